@@ -1,0 +1,22 @@
+//! Rings: the rationals, and the integers modulo a number, in one word or in many.
+
+mod big;
+mod prime;
+mod rational;
+mod ring;
+mod word;
+
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use big::{BigModulus, BigRing};
+pub(crate) use prime::Prime;
+pub use rational::Rational;
+pub(crate) use rational::{Rationals, to_biguint};
+pub(crate) use ring::{FiniteField, Residue, Ring, Truncated, random_below};
+pub(crate) use word::{WordModulus, WordRing};
+
+/// The random generator of every seeded method. Its stream is the same on every platform.
+pub type Random = rand::rngs::Xoshiro256PlusPlus;

@@ -1,0 +1,146 @@
+//! The traits that polynomials and searches are written against. A ring owns its modulus and does the
+//! arithmetic, so that elements stay small.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+use rand::Rng;
+
+/// A commutative ring. Elements are kept in a canonical form, so `==` is equality in the ring.
+pub trait Ring: Clone + Debug + Send + Sync + 'static {
+    type Elem: Clone + Eq + Hash + Debug + Send + Sync + 'static;
+
+    fn zero(&self) -> Self::Elem;
+    fn integer(&self, n: i64) -> Self::Elem;
+    fn is_zero(&self, a: &Self::Elem) -> bool;
+    fn add(&self, a: &Self::Elem, b: &Self::Elem) -> Self::Elem;
+    fn sub(&self, a: &Self::Elem, b: &Self::Elem) -> Self::Elem;
+    fn mul(&self, a: &Self::Elem, b: &Self::Elem) -> Self::Elem;
+
+    /// The inverse of a unit, and `None` for anything else.
+    fn inverse(&self, a: &Self::Elem) -> Option<Self::Elem>;
+
+    fn one(&self) -> Self::Elem {
+        self.integer(1)
+    }
+
+    fn neg(&self, a: &Self::Elem) -> Self::Elem {
+        self.sub(&self.zero(), a)
+    }
+
+    /// `a·b + c`.
+    #[inline]
+    fn mul_add(&self, a: &Self::Elem, b: &Self::Elem, c: &Self::Elem) -> Self::Elem {
+        self.add(&self.mul(a, b), c)
+    }
+
+    fn pow(&self, a: &Self::Elem, exponent: &UBig) -> Self::Elem {
+        let Some(top) = exponent.bit_len().checked_sub(1) else { return self.one() };
+        (0..top).rev().fold(a.clone(), |power, bit| {
+            let square = self.mul(&power, &power);
+            if exponent.bit(bit) { self.mul(&square, a) } else { square }
+        })
+    }
+}
+
+/// A finite field, with its elements numbered from zero. Numbers 0 and 1 are zero and one.
+pub trait FiniteField: Ring {
+    fn size(&self) -> UBig;
+    fn characteristic(&self) -> UBig;
+    fn nth(&self, number: &UBig) -> Self::Elem;
+    fn number(&self, a: &Self::Elem) -> UBig;
+
+    fn random(&self, rng: &mut impl Rng) -> Self::Elem {
+        self.nth(&random_below(&self.size(), rng))
+    }
+}
+
+/// A number in `0..bound`, uniform to within 2^-64.
+pub fn random_below(bound: &UBig, rng: &mut impl Rng) -> UBig {
+    let mut bytes = smallvec::SmallVec::<[u8; 32]>::from_elem(0, bound.bit_len().div_ceil(8) + 8);
+    rng.fill_bytes(&mut bytes);
+    UBig::from_le_bytes(&bytes) % bound
+}
+
+/// An element of the residue field of `R`.
+pub type Residue<R> = <<R as Truncated>::Residues as Ring>::Elem;
+
+/// The integers of a local field, modulo `π^digits` for a uniformiser π.
+pub trait Truncated: Ring {
+    /// An exact element of the local field.
+    type Exact;
+    type Residues: FiniteField;
+
+    fn digits(&self) -> u32;
+    fn residues(&self) -> &Self::Residues;
+
+    /// The exponent of π in `a`. For zero it is `digits`, which means "at least that".
+    fn order(&self, a: &Self::Elem) -> u32;
+
+    #[inline]
+    fn is_unit(&self, a: &Self::Elem) -> bool {
+        self.order(a) == 0
+    }
+
+    /// `a·π^k`.
+    fn shift_up(&self, a: &Self::Elem, k: u32) -> Self::Elem;
+
+    /// `a/π^k` for `k ≤ order(a)`. The top `k` digits of the result are arbitrary.
+    fn shift_down(&self, a: &Self::Elem, k: u32) -> Self::Elem;
+
+    /// `a` modulo π.
+    fn residue(&self, a: &Self::Elem) -> Residue<Self>;
+
+    /// The one-digit element with this residue, which is the same in every ring of the field.
+    fn digit(&self, residue: &Residue<Self>) -> Self::Elem;
+
+    /// The image of an exact element, or `None` if it is not integral.
+    fn reduce(&self, a: &Self::Exact) -> Option<Self::Elem>;
+
+    /// The exact element with these digits and no further ones.
+    fn lift(&self, a: &Self::Elem) -> Self::Exact;
+}
+
+/// Implements `Ring` for a type by passing every call to one of its fields.
+macro_rules! ring_through {
+    ($ring:ty, $field:ident, $elem:ty) => {
+        impl $crate::arith::Ring for $ring {
+            type Elem = $elem;
+
+            #[inline]
+            fn zero(&self) -> $elem {
+                self.$field.zero()
+            }
+            #[inline]
+            fn integer(&self, n: i64) -> $elem {
+                self.$field.integer(n)
+            }
+            #[inline]
+            fn is_zero(&self, a: &$elem) -> bool {
+                self.$field.is_zero(a)
+            }
+            #[inline]
+            fn add(&self, a: &$elem, b: &$elem) -> $elem {
+                self.$field.add(a, b)
+            }
+            #[inline]
+            fn sub(&self, a: &$elem, b: &$elem) -> $elem {
+                self.$field.sub(a, b)
+            }
+            #[inline]
+            fn mul(&self, a: &$elem, b: &$elem) -> $elem {
+                self.$field.mul(a, b)
+            }
+            #[inline]
+            fn mul_add(&self, a: &$elem, b: &$elem, c: &$elem) -> $elem {
+                self.$field.mul_add(a, b, c)
+            }
+            fn inverse(&self, a: &$elem) -> Option<$elem> {
+                self.$field.inverse(a)
+            }
+        }
+    };
+}
+pub(crate) use ring_through;

@@ -1,0 +1,270 @@
+//! Arithmetic modulo a number that fits in one machine word.
+
+use dashu_int::{IBig, Sign, UBig};
+use num_modular::{ModularUnaryOps, Montgomery, Reducer};
+
+use super::ring::ring_through;
+use super::{FiniteField, Rational, Ring, Truncated};
+
+/// The integers modulo an odd word or a power of two.
+#[derive(Clone, Copy, Debug)]
+pub enum WordModulus {
+    /// Montgomery form needs an odd modulus, so powers of two reduce by masking.
+    PowerOfTwo { mask: u64 },
+    /// `square` is 2^128 modulo the modulus: multiplying by it enters Montgomery form without a division.
+    Odd { form: Montgomery<u64>, square: u64 },
+}
+
+impl WordModulus {
+    /// `modulus` is odd and above 1, or a power of two.
+    pub fn new(modulus: u64) -> Self {
+        if modulus.is_power_of_two() {
+            return Self::PowerOfTwo { mask: modulus - 1 };
+        }
+        let form = Montgomery::<u64>::new(modulus);
+        Self::Odd { form, square: form.transform(form.transform(1)) }
+    }
+
+    #[inline]
+    pub fn word(&self, n: u64) -> u64 {
+        match self {
+            Self::PowerOfTwo { mask } => n & mask,
+            Self::Odd { form, square } => form.mul(&n, square),
+        }
+    }
+
+    /// The least non-negative integer in the class `a`.
+    #[inline]
+    pub fn value(&self, a: u64) -> u64 {
+        match self {
+            Self::PowerOfTwo { .. } => a,
+            Self::Odd { form, .. } => form.residue(a),
+        }
+    }
+
+    #[inline]
+    pub fn big(&self, n: &IBig) -> u64 {
+        let (sign, words) = n.as_sign_words();
+        let magnitude = self.words(words);
+        if sign == Sign::Negative { self.neg(&magnitude) } else { magnitude }
+    }
+
+    /// `None` if the denominator is not a unit.
+    #[inline]
+    pub fn rational(&self, x: &Rational) -> Option<u64> {
+        let numerator = self.big(x.numerator());
+        if x.is_integer() {
+            return Some(numerator);
+        }
+        Some(self.mul(&numerator, &self.inverse(&self.words(x.denominator().as_words()))?))
+    }
+
+    #[inline]
+    fn words(&self, words: &[u64]) -> u64 {
+        match (self, words) {
+            (_, []) => 0,
+            (Self::PowerOfTwo { .. }, [low, ..]) | (_, [low]) => self.word(*low),
+            // In Montgomery form `square` is the number 2^64, so this is Horner's rule.
+            (Self::Odd { square, .. }, _) => {
+                words.iter().rev().fold(0, |high, &word| self.mul_add(&high, square, &self.word(word)))
+            }
+        }
+    }
+}
+
+/// The inverse of an odd number modulo 2^64. Each Newton step doubles the 5 bits that the first guess has.
+fn wrapping_inverse(odd: u64) -> u64 {
+    (0..4).fold(odd.wrapping_mul(3) ^ 2, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
+}
+
+impl Ring for WordModulus {
+    type Elem = u64;
+
+    #[inline]
+    fn zero(&self) -> u64 {
+        0
+    }
+
+    #[inline]
+    fn integer(&self, n: i64) -> u64 {
+        let magnitude = self.word(n.unsigned_abs());
+        if n < 0 { self.neg(&magnitude) } else { magnitude }
+    }
+
+    #[inline]
+    fn is_zero(&self, a: &u64) -> bool {
+        *a == 0
+    }
+
+    #[inline]
+    fn add(&self, a: &u64, b: &u64) -> u64 {
+        match self {
+            Self::PowerOfTwo { mask } => a.wrapping_add(*b) & mask,
+            Self::Odd { form, .. } => {
+                let (difference, borrowed) = a.overflowing_sub(form.modulus() - b);
+                std::hint::select_unpredictable(borrowed, a.wrapping_add(*b), difference)
+            }
+        }
+    }
+
+    #[inline]
+    fn sub(&self, a: &u64, b: &u64) -> u64 {
+        let (difference, borrowed) = a.overflowing_sub(*b);
+        match self {
+            Self::PowerOfTwo { mask } => difference & mask,
+            Self::Odd { form, .. } => {
+                std::hint::select_unpredictable(borrowed, difference.wrapping_add(form.modulus()), difference)
+            }
+        }
+    }
+
+    #[inline]
+    fn mul(&self, a: &u64, b: &u64) -> u64 {
+        match self {
+            Self::PowerOfTwo { mask } => a.wrapping_mul(*b) & mask,
+            Self::Odd { form, .. } => form.mul(a, b),
+        }
+    }
+
+    fn inverse(&self, a: &u64) -> Option<u64> {
+        match self {
+            Self::PowerOfTwo { mask } => (a & 1 == 1).then(|| wrapping_inverse(*a) & mask),
+            Self::Odd { form, .. } => self.value(*a).invm(&form.modulus()).map(|inverse| self.word(inverse)),
+        }
+    }
+}
+
+/// Holds when the modulus is prime.
+impl FiniteField for WordModulus {
+    fn size(&self) -> UBig {
+        match self {
+            Self::PowerOfTwo { mask } => UBig::from(*mask) + 1u8,
+            Self::Odd { form, .. } => form.modulus().into(),
+        }
+    }
+
+    fn characteristic(&self) -> UBig {
+        self.size()
+    }
+
+    #[inline]
+    fn nth(&self, number: &UBig) -> u64 {
+        self.words(number.as_words())
+    }
+
+    #[inline]
+    fn number(&self, a: &u64) -> UBig {
+        self.value(*a).into()
+    }
+}
+
+/// Z/p^k in one word.
+#[derive(Clone, Debug)]
+pub struct WordRing {
+    modulus: WordModulus,
+    residues: WordModulus,
+    p: u64,
+    digits: u32,
+    /// 1/p modulo 2^64. For odd p, `a·p_inverse` is `a/p` when p divides `a`, and else above `most_quotient`.
+    p_inverse: u64,
+    most_quotient: u64,
+    /// p as an element.
+    uniformiser: u64,
+}
+
+impl WordRing {
+    /// The ring with as many digits of the prime `p` as a word holds.
+    pub fn widest(p: u64) -> Self {
+        let digits = if p == 2 { u64::BITS } else { u64::MAX.ilog(p) };
+        let modulus =
+            if p == 2 { WordModulus::PowerOfTwo { mask: u64::MAX } } else { WordModulus::new(p.pow(digits)) };
+        Self {
+            modulus,
+            residues: WordModulus::new(p),
+            p,
+            digits,
+            p_inverse: wrapping_inverse(p),
+            most_quotient: u64::MAX / p,
+            uniformiser: modulus.word(p),
+        }
+    }
+
+    pub fn modulus(&self) -> &WordModulus {
+        &self.modulus
+    }
+}
+
+ring_through!(WordRing, modulus, u64);
+
+// Montgomery form multiplies by the unit 2^64, whatever the modulus. So it keeps orders, commutes with
+// dividing by p, and reduces to the residue field's own Montgomery form.
+impl Truncated for WordRing {
+    type Exact = Rational;
+    type Residues = WordModulus;
+
+    #[inline]
+    fn digits(&self) -> u32 {
+        self.digits
+    }
+
+    #[inline]
+    fn residues(&self) -> &WordModulus {
+        &self.residues
+    }
+
+    #[inline]
+    fn order(&self, a: &u64) -> u32 {
+        if self.p == 2 {
+            return a.trailing_zeros();
+        }
+        if *a == 0 {
+            return self.digits;
+        }
+        let (mut quotient, mut order) = (a.wrapping_mul(self.p_inverse), 0);
+        while quotient <= self.most_quotient {
+            quotient = quotient.wrapping_mul(self.p_inverse);
+            order += 1;
+        }
+        order
+    }
+
+    #[inline]
+    fn is_unit(&self, a: &u64) -> bool {
+        if self.p == 2 { a & 1 == 1 } else { a.wrapping_mul(self.p_inverse) > self.most_quotient }
+    }
+
+    #[inline]
+    fn shift_up(&self, a: &u64, k: u32) -> u64 {
+        match k {
+            0 => *a,
+            _ if k >= self.digits => 0,
+            1 => self.mul(a, &self.uniformiser),
+            _ => self.mul(a, &self.modulus.word(self.p.pow(k))),
+        }
+    }
+
+    #[inline]
+    fn shift_down(&self, a: &u64, k: u32) -> u64 {
+        if self.p == 2 { a.unbounded_shr(k) } else { a.wrapping_mul(self.p_inverse.wrapping_pow(k)) }
+    }
+
+    #[inline]
+    fn residue(&self, a: &u64) -> u64 {
+        if self.p == 2 { a & 1 } else { a % self.p }
+    }
+
+    #[inline]
+    fn digit(&self, residue: &u64) -> u64 {
+        self.modulus.word(self.residues.value(*residue))
+    }
+
+    #[inline]
+    fn reduce(&self, a: &Rational) -> Option<u64> {
+        self.modulus.rational(a)
+    }
+
+    #[inline]
+    fn lift(&self, a: &u64) -> Rational {
+        self.modulus.value(*a).into()
+    }
+}

@@ -1,0 +1,94 @@
+//! The crate's error type.
+
+use std::fmt::Display;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an input was refused or a computation could not finish.
+///
+/// ```
+/// let error = polydisc::Qp::new(561).unwrap_err();
+/// assert_eq!(error.to_string(), "561 is not prime");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The number given as `p` is not prime.
+    #[error("{0} is not prime")]
+    NotPrime(String),
+
+    /// Two operands belong to different fields.
+    #[error("cannot mix {0} with {1}")]
+    MixedFields(String, String),
+
+    /// A list has the wrong length.
+    #[error("expected {expected} {what}, found {found}")]
+    Dimension {
+        /// What the list holds.
+        what: &'static str,
+        /// The length needed.
+        expected: usize,
+        /// The length given.
+        found: usize,
+    },
+
+    /// A polynomial uses a name that is not among the variables.
+    #[error("`{name}` is not among the variables ({})", .known.join(", "))]
+    UnknownVariable {
+        /// The name used.
+        name: String,
+        /// The variables.
+        known: Vec<String>,
+    },
+
+    /// The answer depends on digits that an inexact input does not give.
+    #[error("the known digits do not fix {0}")]
+    Imprecise(String),
+
+    /// The operation has no value there, such as a division by zero.
+    #[error("{0} is undefined")]
+    Undefined(String),
+
+    /// The input is past a stated limit of size.
+    #[error("{what} is {found}, past the limit of {limit}")]
+    TooLarge {
+        /// The quantity that is limited.
+        what: &'static str,
+        /// Its size in this input.
+        found: String,
+        /// The most that is accepted.
+        limit: u64,
+    },
+
+    /// Text could not be read. The message shows the place.
+    #[error("{message} at character {}\n{excerpt}", .position + 1)]
+    Parse {
+        /// What is wrong.
+        message: String,
+        /// The number of characters before the place.
+        position: usize,
+        /// The text around the place, over a line that points at it.
+        excerpt: String,
+    },
+
+    /// A setting or an argument makes no sense. The text says what to change.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+/// A stated limit of size, which refuses input before any work is spent on it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub what: &'static str,
+    pub most: u64,
+}
+
+impl Limit {
+    pub fn check(self, found: impl TryInto<u64> + Display + Clone) -> Result<()> {
+        match found.clone().try_into() {
+            Ok(size) if size <= self.most => Ok(()),
+            _ => Err(Error::TooLarge { what: self.what, found: found.to_string(), limit: self.most }),
+        }
+    }
+}

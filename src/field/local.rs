@@ -1,0 +1,113 @@
+//! What polynomials and searches need from a field.
+
+use std::fmt::{Debug, Display};
+use std::hash::Hash;
+
+use dashu_int::UBig;
+use num_bigint::BigUint;
+
+use super::Valuation;
+use crate::arith::{Prime, Rational, Ring, Truncated, to_biguint};
+use crate::error::{Limit, Result};
+
+const PRECISION_BITS: Limit = Limit { what: "the precision in bits (digits × log₂ p)", most: 1 << 24 };
+
+/// A non-archimedean local field, such as [`Qp`](crate::Qp).
+///
+/// The absolute value is `|x| = p^-v(x)`, where p is the characteristic of the residue field. The fields of
+/// this crate are the only implementations.
+///
+/// ```
+/// use polydisc::{LocalField, Qp, Rational, Valuation};
+///
+/// let q5 = Qp::new(5)?;
+/// assert_eq!(q5.valuation(&(Rational::from(3) / 25)), Valuation::from(-2));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'static {
+    /// An exact element: a member of a dense subfield, such as Q in Q_p.
+    type Element: Clone + Eq + Hash + Debug + Display + Send + Sync + 'static;
+
+    /// The characteristic of the residue field.
+    fn p(&self) -> BigUint {
+        to_biguint(self.prime().get())
+    }
+
+    /// The number of elements of the residue field, which is the number of children of a disc.
+    fn residue_size(&self) -> BigUint {
+        to_biguint(&self.residue_count())
+    }
+
+    /// The `e` for which a uniformiser has valuation `1/e`.
+    fn ramification(&self) -> u32;
+
+    /// The `v` with `|x| = p^-v`.
+    fn valuation(&self, x: &Self::Element) -> Valuation {
+        self.order(x).map_or(Valuation::INFINITE, |order| self.valuation_of_order(order))
+    }
+
+    // The rest serves the crate's own algorithms. They count in *orders*: exponents of the uniformiser π.
+
+    #[doc(hidden)]
+    type Exact: Ring<Elem = Self::Element>;
+    #[doc(hidden)]
+    type Word: Truncated<Exact = Self::Element>;
+    #[doc(hidden)]
+    type Wide: Truncated<Exact = Self::Element>;
+
+    #[doc(hidden)]
+    fn exact(&self) -> &Self::Exact;
+
+    /// The fastest truncated ring, if the field has one. It holds few digits.
+    #[doc(hidden)]
+    fn word(&self) -> Option<&Self::Word>;
+
+    /// The integers modulo `π^digits`, for `digits ≥ 1`.
+    #[doc(hidden)]
+    fn wide(&self, digits: u32) -> Self::Wide;
+
+    #[doc(hidden)]
+    fn prime(&self) -> &Prime;
+
+    #[doc(hidden)]
+    fn residue_count(&self) -> UBig;
+
+    /// The image of a fraction, which fails if its denominator is zero in this field.
+    #[doc(hidden)]
+    fn rational(&self, x: &Rational) -> Result<Self::Element>;
+
+    /// The exponent of π in `x`, or `None` for zero.
+    #[doc(hidden)]
+    fn order(&self, x: &Self::Element) -> Option<i64>;
+
+    /// `x·π^k`.
+    #[doc(hidden)]
+    fn shift(&self, x: &Self::Element, k: i64) -> Self::Element;
+
+    /// The digit with this number, for `number < residue_count`.
+    #[doc(hidden)]
+    fn digit(&self, number: &UBig) -> Self::Element;
+
+    /// The digits of `x` below `π^order`: the canonical centre of the disc of that order around `x`.
+    #[doc(hidden)]
+    fn truncate(&self, x: &Self::Element, order: i64) -> Self::Element;
+
+    /// The symbol whose valuation is 1, as it appears in `O(p^n)`.
+    #[doc(hidden)]
+    fn base_symbol(&self) -> String;
+
+    #[doc(hidden)]
+    #[inline]
+    fn valuation_of_order(&self, order: i64) -> Valuation {
+        match self.ramification() {
+            1 => order.into(),
+            e => (Rational::from(order) / i64::from(e)).into(),
+        }
+    }
+
+    /// Refuses a number of digits, of either sign, that would take too much memory to write out.
+    #[doc(hidden)]
+    fn check_digits(&self, digits: f64) -> Result<()> {
+        PRECISION_BITS.check((digits.abs() * self.prime().log2()) as u128)
+    }
+}

@@ -1,0 +1,21 @@
+//! Exact optimisation and learning over the p-adics.
+
+// Each module uses only those above it, and decides in its `mod.rs` which of its names are public.
+mod error;
+
+mod arith;
+
+mod field;
+
+mod polynomial;
+
+mod space;
+
+mod norm;
+
+mod objective;
+
+mod parse;
+
+pub use {arith::*, error::*, field::*, objective::*, polynomial::*, space::*};
+pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

@@ -1,0 +1,1 @@
+//! The norm of a polynomial on a polydisc, from scratch.

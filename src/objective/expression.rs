@@ -1,0 +1,248 @@
+//! Building real expressions in absolute polynomials.
+
+use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use num_rational::BigRational;
+
+use super::formula::{Fold, Formula, Function};
+use crate::arith::Rational;
+use crate::error::Result;
+use crate::polynomial::{Names, Polynomial};
+
+/// A real expression in absolute polynomials `|f|`, and so an objective on polydiscs.
+///
+/// On a polydisc B, `|f|` is the supremum of `|f(x)|` over the points of B in C_p: the largest `|c_α|·r^α`
+/// among the Taylor coefficients at its centre. Start from [`Polynomial::abs`], or parse one.
+///
+/// ```
+/// use polydisc::Polynomial;
+///
+/// let (x, y) = (Polynomial::variable("x"), Polynomial::variable("y"));
+/// let loss = (&x - &y).abs().pow(2) - x.abs() / 2;
+/// assert_eq!(loss.to_string(), "|x - y|^2 - 1/2*|x|");
+/// ```
+#[derive(Clone)]
+pub struct Expression {
+    pub(crate) formula: Formula<Arc<Polynomial>>,
+}
+
+impl Polynomial {
+    /// The absolute polynomial `|f|`.
+    pub fn abs(&self) -> Expression {
+        Expression::norm(self.clone())
+    }
+}
+
+impl Expression {
+    /// An exact constant.
+    pub fn constant(c: impl Into<Rational>) -> Self {
+        Self { formula: Formula::Constant(c.into()) }
+    }
+
+    pub(crate) fn norm(f: Polynomial) -> Self {
+        Self { formula: Formula::Norm(Arc::new(f)) }
+    }
+
+    /// The names of the variables, in coordinate order: that of a polynomial which lists them all, and else
+    /// natural order.
+    pub fn variables(&self) -> Vec<String> {
+        self.names().to_vec()
+    }
+
+    pub(crate) fn names(&self) -> Names {
+        let mut lists = Vec::new();
+        self.formula.for_each_norm(&mut |f| lists.push(&f.names));
+        Names::union(lists.into_iter())
+    }
+
+    /// The same expression with these variables, in this order.
+    ///
+    /// # Errors
+    /// As for [`Polynomial::with_variables`].
+    pub fn with_variables(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let (names, mut status) = (Names::new(names)?, Ok(()));
+        let formula = self.formula.map(&mut |f| {
+            f.over(&names).map_or_else(
+                |error| {
+                    status = Err(error);
+                    f.clone()
+                },
+                Arc::new,
+            )
+        });
+        status.map(|()| Self { formula })
+    }
+
+    /// The value, if this is a plain number.
+    pub(crate) fn as_constant(&self) -> Option<&Rational> {
+        if let Formula::Constant(c) = &self.formula { Some(c) } else { None }
+    }
+
+    /// `self^exponent`, for any fraction.
+    #[must_use]
+    pub fn pow(self, exponent: impl Into<Rational>) -> Self {
+        Self { formula: Formula::Power(Box::new(self.formula), exponent.into()) }
+    }
+
+    /// The larger of the two.
+    #[must_use]
+    pub fn max(self, other: impl Into<Self>) -> Self {
+        self.fold(Fold::Max, other.into())
+    }
+
+    /// The smaller of the two.
+    #[must_use]
+    pub fn min(self, other: impl Into<Self>) -> Self {
+        self.fold(Fold::Min, other.into())
+    }
+
+    /// `e^self`.
+    #[must_use]
+    pub fn exp(self) -> Self {
+        self.apply(Function::Exp)
+    }
+
+    /// The natural logarithm.
+    #[must_use]
+    pub fn log(self) -> Self {
+        self.apply(Function::Log)
+    }
+
+    /// `1/(1 + e^-self)`.
+    #[must_use]
+    pub fn sigmoid(self) -> Self {
+        self.apply(Function::Sigmoid)
+    }
+
+    /// `log(1 + e^self)`.
+    #[must_use]
+    pub fn softplus(self) -> Self {
+        self.apply(Function::Softplus)
+    }
+
+    fn apply(self, function: Function) -> Self {
+        Self { formula: Formula::Apply(function, Box::new(self.formula)) }
+    }
+
+    fn fold(self, fold: Fold, other: Self) -> Self {
+        match (fold, self.as_constant(), other.as_constant()) {
+            (Fold::Sum, Some(a), Some(b)) => Self::constant(a + b),
+            (Fold::Product, Some(a), Some(b)) => Self::constant(a * b),
+            (Fold::Product, Some(weight), None) => other.scaled(weight),
+            (Fold::Product, None, Some(weight)) => self.scaled(weight),
+            _ => Self { formula: self.formula.fold(fold, other.formula) },
+        }
+    }
+
+    /// A product keeps its one number first.
+    fn scaled(mut self, weight: &Rational) -> Self {
+        if let Formula::Fold(Fold::Product, factors) = &mut self.formula
+            && let Formula::Constant(c) = &mut factors[0]
+        {
+            *c = &*c * weight;
+            return self;
+        }
+        Self { formula: Formula::Constant(weight.clone()).fold(Fold::Product, self.formula) }
+    }
+
+    fn reciprocal(self) -> Self {
+        self.as_constant().and_then(Rational::recip).map_or_else(|| self.pow(-1), Self::constant)
+    }
+}
+
+impl<T: Into<Rational>> From<T> for Expression {
+    fn from(c: T) -> Self {
+        Self::constant(c)
+    }
+}
+
+impl Neg for Expression {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self * -1
+    }
+}
+
+macro_rules! operator {
+    ($trait:ident, $method:ident, |$a:ident, $b:ident| $body:expr) => {
+        impl<T: Into<Expression>> $trait<T> for Expression {
+            type Output = Self;
+
+            fn $method(self, other: T) -> Self {
+                let ($a, $b): (Self, Self) = (self, other.into());
+                $body
+            }
+        }
+        operator!(@numbers $trait, $method, i64, BigInt, BigRational, Rational);
+    };
+    (@numbers $trait:ident, $method:ident, $($number:ty),+) => {$(
+        impl $trait<Expression> for $number {
+            type Output = Expression;
+
+            fn $method(self, other: Expression) -> Expression {
+                Expression::constant(self).$method(other)
+            }
+        }
+    )+};
+}
+operator!(Add, add, |a, b| a.fold(Fold::Sum, b));
+operator!(Sub, sub, |a, b| a.fold(Fold::Sum, b.neg()));
+operator!(Mul, mul, |a, b| a.fold(Fold::Product, b));
+operator!(Div, div, |a, b| a.fold(Fold::Product, b.reciprocal()));
+
+impl Sum for Expression {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.reduce(Add::add).unwrap_or_else(|| Self::constant(0))
+    }
+}
+
+/// Text that parses back to the same expression.
+impl fmt::Display for Expression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text(&self.formula))
+    }
+}
+
+impl fmt::Debug for Expression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+fn text(formula: &Formula<Arc<Polynomial>>) -> String {
+    let list = |parts: &[Formula<_>]| parts.iter().map(text).collect::<Vec<_>>().join(", ");
+    match formula {
+        Formula::Constant(c) => c.to_string(),
+        Formula::Norm(f) => format!("|{f}|"),
+        Formula::Fold(Fold::Max, parts) => format!("max({})", list(parts)),
+        Formula::Fold(Fold::Min, parts) => format!("min({})", list(parts)),
+        Formula::Fold(Fold::Sum, parts) => parts[1..].iter().map(text).fold(text(&parts[0]), |sum, term| {
+            let (sign, size) = term.strip_prefix('-').map_or((" + ", term.as_str()), |size| (" - ", size));
+            sum + sign + size
+        }),
+        Formula::Fold(Fold::Product, parts) => {
+            let first = if let Formula::Constant(c) = &parts[0] { c.to_string() } else { factor(&parts[0]) };
+            let product = parts[1..].iter().fold(first, |product, part| product + "*" + &factor(part));
+            product.strip_prefix("-1*").map_or(product.clone(), |rest| format!("-{rest}"))
+        }
+        Formula::Power(base, exponent) => {
+            let base =
+                if matches!(**base, Formula::Power(..)) { format!("({})", text(base)) } else { factor(base) };
+            format!("{base}^{}", factor(&Formula::Constant(exponent.clone())))
+        }
+        Formula::Apply(function, inner) => format!("{}({})", function.name(), text(inner)),
+    }
+}
+
+fn factor(formula: &Formula<Arc<Polynomial>>) -> String {
+    match formula {
+        Formula::Fold(Fold::Sum | Fold::Product, _) => format!("({})", text(formula)),
+        Formula::Constant(c) if c.is_negative() || !c.is_integer() => format!("({c})"),
+        _ => text(formula),
+    }
+}

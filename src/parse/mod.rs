@@ -1,0 +1,1 @@
+//! Text in: numbers, polynomials and objectives as people type them.

@@ -1,0 +1,14 @@
+//! Exact polynomials, and their local forms on a polydisc.
+
+mod monomial;
+mod named;
+mod names;
+mod operators;
+mod sparse;
+mod uncertainty;
+
+pub(crate) use monomial::Monomial;
+pub use named::Polynomial;
+pub(crate) use names::{Names, natural_order};
+pub(crate) use sparse::Sparse;
+pub(crate) use uncertainty::Uncertainty;

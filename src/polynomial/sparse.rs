@@ -1,0 +1,152 @@
+//! Polynomials in numbered variables over any ring.
+
+use std::convert::Infallible;
+
+use rustc_hash::FxHashMap;
+
+use super::Monomial;
+use crate::arith::Ring;
+
+/// Terms by rising monomial, with no zero coefficient.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sparse<E>(Vec<(Monomial, E)>);
+
+impl<E> Default for Sparse<E> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<E: Clone> Sparse<E> {
+    /// The sum of terms, given in any order.
+    pub fn new(ring: &impl Ring<Elem = E>, terms: impl IntoIterator<Item = (Monomial, E)>) -> Self {
+        let mut terms: Vec<_> = terms.into_iter().collect();
+        terms.sort_by(|a, b| a.0.cmp(&b.0));
+        terms.dedup_by(|next, kept| {
+            let alike = next.0 == kept.0;
+            if alike {
+                kept.1 = ring.add(&kept.1, &next.1);
+            }
+            alike
+        });
+        terms.retain(|term| !ring.is_zero(&term.1));
+        Self(terms)
+    }
+
+    pub fn constant(ring: &impl Ring<Elem = E>, c: E) -> Self {
+        Self::new(ring, [(Monomial::default(), c)])
+    }
+
+    pub fn variable(ring: &impl Ring<Elem = E>, variable: usize) -> Self {
+        Self::new(ring, [(Monomial::power(variable, 1), ring.one())])
+    }
+
+    #[inline]
+    pub fn terms(&self) -> &[(Monomial, E)] {
+        &self.0
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The total degree, which is 0 for the zero polynomial.
+    pub fn degree(&self) -> u32 {
+        self.0.last().map_or(0, |term| term.0.degree())
+    }
+
+    pub fn degree_in(&self, variable: usize) -> u32 {
+        self.0.iter().map(|term| term.0.exponent(variable)).max().unwrap_or(0)
+    }
+
+    /// The variables that occur, in rising order.
+    pub fn variables(&self) -> Vec<usize> {
+        let mut variables: Vec<_> = self.0.iter().flat_map(|term| term.0.factors()).map(|f| f.0).collect();
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    }
+
+    /// The polynomial over `ring` with each coefficient replaced by its image.
+    pub fn map<R: Ring>(&self, ring: &R, mut image: impl FnMut(&E) -> R::Elem) -> Sparse<R::Elem> {
+        let Ok(mapped) = self.try_map(ring, |c| Ok::<_, Infallible>(image(c)));
+        mapped
+    }
+
+    pub fn try_map<R: Ring, X>(
+        &self,
+        ring: &R,
+        mut image: impl FnMut(&E) -> Result<R::Elem, X>,
+    ) -> Result<Sparse<R::Elem>, X> {
+        let mut terms = Vec::with_capacity(self.0.len());
+        for (monomial, c) in &self.0 {
+            let c = image(c)?;
+            if !ring.is_zero(&c) {
+                terms.push((monomial.clone(), c));
+            }
+        }
+        Ok(Sparse(terms))
+    }
+
+    /// The polynomial with each variable `i` replaced by variable `place(i)`.
+    pub fn renumber(&self, ring: &impl Ring<Elem = E>, place: impl Fn(usize) -> usize) -> Self {
+        let moved = |monomial: &Monomial| monomial.factors().map(|(i, k)| (place(i), k)).collect();
+        Self::new(ring, self.0.iter().map(|(monomial, c)| (moved(monomial), c.clone())))
+    }
+
+    pub fn add(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
+        Self::new(ring, self.0.iter().chain(&other.0).cloned())
+    }
+
+    pub fn neg(&self, ring: &impl Ring<Elem = E>) -> Self {
+        self.map(ring, |c| ring.neg(c))
+    }
+
+    pub fn scale(&self, ring: &impl Ring<Elem = E>, factor: &E) -> Self {
+        self.map(ring, |c| ring.mul(c, factor))
+    }
+
+    pub fn mul(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
+        let pairs = self.0.iter().flat_map(|a| other.0.iter().map(move |b| (a, b)));
+        if self.0.len().min(other.0.len()) <= 1 {
+            return Self::new(ring, pairs.map(|((m, a), (n, b))| (m.times(n), ring.mul(a, b))));
+        }
+        let mut sums = FxHashMap::<Monomial, E>::default();
+        for ((m, a), (n, b)) in pairs {
+            let sum = sums.entry(m.times(n)).or_insert_with(|| ring.zero());
+            *sum = ring.mul_add(a, b, sum);
+        }
+        Self::new(ring, sums)
+    }
+
+    pub fn derivative(&self, ring: &impl Ring<Elem = E>, variable: usize) -> Self {
+        let terms = self.0.iter().filter_map(|(monomial, c)| {
+            let k = monomial.exponent(variable);
+            (k > 0).then(|| (monomial.with_exponent(variable, k - 1), ring.mul(c, &ring.integer(k.into()))))
+        });
+        Self::new(ring, terms)
+    }
+
+    /// The coefficients of the powers of one variable, from the constant term up.
+    pub fn coefficients_in(&self, ring: &impl Ring<Elem = E>, variable: usize) -> Vec<Self> {
+        let mut rows = vec![Vec::new(); self.degree_in(variable) as usize + 1];
+        for (monomial, c) in &self.0 {
+            rows[monomial.exponent(variable) as usize].push((monomial.with_exponent(variable, 0), c.clone()));
+        }
+        rows.into_iter().map(|terms| Self::new(ring, terms)).collect()
+    }
+
+    /// The polynomial with `image` in place of one variable.
+    pub fn substitute(&self, ring: &impl Ring<Elem = E>, variable: usize, image: &Self) -> Self {
+        let rows = self.coefficients_in(ring, variable).into_iter().rev();
+        rows.reduce(|high, row| high.mul(ring, image).add(ring, &row)).unwrap_or_default()
+    }
+
+    pub fn evaluate(&self, ring: &impl Ring<Elem = E>, point: &[E]) -> E {
+        self.0.iter().fold(ring.zero(), |sum, (monomial, c)| {
+            let times_power =
+                |product, (i, k): (usize, u32)| ring.mul(&product, &ring.pow(&point[i], &k.into()));
+            ring.add(&sum, &monomial.factors().fold(c.clone(), times_power))
+        })
+    }
+}
