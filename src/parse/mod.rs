@@ -1,1 +1,12 @@
 //! Text in: numbers, polynomials and objectives as people type them.
+
+mod expand;
+mod limits;
+mod meaning;
+mod parser;
+mod source;
+mod syntax;
+mod token;
+mod vocabulary;
+
+pub use parser::Parser;

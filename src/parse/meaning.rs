@@ -1,0 +1,226 @@
+//! What a syntax tree stands for: a number, a polynomial, an objective or a disc.
+
+use super::expand::{Expander, anonymous};
+use super::limits::DEGREE;
+use super::source::Source;
+use super::syntax::{Call, Kind, Node};
+use crate::arith::Rational;
+use crate::error::{Error, Result};
+use crate::field::{LocalField, Qp, Valuation};
+use crate::objective::Expression;
+use crate::polynomial::{Monomial, Names, Polynomial};
+use crate::space::Disc;
+
+pub struct Evaluator<'a> {
+    source: Source<'a>,
+    names: &'a Names,
+    expander: Expander,
+    /// The field of the first `O(p^n)`, in this text or one read with it.
+    field: &'a mut Option<Qp>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(source: Source<'a>, names: &'a Names, field: &'a mut Option<Qp>) -> Self {
+        Self { source, names, expander: Expander::for_length(source.0.len()), field }
+    }
+
+    fn error(&self, node: &Node, message: impl Into<String>) -> Error {
+        self.source.error(node.at, message)
+    }
+
+    pub fn polynomial(&mut self, node: &Node) -> Result<Polynomial> {
+        Ok(Polynomial { names: self.names.clone(), ..self.expand(node)? })
+    }
+
+    pub fn number(&mut self, node: &Node) -> Result<Rational> {
+        match node.kind {
+            Kind::Equation(..) => Err(self.error(node, "expected a number, found an equation")),
+            _ => self.exact(node, "expected an exact number"),
+        }
+    }
+
+    fn exact(&mut self, node: &Node, complaint: &str) -> Result<Rational> {
+        self.expand(node)?.to_constant().ok_or_else(|| self.error(node, complaint))
+    }
+
+    fn expand(&mut self, node: &Node) -> Result<Polynomial> {
+        match &node.kind {
+            Kind::Number(x) => Ok(Polynomial::constant(x)),
+            Kind::Variable(place) => Ok(anonymous([(Monomial::power(*place, 1), Rational::ONE)])),
+            Kind::Negative(inner) => Ok(-self.expand(inner)?),
+            Kind::Reciprocal(divisor) => {
+                let x = self.exact(divisor, "a polynomial can only be divided by an exact number")?;
+                self.reciprocal(divisor, &x).map(Polynomial::constant)
+            }
+            Kind::Sum(terms) => {
+                let terms = terms.iter().map(|term| self.expand(term)).collect::<Result<_>>()?;
+                self.expander.sum(terms)
+            }
+            Kind::Product(factors) => factors[1..].iter().try_fold(self.expand(&factors[0])?, |f, factor| {
+                let g = self.expand(factor)?;
+                self.expander.product(&f, &g)
+            }),
+            Kind::Power(base, exponent) => {
+                let (f, k) =
+                    (self.expand(base)?, self.exact(exponent, "an exponent must be an exact number")?);
+                self.power(&f, &k, exponent)
+            }
+            Kind::Equation(left, right) => {
+                let sides = vec![self.expand(left)?, -self.expand(right)?];
+                self.expander.sum(sides)
+            }
+            Kind::Call(Call::BigO, arguments) => self.big_o(&arguments[0]),
+            Kind::Call(..) => Err(self.error(node, "a polynomial has no bars or functions")),
+            Kind::List(_) => Err(self.error(node, "expected one item in these brackets")),
+        }
+    }
+
+    fn reciprocal(&self, node: &Node, x: &Rational) -> Result<Rational> {
+        x.recip().ok_or_else(|| self.error(node, "division by zero"))
+    }
+
+    fn power(&mut self, f: &Polynomial, k: &Rational, exponent: &Node) -> Result<Polynomial> {
+        if !k.is_integer() {
+            return Err(self.error(exponent, "an exponent here must be an integer"));
+        }
+        if !k.is_negative() {
+            return self.expander.power(f, k);
+        }
+        let complaint = "only an exact number can have a negative exponent";
+        let x = f.to_constant().ok_or_else(|| self.error(exponent, complaint))?;
+        self.expander.power(&self.reciprocal(exponent, &x)?.into(), &-k)
+    }
+
+    /// The `p` and `n` inside `O(p^n)`.
+    fn precision(&mut self, argument: &Node) -> Result<(Rational, Valuation)> {
+        let (base, digits) = match &argument.kind {
+            Kind::Power(base, exponent) => (&**base, self.valuation(exponent)?),
+            _ => (argument, 1.into()),
+        };
+        Ok((self.exact(base, "expected a power of a prime, as in O(5^3),")?, digits))
+    }
+
+    fn big_o(&mut self, argument: &Node) -> Result<Polynomial> {
+        let (p, digits) = self.precision(argument)?;
+        let field = match self.field.clone() {
+            Some(field) if Rational::from(field.p()) == p => field,
+            Some(field) => return Err(self.mixed(argument, &p, &field)),
+            None => Qp::new(p).map_err(|error| self.error(argument, format!("in O(p^n), {error}")))?,
+        };
+        field.check_digits(digits.to_f64())?;
+        let digits =
+            digits.to_i64().ok_or_else(|| self.error(argument, "the n of O(p^n) must be an integer"))?;
+        Ok(Polynomial::big_o(self.field.insert(field), digits))
+    }
+
+    fn mixed(&self, argument: &Node, p: &Rational, field: &impl LocalField) -> Error {
+        self.error(argument, Error::MixedFields(format!("O({p}^n)"), field.to_string()).to_string())
+    }
+
+    /// A lone decimal is the nearest float, since that is how a real radius prints.
+    pub fn valuation(&mut self, node: &Node) -> Result<Valuation> {
+        let x = self.number(node)?;
+        let unsigned = if let Kind::Negative(inner) = &node.kind { inner } else { node };
+        let is_decimal = matches!(unsigned.kind, Kind::Number(_)) && !x.is_integer();
+        Ok(Rational::from_f64(x.to_f64()).filter(|_| is_decimal).unwrap_or(x).into())
+    }
+
+    /// A centre, plus at most one `O(p^digits)`.
+    pub fn disc<K: LocalField>(&mut self, field: &K, node: &Node) -> Result<Disc<K>> {
+        let terms = if let Kind::Sum(terms) = &node.kind { terms } else { std::slice::from_ref(node) };
+        let (mut centre, mut digits) = (Vec::new(), Valuation::INFINITE);
+        for term in terms {
+            match &term.kind {
+                Kind::Call(Call::BigO, arguments) if digits.is_infinite() => {
+                    let (p, n) = self.precision(&arguments[0])?;
+                    if p.to_string() != field.base_symbol() {
+                        return Err(self.mixed(&arguments[0], &p, field));
+                    }
+                    digits = n;
+                }
+                _ => centre.push(self.number(term)?.into()),
+            }
+        }
+        let centre = self.expander.sum(centre)?.to_constant().unwrap_or_default();
+        Disc::new(field, &field.rational(&centre)?, digits)
+    }
+
+    pub fn expression(&mut self, node: &Node) -> Result<Expression> {
+        match &node.kind {
+            Kind::Number(x) => Ok(Expression::constant(x)),
+            Kind::Variable(place) => {
+                let name = &self.names[*place];
+                Err(self
+                    .error(node, format!("`{name}` is p-adic, so it must be inside bars, as in |{name}|,")))
+            }
+            Kind::Negative(inner) => Ok(-self.expression(inner)?),
+            Kind::Reciprocal(divisor) => {
+                let value = self.expression(divisor)?;
+                match value.as_constant() {
+                    Some(x) => self.reciprocal(divisor, x).map(Expression::constant),
+                    None => Ok(value.pow(-1)),
+                }
+            }
+            Kind::Sum(terms) => {
+                let (numbers, mut others) = self.numbers_and_others(terms)?;
+                let number = self.expander.sum(numbers)?.to_constant().filter(|x| !x.is_zero());
+                others.extend(number.map(Expression::constant));
+                Ok(others.into_iter().sum())
+            }
+            Kind::Product(factors) => {
+                let (numbers, others) = self.numbers_and_others(factors)?;
+                let weight = numbers.iter().try_fold(1.into(), |f, g| self.expander.product(&f, g))?;
+                let weight = weight.to_constant().filter(|x| *x != Rational::ONE).map(Expression::constant);
+                Ok(weight.into_iter().chain(others).reduce(|a, b| a * b).unwrap_or_else(|| 1.into()))
+            }
+            Kind::Power(base, exponent) => self.real_power(base, exponent),
+            Kind::Call(call, arguments) => self.call(*call, arguments, node),
+            Kind::Equation(..) => Err(self.error(node, "an objective cannot be an equation")),
+            Kind::List(_) => Err(self.error(node, "expected one item in these brackets")),
+        }
+    }
+
+    /// Numbers are kept apart so that the limits apply to their arithmetic.
+    fn numbers_and_others(&mut self, nodes: &[Node]) -> Result<(Vec<Polynomial>, Vec<Expression>)> {
+        let (mut numbers, mut others) = (Vec::new(), Vec::new());
+        for node in nodes {
+            let value = self.expression(node)?;
+            match value.as_constant() {
+                Some(x) => numbers.push(x.into()),
+                None => others.push(value),
+            }
+        }
+        Ok((numbers, others))
+    }
+
+    fn real_power(&mut self, base: &Node, exponent: &Node) -> Result<Expression> {
+        let (value, k) = (self.expression(base)?, self.expression(exponent)?);
+        let k = k.as_constant().ok_or_else(|| self.error(exponent, "an exponent must be a fraction"))?;
+        match value.as_constant() {
+            Some(x) if k.is_integer() => {
+                Ok(self.power(&x.into(), k, exponent)?.to_constant().unwrap_or_default().into())
+            }
+            Some(x) if x.is_negative() => Err(self.error(base, "a negative number has no fractional power")),
+            _ => DEGREE.check(k.to_f64().abs() as u128).map(|()| value.pow(k)),
+        }
+    }
+
+    fn call(&mut self, call: Call, arguments: &[Node], node: &Node) -> Result<Expression> {
+        let (first, rest) = (&arguments[0], &arguments[1..]);
+        match call {
+            Call::Abs => self.polynomial(first).map(Expression::norm),
+            Call::BigO => Err(self.error(node, "O(p^n) is p-adic, so it must be inside bars")),
+            Call::Max => rest.iter().try_fold(self.expression(first)?, |a, b| Ok(a.max(self.expression(b)?))),
+            Call::Min => rest.iter().try_fold(self.expression(first)?, |a, b| Ok(a.min(self.expression(b)?))),
+            Call::Exp => self.expression(first).map(Expression::exp),
+            Call::Log => match self.expression(first)? {
+                value if value.as_constant().is_some_and(|x| *x <= Rational::ZERO) => {
+                    Err(self.error(first, "only a positive number has a logarithm"))
+                }
+                value => Ok(value.log()),
+            },
+            Call::Sigmoid => self.expression(first).map(Expression::sigmoid),
+            Call::Softplus => self.expression(first).map(Expression::softplus),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The public ways to read text.
+
+use std::str::FromStr;
+
+use super::meaning::Evaluator;
+use super::source::Source;
+use super::syntax::{Kind, Node, tree};
+use super::token::tokens;
+use super::vocabulary::Vocabulary;
+use crate::arith::Rational;
+use crate::error::{Error, Result};
+use crate::field::{LocalField, Valuation};
+use crate::objective::Expression;
+use crate::polynomial::{Names, Polynomial};
+use crate::space::Polydisc;
+
+/// Reads polynomials and objectives as people, computer algebra systems and LaTeX write them.
+///
+/// `str::parse` is enough for one text. A `Parser` also reads several texts over the same variables, and takes
+/// declared variables, which fix the order of the coordinates and let `xy` mean `x*y`.
+///
+/// Text that is malformed or ambiguous is an [`Error::Parse`], which points at the place. Text that would
+/// expand past a limit of size is an [`Error::TooLarge`].
+///
+/// ```
+/// use polydisc::{Parser, Polynomial};
+///
+/// let f = Parser::new().variables(["y", "x"])?.polynomial(r"x²y − \frac{1}{2}xy = 3")?;
+/// assert_eq!(f, "x**2*y - x*y/2 - 3".parse::<Polynomial>()?);
+/// assert_eq!(f.variables(), ["y", "x"]);
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Parser {
+    declared: Option<Vocabulary>,
+}
+
+impl Parser {
+    /// A parser whose variables are those in the text, in natural order (`x2` before `x10`).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Declares the variables, in coordinate order. Any other name in a text is then an error.
+    ///
+    /// # Errors
+    /// If a name is repeated, or is `O`.
+    pub fn variables(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        Ok(Self { declared: Some(Vocabulary::declared(Names::new(names)?)?) })
+    }
+
+    /// Reads a polynomial. An equation `f = g` is the polynomial `f - g`.
+    ///
+    /// # Errors
+    /// If the text is not a polynomial in the variables, or is past a limit of size.
+    pub fn polynomial(&self, text: &str) -> Result<Polynomial> {
+        self.read(text, |evaluator, node| evaluator.polynomial(node))
+    }
+
+    /// Reads polynomials, which all get the same variables.
+    ///
+    /// # Errors
+    /// As for [`polynomial`](Self::polynomial), or if their `O(p^n)` differ in the prime.
+    pub fn polynomials(&self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Polynomial>> {
+        let texts: Vec<_> = texts.into_iter().collect();
+        let sources: Vec<_> = texts.iter().map(|text| Source(text.as_ref())).collect();
+        self.read_all(&sources, |evaluator, node| evaluator.polynomial(node))
+    }
+
+    /// Reads an objective: a real expression in absolute polynomials, such as `|x - y|^2 - max(|x|, 1/2)`.
+    ///
+    /// # Errors
+    /// If the text is not such an expression in the variables, or is past a limit of size.
+    pub fn expression(&self, text: &str) -> Result<Expression> {
+        self.read(text, |evaluator, node| evaluator.expression(node))
+    }
+
+    fn without_variables() -> Result<Self> {
+        Self::new().variables([""; 0])
+    }
+
+    fn read<T>(&self, text: &str, meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>) -> Result<T> {
+        Ok(self.read_all(&[Source(text)], meaning)?.swap_remove(0))
+    }
+
+    fn read_all<T>(
+        &self,
+        sources: &[Source],
+        meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let texts = sources.iter().map(|&source| tokens(source)).collect::<Result<Vec<_>>>()?;
+        let vocabulary = match &self.declared {
+            Some(declared) => declared,
+            None => &Vocabulary::found_in(&texts),
+        };
+        let mut field = None;
+        let read = |(&source, tokens)| {
+            let node = tree(source, vocabulary.resolve(source, tokens)?)?;
+            meaning(&mut Evaluator::new(source, &vocabulary.names, &mut field), &node)
+        };
+        sources.iter().zip(texts).map(read).collect()
+    }
+}
+
+/// Reads any constant expression, such as `-3/4`, `1e-3` or `3*5^-2 + 1`. Decimals are exact.
+impl FromStr for Rational {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Parser::without_variables()?.read(text, |evaluator, node| evaluator.number(node))
+    }
+}
+
+/// Reads `inf`, a fraction such as `3/2`, or a decimal, which stands for the nearest float.
+impl FromStr for Valuation {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().trim_start_matches('+').to_lowercase().as_str() {
+            "inf" | "infinity" | "oo" | "∞" | "\\infty" => Ok(Self::INFINITE),
+            _ => Parser::without_variables()?.read(text, |evaluator, node| evaluator.valuation(node)),
+        }
+    }
+}
+
+/// As [`Parser::polynomial`].
+impl FromStr for Polynomial {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Parser::new().polynomial(text)
+    }
+}
+
+/// As [`Parser::expression`].
+impl FromStr for Expression {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Parser::new().expression(text)
+    }
+}
+
+impl<K: LocalField> Polydisc<K> {
+    /// Reads a polydisc as it prints: each coordinate is `centre + O(p^digits)`, or a point.
+    ///
+    /// ```
+    /// use polydisc::{Polydisc, Qp};
+    ///
+    /// let disc = Polydisc::parse(&Qp::new(2)?, "(9 + O(2^2), 1/3, O(2^(1/2)))")?;
+    /// assert_eq!(disc.to_string(), "(1 + O(2^2), 1/3, O(2^(1/2)))");
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is not of that form, or names another prime.
+    pub fn parse(field: &K, text: &str) -> Result<Self> {
+        Parser::without_variables()?.read(text, |evaluator, node| {
+            let items = if let Kind::List(items) = &node.kind { items } else { std::slice::from_ref(node) };
+            let discs = items.iter().map(|item| evaluator.disc(field, item));
+            Ok(Self::of(field, discs.collect::<Result<Vec<_>>>()?))
+        })
+    }
+}
