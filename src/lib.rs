@@ -17,5 +17,5 @@ mod objective;
 
 mod parse;
 
-pub use {arith::*, error::*, field::*, objective::*, parse::*, polynomial::*, space::*};
+pub use {arith::*, error::*, field::*, norm::*, objective::*, parse::*, polynomial::*, space::*};
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

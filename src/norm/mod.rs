@@ -1,1 +1,13 @@
 //! The norm of a polynomial on a polydisc, from scratch.
+//!
+//! With `f = Σ cₑ (x - a)ᵉ` around the centre, the valuation is the least `v(cₑ) + e·digits`. Every method
+//! here forms only the `cₑ` that can still be least, to as few digits as decide the matter.
+
+mod batch;
+mod dominant;
+mod inexact;
+mod single;
+mod valuations;
+
+pub use batch::Norms;
+pub use valuations::Valuations;
