@@ -45,6 +45,11 @@ impl BigModulus {
         if n.sign() == Sign::Negative { self.neg(&magnitude) } else { magnitude }
     }
 
+    /// The smaller square root of `a`, if it has one. The modulus is prime.
+    pub fn sqrt(&self, a: &UBig) -> Option<UBig> {
+        self.0.divisor.reduce(a.clone()).sqrt().map(|root| root.residue())
+    }
+
     /// `None` if the denominator is not a unit.
     pub fn rational(&self, x: &Rational) -> Option<UBig> {
         let numerator = self.big(x.numerator());

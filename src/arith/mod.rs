@@ -3,6 +3,7 @@
 mod big;
 mod prime;
 mod rational;
+mod reconstruct;
 mod ring;
 mod word;
 
@@ -15,6 +16,7 @@ pub(crate) use big::{BigModulus, BigRing};
 pub(crate) use prime::Prime;
 pub use rational::Rational;
 pub(crate) use rational::{Rationals, to_biguint};
+pub(crate) use reconstruct::reconstruct;
 pub(crate) use ring::{FiniteField, Residue, Ring, Truncated, random_below};
 pub(crate) use word::{WordModulus, WordRing};
 

@@ -4,6 +4,7 @@ mod monomial;
 mod named;
 mod names;
 mod operators;
+mod padic;
 mod sparse;
 mod uncertainty;
 

@@ -1,0 +1,161 @@
+//! Inverses and roots of units by Newton's method, in one word or through moduli that double in length.
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+use num_modular::Reducer;
+
+use super::repr::modulus;
+use crate::arith::{BigModulus, FiniteField, Ring, Truncated, WordModulus, WordRing};
+use crate::field::{LocalField, Qp};
+
+/// Below this prime, trying every digit finds a square root sooner than Tonelli–Shanks.
+const SEARCHED_PRIMES: u64 = 128;
+
+trait Halve: Ring {
+    /// `a/2`. Modulo a power of two `a` is even, and the top digit of the result is arbitrary.
+    fn halve(&self, a: Self::Elem) -> Self::Elem;
+}
+
+impl Halve for WordModulus {
+    #[inline]
+    fn halve(&self, a: u64) -> u64 {
+        match self {
+            Self::PowerOfTwo { .. } => a / 2,
+            Self::Odd { form, .. } => a / 2 + (a & 1) * form.modulus().div_ceil(2),
+        }
+    }
+}
+
+impl Halve for BigModulus {
+    fn halve(&self, a: UBig) -> UBig {
+        (if a.bit(0) { a + self.get() } else { a }) >> 1
+    }
+}
+
+/// Improves `x ≈ 1/a`.
+#[inline]
+fn inverse_step<R: Ring>(ring: &R, a: &R::Elem, x: &R::Elem) -> R::Elem {
+    ring.mul(x, &ring.sub(&ring.integer(2), &ring.mul(a, x)))
+}
+
+/// Improves `x ≈ 1/√a`, which unlike `√a` needs no division.
+#[inline]
+fn inverse_root_step<R: Halve>(ring: &R, a: &R::Elem, x: &R::Elem) -> R::Elem {
+    let error = ring.sub(&ring.one(), &ring.mul(a, &ring.mul(x, x)));
+    ring.mul_add(x, &ring.halve(error), x)
+}
+
+/// How far a guess has come: its equation holds to `known` digits, and after a step to `2·known - loss`.
+#[derive(Clone, Copy)]
+struct Progress {
+    known: u32,
+    loss: u32,
+}
+
+const ONE_DIGIT: Progress = Progress { known: 1, loss: 0 };
+/// Odd squares are 1 modulo 8, and halving costs digits.
+const ROOT_AT_TWO: Progress = Progress { known: 3, loss: 2 };
+
+impl Progress {
+    #[inline]
+    fn lift_word(mut self, digits: u32, mut x: u64, step: impl Fn(&u64) -> u64) -> u64 {
+        while self.known < digits {
+            x = step(&x);
+            self.known = 2 * self.known - self.loss;
+        }
+        x
+    }
+
+    /// `ring` has `digits` digits. Each earlier step works with only as many as the next one needs.
+    fn lift_long(
+        self,
+        field: &Qp,
+        (ring, digits): (&BigModulus, u32),
+        a: &UBig,
+        guess: UBig,
+        step: &impl Fn(&BigModulus, &UBig, &UBig) -> UBig,
+    ) -> UBig {
+        if digits <= self.known {
+            return guess;
+        }
+        let fewer = (digits + self.loss).div_ceil(2);
+        if fewer <= self.known {
+            return step(ring, a, &guess);
+        }
+        let smaller = modulus(field, fewer);
+        step(ring, a, &self.lift_long(field, (&smaller, fewer), &smaller.natural(a.clone()), guess, step))
+    }
+}
+
+#[inline]
+pub fn word_inverse(ring: &WordRing, digits: u32, unit: u64) -> u64 {
+    let guess = ring.residues().inverse(&ring.residue(&unit)).expect("a unit has an inverse");
+    ONE_DIGIT.lift_word(digits, ring.digit(&guess), |x| inverse_step(ring.modulus(), &unit, x))
+}
+
+/// `ring` has `digits` digits.
+pub fn long_inverse(field: &Qp, ring: &BigModulus, digits: u32, unit: &UBig) -> UBig {
+    let (known, guess) = match field.word() {
+        Some(word) => {
+            let inverse = word_inverse(word, word.digits(), word.modulus().nth(unit));
+            (word.digits(), ring.natural(word.modulus().number(&inverse)))
+        }
+        None => (1, modulus(field, 1).inverse(unit).expect("a unit has an inverse")),
+    };
+    Progress { known, loss: 0 }.lift_long(field, (ring, digits), unit, guess, &inverse_step)
+}
+
+/// The square root whose first digit is below p/2. At p = 2 it is the one that is 1 modulo 4, and it has one
+/// digit fewer than `digits ≥ 3`.
+#[inline]
+pub fn word_sqrt(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> Option<u64> {
+    Some(ring.mul(&unit, &word_inverse_root(field, ring, digits, unit)?.1))
+}
+
+#[inline]
+fn word_inverse_root(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> Option<(Progress, u64)> {
+    let (residues, residue) = (ring.residues(), ring.residue(&unit));
+    let (progress, guess) = match field.prime().as_word()? {
+        2 => (unit % 8 == 1).then_some((ROOT_AT_TWO, 1))?,
+        p @ ..SEARCHED_PRIMES => {
+            let root = |x: u64| residues.value(residues.mul(&residue, &residues.word(x)));
+            let fits = |&x: &u64| residues.value(residues.mul(&residue, &residues.word(x * x))) == 1;
+            let x = (1..=p / 2).find(fits)?;
+            (ONE_DIGIT, if root(x) <= p / 2 { x } else { p - x })
+        }
+        _ => (ONE_DIGIT, residue_inverse_root(field, &residues.number(&residue))?.try_into().ok()?),
+    };
+    let step = |x: &u64| inverse_root_step(ring.modulus(), &unit, x);
+    Some((
+        Progress { known: digits, ..progress },
+        progress.lift_word(digits, ring.modulus().word(guess), step),
+    ))
+}
+
+fn residue_inverse_root(field: &Qp, unit: &UBig) -> Option<UBig> {
+    let residues = modulus(field, 1);
+    residues.inverse(&residues.sqrt(unit)?)
+}
+
+/// As [`word_sqrt`], for more digits than a word holds.
+pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &UBig) -> Option<UBig> {
+    let (progress, guess) = match field.word() {
+        Some(word) => {
+            let (progress, x) = word_inverse_root(field, word, word.digits(), word.modulus().nth(unit))?;
+            (progress, word.modulus().number(&x))
+        }
+        None => (ONE_DIGIT, residue_inverse_root(field, unit)?),
+    };
+    Some(ring.mul(unit, &progress.lift_long(field, (ring, digits), unit, guess, &inverse_root_step)))
+}
+
+/// The root of `x^(p-1) = 1` whose first digit is `digit`.
+pub fn teichmuller(field: &Qp, ring: &BigModulus, digits: u32, digit: UBig) -> UBig {
+    let exponent = field.prime().get() - 1u8;
+    // 1/(1 - p) = 1 + p + p² + …
+    let geometric = (ring.get() - 1u8) / &exponent;
+    ONE_DIGIT.lift_long(field, (ring, digits), &geometric, digit, &|ring, geometric, x| {
+        let error = ring.sub(&ring.mul(&ring.pow(x, &exponent), x), x);
+        ring.mul_add(&error, geometric, x)
+    })
+}
