@@ -68,7 +68,10 @@ impl Expander {
         DEGREE.check(degree as u128)?;
         NUMBER_BITS.check(bits.max(n) as u128)?;
         let n = n as u32;
-        if size.terms <= 1.0 && f.is_exact() && n > 0 {
+        if n == 0 {
+            return Ok(Polynomial::constant(1));
+        }
+        if size.terms <= 1.0 && f.is_exact() {
             self.spend(TERM_WORK + 4.0 * (bits / 64.0).powf(1.5))?;
             let raised = |(monomial, c): &(Monomial, Rational)| {
                 (monomial.factors().map(|(i, k)| (i, k * n)).collect(), c.pow(n))

@@ -9,4 +9,7 @@ mod syntax;
 mod token;
 mod vocabulary;
 
+#[cfg(test)]
+mod tests;
+
 pub use parser::Parser;

@@ -1,0 +1,43 @@
+//! Reading a JSON object field by field, so that errors name the field.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::Result;
+
+pub struct Fields {
+    unread: Map<String, Value>,
+    known: Vec<&'static str>,
+}
+
+impl Fields {
+    pub fn new(object: Value) -> Result<Self> {
+        match object {
+            Value::Object(unread) => Ok(Self { unread, known: Vec::new() }),
+            _ => Err("expected a JSON object".into()),
+        }
+    }
+
+    /// A field that may be absent or `null`.
+    pub fn optional<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>> {
+        self.known.push(name);
+        let value = self.unread.remove(name).unwrap_or_default();
+        let found = if value.is_number() { format!(" ({value})") } else { String::new() };
+        serde_json::from_value(value).map_err(|error| format!("in `{name}`{found}: {error}").into())
+    }
+
+    pub fn required<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T> {
+        self.optional(name)?.ok_or_else(|| format!("the field `{name}` is missing").into())
+    }
+
+    /// Refuses any field that nothing asked for.
+    pub fn finish(self) -> Result<()> {
+        match (self.unread.keys().next(), self.known.join(", ")) {
+            (None, _) => Ok(()),
+            (Some(name), known) if known.is_empty() => {
+                Err(format!("unknown field `{name}`; there are none").into())
+            }
+            (Some(name), known) => Err(format!("unknown field `{name}`; the fields are {known}").into()),
+        }
+    }
+}

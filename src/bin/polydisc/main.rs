@@ -1,0 +1,70 @@
+//! The `polydisc` command: arguments and JSON in, text and JSON out. The library does the mathematics.
+
+mod batch;
+mod fields;
+mod task;
+mod tasks;
+mod values;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Anything that goes wrong ends as a message, so one type serves.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Exact optimisation and learning over the p-adics
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Task(Box<tasks::Command>),
+    /// Answer problems given as one JSON object a line
+    Run {
+        /// The file of problems [default: standard input]
+        file: Option<PathBuf>,
+    },
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse_from(std::env::args_os().map(shield_minus));
+    let status = match arguments.command {
+        Command::Task(task) => task.run().map(|()| ExitCode::SUCCESS),
+        Command::Run { file } => batch::run(file.as_deref()),
+    };
+    status.unwrap_or_else(|error| {
+        // A reader that has gone, such as `head`, wants no message.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            let _ = writeln!(io::stderr(), "error: {error}");
+        }
+        ExitCode::FAILURE
+    })
+}
+
+/// Keeps text such as `-x^2 + 1` from being taken for options, by spelling its sign as a Unicode minus.
+/// clap's `allow_hyphen_values` would also swallow the options that follow a list of polynomials.
+fn shield_minus(argument: OsString) -> OsString {
+    let is_option = |rest: &str| match rest.strip_prefix('p') {
+        Some(prime) => prime.trim_start_matches('=').bytes().all(|c| c.is_ascii_digit()),
+        None => rest.starts_with('-') || ["", "h", "V"].contains(&rest),
+    };
+    match argument.to_str().and_then(|text| text.strip_prefix('-')) {
+        Some(rest) if !is_option(rest) => format!("−{rest}").into(),
+        _ => argument,
+    }
+}
+
+/// Writes one answer and sends it on at once.
+fn print(answer: impl std::fmt::Display) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(format!("{answer}\n").as_bytes()).and_then(|()| out.flush())
+}

@@ -1,0 +1,123 @@
+//! What all tasks share. A task is solved by the same code whether it came as arguments or as JSON.
+
+use std::time::Instant;
+
+use clap::Args;
+use polydisc::{LocalField, Parser, Qp, Rational};
+use serde_json::{Map, Value};
+
+use crate::fields::Fields;
+use crate::values::Number;
+use crate::{Result, print};
+
+/// The part of a problem that is particular to one task.
+pub trait Task: Args {
+    fn from_json(fields: &mut Fields) -> Result<Self>;
+
+    /// Reads the problem's text, and then calls the library inside [`timed`].
+    fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>>;
+}
+
+pub trait Answer {
+    /// The fields of the JSON answer.
+    fn json(&self) -> Vec<(&'static str, Value)>;
+
+    /// The answer for people, with no final newline.
+    fn text(&self) -> String;
+}
+
+/// A result, and the seconds that it took.
+pub type Timed<T> = (T, f64);
+
+pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Timed<T>> {
+    let start = Instant::now();
+    Ok((work()?, start.elapsed().as_secs_f64()))
+}
+
+/// The part of a problem that every task accepts.
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Settings {
+    /// The prime, of any size
+    #[arg(short, long = "prime", value_name = "PRIME")]
+    p: Number,
+    /// Radii go down to p^-DIGITS
+    #[arg(long, value_name = "DIGITS", default_value_t = Self::PRECISION)]
+    pub precision: i64,
+    /// The variables in coordinate order, such as x,y [default: those in the text]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub variables: Option<Vec<String>>,
+    /// The seed of random choices
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// The most polydiscs that a search evaluates
+    #[arg(long, value_name = "COUNT")]
+    pub evaluations: Option<u64>,
+    /// The most time that a search takes
+    #[arg(long, value_name = "SECONDS")]
+    pub time_limit: Option<f64>,
+}
+
+impl Settings {
+    const PRECISION: i64 = 20;
+
+    fn from_json(fields: &mut Fields) -> Result<Self> {
+        Ok(Self {
+            p: fields.required("p")?,
+            precision: fields.optional("precision")?.unwrap_or(Self::PRECISION),
+            variables: fields.optional("variables")?,
+            seed: fields.optional("seed")?.unwrap_or(0),
+            evaluations: fields.optional("evaluations")?,
+            time_limit: fields.optional("time_limit")?,
+        })
+    }
+
+    pub fn parser(&self) -> Result<Parser> {
+        match &self.variables {
+            Some(names) => Ok(Parser::new().variables(names.iter().map(|name| name.trim()))?),
+            None => Ok(Parser::new()),
+        }
+    }
+
+    fn solve(&self, task: impl Task) -> Result<Timed<Box<dyn Answer>>> {
+        if self.precision < 1 {
+            return Err(format!("the precision must be at least 1, not {}", self.precision).into());
+        }
+        if let Some(seconds) = self.time_limit.filter(|seconds| seconds.is_nan() || *seconds < 0.0) {
+            return Err(format!("the time limit must be at least 0 seconds, not {seconds}").into());
+        }
+        let p: Rational = self.p.0.parse().map_err(|error| format!("in `p`: {error}"))?;
+        task.solve(&Qp::new(p)?, self)
+    }
+}
+
+/// A task as a subcommand.
+#[derive(Args)]
+pub struct Invocation<T: Task> {
+    #[command(flatten)]
+    task: T,
+    #[command(flatten)]
+    settings: Settings,
+    /// Print the answer as JSON, as `polydisc run` does
+    #[arg(long)]
+    json: bool,
+}
+
+impl<T: Task> Invocation<T> {
+    pub fn run(self) -> Result<()> {
+        let solved = self.settings.solve(self.task)?;
+        Ok(if self.json { print(Value::Object(json(solved))) } else { print(solved.0.text()) }?)
+    }
+}
+
+/// A task as a line of `polydisc run`.
+pub fn answer<T: Task>(mut fields: Fields) -> Result<Map<String, Value>> {
+    let (settings, task) = (Settings::from_json(&mut fields)?, T::from_json(&mut fields)?);
+    fields.finish()?;
+    settings.solve(task).map(json)
+}
+
+fn json((answer, seconds): Timed<Box<dyn Answer>>) -> Map<String, Value> {
+    let fields = answer.json().into_iter().chain([("seconds", seconds.into())]);
+    fields.map(|(name, value)| (name.into(), value)).collect()
+}

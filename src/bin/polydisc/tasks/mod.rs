@@ -1,0 +1,32 @@
+//! The tasks, one a file. A new task adds a line to each list here.
+
+mod norm;
+
+use clap::Subcommand;
+use serde_json::{Map, Value};
+
+use crate::Result;
+use crate::fields::Fields;
+use crate::task::{self, Invocation};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// The norm |f| of polynomials on polydiscs
+    Norm(Invocation<norm::Norm>),
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Norm(task) => task.run(),
+        }
+    }
+}
+
+/// Answers a JSON problem.
+pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
+    match fields.required::<String>("task")?.as_str() {
+        "norm" => task::answer::<norm::Norm>(fields),
+        other => Err(format!("unknown task `{other}`; the tasks are norm").into()),
+    }
+}

@@ -1,0 +1,122 @@
+//! Numbers, valuations and polydiscs as they appear in arguments and in JSON.
+
+use polydisc::{LocalField, Parser, Polydisc, Polynomial, Valuation};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Result;
+use crate::fields::Fields;
+
+/// The text of an exact number, given as a JSON integer or a string.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Number(pub String);
+
+impl From<&str> for Number {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl TryFrom<Value> for Number {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> std::result::Result<Self, Self::Error> {
+        match value {
+            Value::String(text) => Ok(Self(text)),
+            Value::Number(n) if !n.as_str().contains(['.', 'e', 'E']) => Ok(Self(n.to_string())),
+            Value::Number(_) => {
+                Err("a float may have lost digits, so write an integer or a string such as \"1/3\"")
+            }
+            _ => Err("expected an integer or a string"),
+        }
+    }
+}
+
+/// A polydisc before its field is known: as it prints, or as a centre and digits.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "Value")]
+pub enum Region {
+    Printed(String),
+    Parts { centre: Vec<Number>, digits: Vec<Valuation> },
+}
+
+impl From<&str> for Region {
+    fn from(text: &str) -> Self {
+        Self::Printed(text.into())
+    }
+}
+
+impl TryFrom<Value> for Region {
+    type Error = Box<dyn std::error::Error + Send + Sync>;
+
+    fn try_from(value: Value) -> Result<Self> {
+        if let Value::String(text) = value {
+            return Ok(Self::Printed(text));
+        }
+        let mut fields = Fields::new(value)?;
+        let (centre, digits): (_, Vec<Value>) = (fields.required("centre")?, fields.required("digits")?);
+        fields.finish()?;
+        Ok(Self::Parts { centre, digits: digits.iter().map(read_digits).collect::<Result<_>>()? })
+    }
+}
+
+fn read_digits(digits: &Value) -> Result<Valuation> {
+    match digits {
+        Value::String(text) => Ok(text.parse()?),
+        Value::Number(n) => Ok(n.as_f64().ok_or("the digits are too large")?.try_into()?),
+        _ => Err("digits are a number, or a string such as \"3/2\" or \"inf\"".into()),
+    }
+}
+
+/// A [`Region`] that has been read.
+pub enum Place<K: LocalField> {
+    Exact(Polydisc<K>),
+    /// Some coordinate of the centre has an `O(p^n)`.
+    Around {
+        centre: Vec<Polynomial>,
+        digits: Vec<Valuation>,
+    },
+}
+
+impl Region {
+    pub fn read<K: LocalField>(&self, field: &K) -> Result<Place<K>> {
+        let (centre, digits) = match self {
+            Self::Printed(text) => return Ok(Place::Exact(Polydisc::parse(field, text)?)),
+            Self::Parts { centre, digits } => (centre, digits.clone()),
+        };
+        let centre = Parser::new().variables([""; 0])?.polynomials(centre.iter().map(|a| &a.0))?;
+        let Some(exact) = centre.iter().map(Polynomial::to_constant).collect::<Option<Vec<_>>>() else {
+            return Ok(Place::Around { centre, digits });
+        };
+        let exact = exact.iter().map(|a| field.rational(a)).collect::<polydisc::Result<Vec<_>>>()?;
+        Ok(Place::Exact(Polydisc::new(field, exact, digits)?))
+    }
+}
+
+/// An integer, a float for a real radius, and else a string.
+pub fn valuation_json(v: &Valuation) -> Value {
+    v.to_i64()
+        .map(Value::from)
+        .or_else(|| v.as_real().map(Value::from))
+        .unwrap_or_else(|| v.to_string().into())
+}
+
+/// `p^-v`, for people.
+pub fn norm_text(p: &str, v: &Valuation) -> String {
+    match v.to_rational().map(|v| Valuation::from(-v)) {
+        None => "0".into(),
+        Some(k) if k.to_i64() == Some(0) => "1".into(),
+        Some(k) if k.to_i64().is_some() => format!("{p}^{k}"),
+        Some(k) => format!("{p}^({k})"),
+    }
+}
+
+/// A polydisc after the names of its coordinates, for people.
+pub fn named<K: LocalField>(variables: &[String], disc: &Polydisc<K>) -> String {
+    match variables {
+        [] => disc.to_string(),
+        [name] => format!("{name} = {disc}"),
+        names => format!("({}) = {disc}", names.join(", ")),
+    }
+}
