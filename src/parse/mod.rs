@@ -3,6 +3,7 @@
 mod expand;
 mod limits;
 mod meaning;
+mod padic;
 mod parser;
 mod source;
 mod syntax;

@@ -75,11 +75,15 @@ impl Parser {
         self.read(text, |evaluator, node| evaluator.expression(node))
     }
 
-    fn without_variables() -> Result<Self> {
+    pub(super) fn without_variables() -> Result<Self> {
         Self::new().variables([""; 0])
     }
 
-    fn read<T>(&self, text: &str, meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>) -> Result<T> {
+    pub(super) fn read<T>(
+        &self,
+        text: &str,
+        meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>,
+    ) -> Result<T> {
         Ok(self.read_all(&[Source(text)], meaning)?.swap_remove(0))
     }
 
