@@ -82,15 +82,7 @@ fn add_words(ring: &WordRing, a: &Word, b: &Word) -> Repr {
     let precision = low.precision().min(high.precision());
     let digits = (precision - low.order) as u32;
     let sum = ring.add(&low.unit, &ring.shift_up(&high.unit, (high.order - low.order) as u32));
-    if ring.is_unit(&sum) {
-        return Repr::Word(Word { order: low.order, digits, unit: sum });
-    }
-    let zeros = ring.order(&sum);
-    if zeros >= digits {
-        return Repr::Unknown(precision);
-    }
-    let order = low.order + i64::from(zeros);
-    Repr::Word(Word { order, digits: digits - zeros, unit: ring.shift_down(&sum, zeros) })
+    Word { order: low.order, digits, unit: sum }.normalise(ring)
 }
 
 fn add_any(field: &Qp, a: &Repr, b: &Repr) -> Result<Repr> {
@@ -98,29 +90,27 @@ fn add_any(field: &Qp, a: &Repr, b: &Repr) -> Result<Repr> {
         return Ok(Repr::exact(&**a + &**b));
     }
     let precision = a.precision().into_iter().chain(b.precision()).min().expect("one is inexact");
-    let (a, b) = match (a.truncate(field, precision)?, b.truncate(field, precision)?) {
-        (Repr::Unknown(_), x) | (x, Repr::Unknown(_)) => return Ok(x),
-        (a @ Repr::Word(_), b @ Repr::Word(_)) => return add(field, &a, &b),
-        (a, b) => (into_long(field, a), into_long(field, b)),
+    let (a, b) = (a.truncate(field, precision)?, b.truncate(field, precision)?);
+    let (low, high) = if a.span() <= b.span() { (&*a, &*b) } else { (&*b, &*a) };
+    // With equal precisions, the number of lower order is the longer.
+    let Repr::Long(low) = low else {
+        return if let Repr::Unknown(_) = high { Ok(low.clone()) } else { add(field, low, high) };
     };
-    let (low, mut high) = if a.order <= b.order { (a, b) } else { (b, a) };
-    if high.order > low.order {
-        high.unit *= field.prime().power((high.order - low.order) as u32);
-    }
-    Ok(Long { unit: low.modulus.add(&low.unit, &high.unit), ..low }.normalise(field))
-}
-
-fn into_long(field: &Qp, x: Repr) -> Long {
-    if let Repr::Long(x) = x { *x } else { x.to_long(field).expect("it has digits") }
+    let unit = match high.to_long(field) {
+        None => low.unit.clone(),
+        Some(high) if high.order == low.order => low.modulus.add(&low.unit, &high.unit),
+        Some(high) => {
+            low.modulus.add(&low.unit, &(&high.unit * field.prime().power((high.order - low.order) as u32)))
+        }
+    };
+    Ok(low.with_unit(unit).normalise(field))
 }
 
 #[inline]
 pub fn neg(field: &Qp, x: &Repr) -> Repr {
     match (x, field.word()) {
         (Repr::Word(x), Some(ring)) => Repr::Word(Word { unit: ring.neg(&x.unit), ..*x }),
-        (Repr::Long(x), _) => {
-            Long { unit: x.modulus.neg(&x.unit), modulus: x.modulus.clone(), ..**x }.pack(field)
-        }
+        (Repr::Long(x), _) => x.with_unit(x.modulus.neg(&x.unit)).pack(field),
         (Repr::Exact(x), _) => Repr::exact(-&**x),
         _ => x.clone(),
     }
@@ -156,7 +146,7 @@ fn mul_any(field: &Qp, a: &Repr, b: &Repr) -> Result<Repr> {
     let (Some(short), Repr::Long(long)) = (short.to_long(field), long) else {
         return Ok(Repr::Unknown(order));
     };
-    Ok(Long { order, unit: short.modulus.mul(&short.unit, &long.unit), ..short }.pack(field))
+    Ok(Long { order, ..short.with_unit(short.modulus.mul(&short.unit, &long.unit)) }.pack(field))
 }
 
 /// An inexact number times an exact one.
@@ -185,7 +175,7 @@ pub fn inverse(field: &Qp, x: &Repr) -> Result<Repr> {
         Repr::Long(x) => {
             check_span(field, -x.order, x.digits)?;
             let unit = newton::long_inverse(field, &x.modulus, x.digits, &x.unit);
-            Ok(Long { order: -x.order, digits: x.digits, unit, modulus: x.modulus.clone() }.pack(field))
+            Ok(Long { order: -x.order, ..x.with_unit(unit) }.pack(field))
         }
     }
 }

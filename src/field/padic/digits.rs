@@ -32,7 +32,7 @@ impl Padic {
             powers.push(powers[powers.len() - 1].sqr());
         }
         // Halving every block at each level keeps the divisions balanced, and so sub-quadratic.
-        let mut blocks = vec![x.unit];
+        let mut blocks = vec![x.unit.clone()];
         for (level, power) in powers[..levels].iter().enumerate().rev() {
             let halves =
                 blocks.into_iter().map(|block| block.div_rem(power)).flat_map(|(high, low)| [low, high]);

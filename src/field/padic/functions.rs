@@ -39,7 +39,7 @@ impl Padic {
             return Ok(self.with(Repr::Word(Word { order, digits, unit: ring.pow(&x.unit, &n) })));
         }
         let Some(x) = self.repr.to_long(field) else { return Ok(self.with(Repr::Unknown(order))) };
-        let modulus = if gained == 0 { x.modulus } else { modulus(field, digits) };
+        let modulus = if gained == 0 { x.modulus.clone() } else { modulus(field, digits) };
         Ok(self.with(Long { order, digits, unit: modulus.pow(&x.unit, &n), modulus }.pack(field)))
     }
 
@@ -72,9 +72,9 @@ impl Padic {
             }
             (Repr::Long(x), _) if x.order % 2 == 0 => {
                 let unit = newton::long_sqrt(field, &x.modulus, x.digits, &x.unit).ok_or_else(no_root)?;
-                let root = Long { order: x.order / 2, digits: x.digits, unit, modulus: x.modulus.clone() };
+                let root = Long { order: x.order / 2, ..x.with_unit(unit) };
                 let precision = root.precision() - i64::from(lost);
-                root.pack(field).truncate(field, precision)?
+                root.pack(field).truncate(field, precision)?.into_owned()
             }
             (Repr::Exact(_), _) => return Err(needs_precision("the square root")),
             _ => return Err(no_root()),
@@ -98,10 +98,14 @@ impl Padic {
                 _ => Error::Undefined(format!("exp of an element of {field} with valuation {order}")),
             });
         }
-        let Some(x) = self.repr.to_long(field) else { return Self::new(field, 1, order) };
-        let (order, digits) = (order as u32, x.precision() as u32);
+        let (order, digits) = (order as u32, order as u32 + known);
+        if let (Repr::Word(x), Some(ring)) = (&self.repr, word_ring(field, digits)) {
+            let unit = Series { field, ring, digits }.exp(x.unit, order);
+            return Ok(self.with(Repr::Word(Word { order: 0, digits, unit })));
+        }
+        let Some(x) = self.repr.to_long(field) else { return Self::new(field, 1, order.into()) };
         let modulus = modulus(field, digits);
-        let unit = Series { field, ring: &modulus, digits }.exp(x.unit * field.prime().power(order), order);
+        let unit = Series { field, ring: &modulus, digits }.exp(&x.unit, order);
         Ok(self.with(Long { order: 0, digits, unit, modulus }.pack(field)))
     }
 
@@ -111,7 +115,11 @@ impl Padic {
     /// If this may be zero, or is exact and not 1.
     pub fn log(&self) -> Result<Self> {
         let field = &self.field;
-        let Some(x) = self.repr.to_long(field) else {
+        if let (&Repr::Word(Word { digits, unit, .. }), Some(ring)) = (&self.repr, field.word()) {
+            let unit = Series { field, ring, digits }.log(unit);
+            return Ok(self.with(Word { order: 0, digits, unit }.normalise(ring)));
+        }
+        let Repr::Long(x) = &self.repr else {
             return match &self.repr {
                 Repr::Exact(x) if **x == Rational::ONE => Ok(Self::exact(field, 0)),
                 Repr::Exact(x) if x.is_zero() => Err(Error::Undefined("log 0".into())),
@@ -121,7 +129,7 @@ impl Padic {
         };
         check_span(field, 0, x.digits)?;
         let unit = Series { field, ring: &x.modulus, digits: x.digits }.log(&x.unit);
-        Ok(self.with(Long { order: 0, unit, ..x }.normalise(field)))
+        Ok(self.with(Long { order: 0, ..x.with_unit(unit) }.normalise(field)))
     }
 
     /// The root of `x^p = x` that is congruent to this modulo p, to `O(p^precision)`. One digit fixes it, so
@@ -134,16 +142,25 @@ impl Padic {
         let digits = precision.max(1);
         check_span(field, 0, digits)?;
         let residue = self.repr.truncate(field, 1)?;
-        match residue.to_long(field) {
-            Some(x) if x.order == 0 => {
+        let lift = match (&*residue, word_ring(field, digits)) {
+            (&Repr::Word(Word { order: 0, unit, .. }), Some(ring)) => Repr::Word(Word {
+                order: 0,
+                digits,
+                unit: newton::word_teichmuller(field, ring, digits, unit),
+            }),
+            (Repr::Unknown(1), _) => return Ok(Self::exact(field, 0)),
+            _ => {
+                let x = residue.to_long(field);
+                let x = x.ok_or_else(|| Error::Imprecise(format!("the Teichmüller lift of {self}")))?;
+                if x.order < 0 {
+                    return Err(Error::Undefined(format!("the Teichmüller lift at valuation {}", x.order)));
+                }
                 let modulus = modulus(field, digits);
-                let unit = newton::teichmuller(field, &modulus, digits, x.unit);
-                self.with(Long { order: 0, digits, unit, modulus }.pack(field)).truncate(precision.into())
+                let unit = newton::long_teichmuller(field, &modulus, digits, x.unit.clone());
+                Long { order: 0, digits, unit, modulus }.pack(field)
             }
-            Some(x) => Err(Error::Undefined(format!("the Teichmüller lift at valuation {}", x.order))),
-            None if residue.precision() == Some(1) => Ok(Self::exact(field, 0)),
-            None => Err(Error::Imprecise(format!("the Teichmüller lift of {self}"))),
-        }
+        };
+        self.with(lift).truncate(precision.into())
     }
 
     fn is_dyadic(&self) -> bool {

@@ -45,6 +45,12 @@ fn inverse_root_step<R: Halve>(ring: &R, a: &R::Elem, x: &R::Elem) -> R::Elem {
     ring.mul_add(x, &ring.halve(error), x)
 }
 
+/// Improves a root of `x^p = x`, given `slope = 1/(1 - p)`.
+#[inline]
+fn teichmuller_step<R: Ring>(ring: &R, p: &UBig, slope: &R::Elem, x: &R::Elem) -> R::Elem {
+    ring.mul_add(&ring.sub(&ring.pow(x, p), x), slope, x)
+}
+
 /// How far a guess has come: its equation holds to `known` digits, and after a step to `2·known - loss`.
 #[derive(Clone, Copy)]
 struct Progress {
@@ -149,13 +155,18 @@ pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &UBig) -> Opt
     Some(ring.mul(unit, &progress.lift_long(field, (ring, digits), unit, guess, &inverse_root_step)))
 }
 
-/// The root of `x^(p-1) = 1` whose first digit is `digit`.
-pub fn teichmuller(field: &Qp, ring: &BigModulus, digits: u32, digit: UBig) -> UBig {
-    let exponent = field.prime().get() - 1u8;
+/// The root of `x^p = x` with the same first digit as `unit`.
+pub fn word_teichmuller(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> u64 {
+    let slope = word_inverse(ring, digits, ring.sub(&ring.one(), &ring.shift_up(&ring.one(), 1)));
+    ONE_DIGIT.lift_word(digits, unit, |x| teichmuller_step(ring, field.prime().get(), &slope, x))
+}
+
+/// The root of `x^p = x` whose first digit is `digit`.
+pub fn long_teichmuller(field: &Qp, ring: &BigModulus, digits: u32, digit: UBig) -> UBig {
+    let p = field.prime().get();
     // 1/(1 - p) = 1 + p + p² + …
-    let geometric = (ring.get() - 1u8) / &exponent;
-    ONE_DIGIT.lift_long(field, (ring, digits), &geometric, digit, &|ring, geometric, x| {
-        let error = ring.sub(&ring.mul(&ring.pow(x, &exponent), x), x);
-        ring.mul_add(&error, geometric, x)
+    let slope = (ring.get() - 1u8) / (p - 1u8);
+    ONE_DIGIT.lift_long(field, (ring, digits), &slope, digit, &|ring, slope, x| {
+        teichmuller_step(ring, p, slope, x)
     })
 }

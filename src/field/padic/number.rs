@@ -85,7 +85,7 @@ impl Padic {
     /// # Errors
     /// If the precision of the result is past the limit.
     pub fn truncate(&self, precision: i64) -> Result<Self> {
-        Ok(self.with(self.repr.truncate(&self.field, precision)?))
+        Ok(self.with(self.repr.truncate(&self.field, precision)?.into_owned()))
     }
 
     /// Whether this is exactly zero.
@@ -121,7 +121,7 @@ impl Padic {
 
     /// The sum of the known digits, or the value of an exact number.
     pub fn centre(&self) -> Rational {
-        self.rational_from(|x| Some(Rational::integer(x.unit.into()))).expect("digits have a sum")
+        self.rational_from(|x| Some(Rational::integer(x.unit.clone().into()))).expect("digits have a sum")
     }
 
     /// The small fraction with these digits, if there is one.
@@ -132,19 +132,18 @@ impl Padic {
         self.rational_from(|x| reconstruct(&x.unit, x.modulus.get()))
     }
 
-    fn rational_from(&self, unit: impl FnOnce(Long) -> Option<Rational>) -> Option<Rational> {
+    fn rational_from(&self, unit: impl FnOnce(&Long) -> Option<Rational>) -> Option<Rational> {
         if let Repr::Exact(x) = &self.repr {
             return Some((**x).clone());
         }
         let Some(x) = self.repr.to_long(&self.field) else { return Some(Rational::ZERO) };
-        let order = x.order;
-        Some(self.field.shift(&unit(x)?, order))
+        Some(self.field.shift(&unit(&x)?, x.order))
     }
 
     /// What `==` compares.
     fn key(&self) -> (&Qp, Option<(i64, u32)>, Option<UBig>, Option<&Rational>) {
         let exact = if let Repr::Exact(x) = &self.repr { Some(&**x) } else { None };
-        (&self.field, self.repr.span(), self.repr.to_long(&self.field).map(|x| x.unit), exact)
+        (&self.field, self.repr.span(), self.repr.to_long(&self.field).map(|x| x.into_owned().unit), exact)
     }
 }
 

@@ -1,5 +1,7 @@
 //! How a p-adic number is stored, and the conversions between its forms.
 
+use std::borrow::Cow;
+
 use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 
@@ -44,9 +46,27 @@ impl Word {
     pub fn precision(&self) -> i64 {
         self.order + i64::from(self.digits)
     }
+
+    /// The number that results if `unit` may be any element of the ring.
+    #[inline(always)]
+    pub fn normalise(self, ring: &WordRing) -> Repr {
+        if ring.is_unit(&self.unit) {
+            return Repr::Word(self);
+        }
+        let zeros = ring.order(&self.unit);
+        if zeros >= self.digits {
+            return Repr::Unknown(self.precision());
+        }
+        let (order, digits) = (self.order + i64::from(zeros), self.digits - zeros);
+        Repr::Word(Self { order, digits, unit: ring.shift_down(&self.unit, zeros) })
+    }
 }
 
 impl Long {
+    pub fn with_unit(&self, unit: UBig) -> Self {
+        Self { unit, modulus: self.modulus.clone(), ..*self }
+    }
+
     pub fn precision(&self) -> i64 {
         self.order + i64::from(self.digits)
     }
@@ -60,11 +80,14 @@ impl Long {
         }
     }
 
-    /// `p^order · (value + O(p^digits))` for any `value` below the modulus, which need not be a unit.
+    /// The number that results if `unit` may be anything below the modulus.
     pub fn normalise(mut self, field: &Qp) -> Repr {
+        // One remainder settles the usual case, several times sooner than counting factors does.
+        if !(&self.unit % field.prime().get()).is_zero() {
+            return self.pack(field);
+        }
         match self.unit.remove(field.prime().get()) {
             None => Repr::Unknown(self.precision()),
-            Some(0) => self.pack(field),
             Some(zeros) => {
                 let (order, digits) = (self.order + zeros as i64, self.digits - zeros as u32);
                 Self { order, digits, unit: self.unit, modulus: modulus(field, digits) }.pack(field)
@@ -118,22 +141,25 @@ impl Repr {
     }
 
     /// The known digits in big integers, if the number is inexact and has any.
-    pub fn to_long(&self, field: &Qp) -> Option<Long> {
+    pub fn to_long(&self, field: &Qp) -> Option<Cow<'_, Long>> {
         match *self {
             Self::Word(Word { order, digits, unit }) => {
                 let modulus = modulus(field, digits);
                 let unit = modulus.natural(field.word()?.lift(&unit).numerator().unsigned_abs());
-                Some(Long { order, digits, unit, modulus })
+                Some(Cow::Owned(Long { order, digits, unit, modulus }))
             }
-            Self::Long(ref x) => Some((**x).clone()),
+            Self::Long(ref x) => Some(Cow::Borrowed(x)),
             _ => None,
         }
     }
 
     /// The same number, forgetting the digits from `p^precision` on.
-    pub fn truncate(&self, field: &Qp, precision: i64) -> Result<Self> {
-        Ok(match self {
-            _ if self.precision().is_some_and(|known| known <= precision) => self.clone(),
+    pub fn truncate(&self, field: &Qp, precision: i64) -> Result<Cow<'_, Self>> {
+        if self.precision().is_some_and(|known| known <= precision) {
+            return Ok(Cow::Borrowed(self));
+        }
+        check_exponent(field, precision)?;
+        Ok(Cow::Owned(match self {
             Self::Exact(x) => Self::approximate(field, x, precision)?,
             Self::Word(x) if x.order < precision => {
                 Self::Word(Word { digits: (precision - x.order) as u32, ..*x })
@@ -143,11 +169,8 @@ impl Repr {
                 let modulus = modulus(field, digits);
                 Long { order: x.order, digits, unit: modulus.natural(x.unit.clone()), modulus }.pack(field)
             }
-            _ => {
-                check_exponent(field, precision)?;
-                Self::Unknown(precision)
-            }
-        })
+            _ => Self::Unknown(precision),
+        }))
     }
 }
 

@@ -1,60 +1,130 @@
 //! The exponential and the logarithm modulo a power of p.
 //!
-//! The argument is cut into blocks of digits that double in length. A longer block needs fewer terms, so each
-//! series, summed exactly by binary splitting, has about the size of the answer.
+//! In a word the terms are added one by one. A longer argument is cut into blocks of digits that double in
+//! length. A longer block needs fewer terms, so each series, summed exactly by binary splitting, has about the
+//! size of the answer.
 
 use std::iter::successors;
 
 use dashu_int::UBig;
 
-use super::newton::long_inverse;
-use crate::arith::{BigModulus, Ring};
+use super::newton::{long_inverse, word_inverse};
+use crate::arith::{BigModulus, Ring, Truncated, WordRing};
 use crate::field::{LocalField, Qp};
 
-/// Sums series in `ring`, which has `digits` digits.
-pub struct Series<'a> {
+/// Sums series to `digits` digits. A long `ring` has exactly that many.
+pub struct Series<'a, R> {
     pub field: &'a Qp,
-    pub ring: &'a BigModulus,
+    pub ring: &'a R,
     pub digits: u32,
 }
 
-impl Series<'_> {
-    /// `exp(x)`, for `x` of this order, which is at least 1, and at least 2 at p = 2.
-    pub fn exp(&self, mut x: UBig, order: u32) -> UBig {
-        let (ring, p) = (self.ring, self.p());
+/// A series from k = 1, whose k-th term is the one before times `x·factor(k)/k`.
+#[derive(Clone, Copy)]
+enum Kind {
+    /// `exp(x) - 1 = Σ x^k/k!`.
+    Exp,
+    /// `-log(1 - x) = Σ x^k/k`.
+    Log,
+}
+
+impl Kind {
+    fn factor(self, k: u64) -> u64 {
+        match self {
+            Self::Exp => 1,
+            Self::Log => (k - 1).max(1),
+        }
+    }
+}
+
+impl<R> Series<'_, R> {
+    /// The prime, for counting its factors in term numbers. A longer one divides none of them.
+    fn p(&self) -> u64 {
+        self.field.prime().as_word().unwrap_or(u64::MAX)
+    }
+
+    /// How many terms matter when `x` has this order.
+    fn terms(&self, kind: Kind, order: u32) -> u64 {
+        let most_lost = |k: u64| match kind {
+            Kind::Exp => (k - 1) / (self.p() - 1),
+            Kind::Log => k.ilog(self.p()).into(),
+        };
+        let matters = |k: u64| k * u64::from(order) - most_lost(k) < self.digits.into();
+        let mut terms = u64::from(self.digits / order);
+        while matters(terms + 1) {
+            terms += 1;
+        }
+        terms
+    }
+}
+
+impl Series<'_, WordRing> {
+    /// `exp(p^order · unit)`, for an order of at least 1, and at least 2 at p = 2.
+    pub fn exp(&self, unit: u64, order: u32) -> u64 {
+        let (sum, denominator) = self.sum(Kind::Exp, unit, order);
+        self.ring.mul_add(&sum, &word_inverse(self.ring, self.digits, denominator), &self.ring.one())
+    }
+
+    /// `log(unit)`, where roots of unity have logarithm zero.
+    pub fn log(&self, unit: u64) -> u64 {
+        let (ring, exponent) = (self.ring, self.p() - 1);
+        let x = ring.sub(&ring.one(), &ring.pow(&unit, &exponent.into()));
+        let order = ring.order(&x);
+        let (sum, denominator) = self.sum(Kind::Log, ring.shift_down(&x, order), order);
+        let denominator = ring.mul(&denominator, &ring.modulus().word(exponent));
+        ring.mul(&ring.neg(&sum), &word_inverse(ring, self.digits, denominator))
+    }
+
+    /// The sum at `p^order · unit`, as a numerator and a unit denominator. Powers of p are counted apart, so
+    /// that dividing by them loses no digits.
+    fn sum(&self, kind: Kind, unit: u64, order: u32) -> (u64, u64) {
+        let ring = self.ring;
+        let apart = |n: u64| {
+            // Orders and exact quotients need no Montgomery form, and only a plain integer keeps its top digits.
+            let order = ring.order(&n);
+            (ring.modulus().word(ring.shift_down(&n, order)), order)
+        };
+        let (mut sum, mut denominator, mut term, mut term_order) = (0, ring.one(), ring.one(), 0);
+        for k in 1..=self.terms(kind, order) {
+            let ((above, gained), (below, lost)) = (apart(kind.factor(k)), apart(k));
+            term = ring.mul(&term, &ring.mul(&unit, &above));
+            term_order = term_order + order + gained - lost;
+            sum = ring.mul_add(&sum, &below, &ring.shift_up(&term, term_order));
+            denominator = ring.mul(&denominator, &below);
+        }
+        (sum, denominator)
+    }
+}
+
+impl Series<'_, BigModulus> {
+    /// As in a word.
+    pub fn exp(&self, unit: &UBig, order: u32) -> UBig {
+        let (ring, mut x) = (self.ring, unit * self.field.prime().power(order));
         let (mut above, mut below) = (UBig::ONE, UBig::ONE);
         for order in self.blocks(order) {
             let block = &x % self.field.prime().power(2 * order);
             x -= &block;
-            let terms = self.terms(order, |k| (k - 1) / (p - 1));
-            let (sum, denominator) = self.sum(&block, terms, |_| 1);
+            let (sum, denominator) = self.sum(Kind::Exp, &block, order);
             above = ring.mul(&above, &ring.add(&sum, &denominator));
             below = ring.mul(&below, &denominator);
         }
         self.divide(&above, &below)
     }
 
-    /// `log(unit)`, where roots of unity have logarithm zero.
+    /// As in a word.
     pub fn log(&self, unit: &UBig) -> UBig {
-        let (ring, p) = (self.ring, self.p());
-        let exponent = self.field.prime().get() - 1u8;
+        let (ring, exponent) = (self.ring, self.field.prime().get() - 1u8);
         let mut rest = ring.pow(unit, &exponent);
         let (mut above, mut below) = (UBig::ZERO, UBig::ONE);
         for order in self.blocks(1) {
-            // A factor 1 - b clears the block b, and -log(1 - b) = Σ b^k/k.
+            // A factor 1 - b clears the block b.
             let block = (&rest - 1u8) % self.field.prime().power(2 * order);
             rest = ring.sub(&rest, &ring.mul(&rest, &block));
-            let terms = self.terms(order, |k| k.ilog(p).into());
-            let (sum, denominator) = self.sum(&block, terms, |k| (k - 1).max(1));
+            let (sum, denominator) = self.sum(Kind::Log, &block, order);
             above = ring.mul_add(&above, &denominator, &(sum * &below));
             below = ring.mul(&below, &denominator);
         }
         self.divide(&above, &ring.mul(&below, &exponent))
-    }
-
-    /// The prime, for counting its factors in term numbers. A longer one divides none of them.
-    fn p(&self) -> u64 {
-        self.field.prime().as_word().unwrap_or(u64::MAX)
     }
 
     /// The order at which each block starts.
@@ -62,23 +132,13 @@ impl Series<'_> {
         successors(Some(first), |order| Some(2 * order)).take_while(|&order| order < self.digits)
     }
 
-    /// How many terms matter, if the denominator of the k-th takes at most `loss(k)` from its order.
-    fn terms(&self, order: u32, loss: impl Fn(u64) -> u64) -> u64 {
-        let matters = |k: u64| k * u64::from(order) - loss(k) < self.digits.into();
-        let mut terms = u64::from(self.digits / order);
-        while matters(terms + 1) {
-            terms += 1;
-        }
-        terms
-    }
-
-    /// The sum of the terms `t(k) = t(k - 1)·x·factor(k)/k` with `t(0) = 1`, from 1 to `terms`, as a numerator
-    /// and a unit denominator.
-    fn sum(&self, x: &UBig, terms: u64, factor: fn(u64) -> u64) -> (UBig, UBig) {
+    /// The sum at `x`, a multiple of `p^order`, as a numerator and a unit denominator.
+    fn sum(&self, kind: Kind, x: &UBig, order: u32) -> (UBig, UBig) {
         if x.is_zero() {
             return (UBig::ZERO, UBig::ONE);
         }
-        let [_, factorial, sum] = split(x, 1, terms, factor, false);
+        let terms = self.terms(kind, order);
+        let [_, factorial, sum] = split(kind, x, 1, terms, false);
         let order: u64 =
             successors(Some(terms / self.p()), |n| Some(n / self.p())).take_while(|&n| n > 0).sum();
         let power = self.field.prime().power(order as u32);
@@ -92,14 +152,14 @@ impl Series<'_> {
 
 /// For the terms from `first` to `last`: the products of their ratios' numerators (only if `continued`) and
 /// denominators, and their sum over that denominator.
-fn split(x: &UBig, first: u64, last: u64, factor: fn(u64) -> u64, continued: bool) -> [UBig; 3] {
+fn split(kind: Kind, x: &UBig, first: u64, last: u64, continued: bool) -> [UBig; 3] {
     if first == last {
-        let numerator = x * factor(first);
+        let numerator = x * kind.factor(first);
         return [numerator.clone(), first.into(), numerator];
     }
     let middle = first.midpoint(last);
-    let [above, below, sum] = split(x, first, middle, factor, true);
-    let [next_above, next_below, next_sum] = split(x, middle + 1, last, factor, continued);
+    let [above, below, sum] = split(kind, x, first, middle, true);
+    let [next_above, next_below, next_sum] = split(kind, x, middle + 1, last, continued);
     let sum = sum * &next_below + &above * next_sum;
     [if continued { above * next_above } else { UBig::ZERO }, below * next_below, sum]
 }

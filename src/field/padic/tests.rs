@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use rand::SeedableRng;
 
 use super::Padic;
-use crate::arith::{Random, Rational, testing};
-use crate::error::Error;
+use crate::arith::{Random, Rational, Truncated, testing};
+use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
 
 /// A number, and one of the exact values that it stands for.
@@ -142,6 +142,24 @@ fn long_numbers_satisfy_identities() {
         assert!(((&y * &y).sqrt().unwrap() - &y).may_be_zero());
         let fraction = Rational::from(-3).pow(701) / Rational::from(14).pow(300);
         assert_eq!(Padic::new(&field, &fraction, 3000).unwrap().reconstruct(), Some(fraction));
+    }
+}
+
+#[test]
+fn words_agree_with_long_numbers_up_to_their_last_digit() {
+    let rng = &mut Random::seed_from_u64(1);
+    for p in [2, 3, 5, 7, 127, 131, 10007, (1 << 32) - 5, u64::MAX - 58] {
+        let field = Qp::new(p).unwrap();
+        for n in (1..=field.word().unwrap().digits() + 1).map(i64::from) {
+            let x = Padic::random(&field, 80, rng).unwrap();
+            let small = &x * Rational::from(if p == 2 { 4 } else { p });
+            let check = |x: &Padic, f: &dyn Fn(&Padic) -> Result<Padic>| {
+                f(&x.truncate(n).unwrap()).iter().for_each(|y| assert_holds(y, &f(x).unwrap().centre()));
+            };
+            check(&x, &Padic::log);
+            check(&small, &Padic::exp);
+            assert_holds(&x.teichmuller(n as u32).unwrap(), &x.teichmuller(80).unwrap().centre());
+        }
     }
 }
 
