@@ -2,7 +2,6 @@
 
 use std::hash::{Hash, Hasher};
 
-use dashu_int::UBig;
 use rand::Rng;
 
 use super::repr::{Long, Repr, check_exponent, modulus};
@@ -141,7 +140,7 @@ impl Padic {
     }
 
     /// What `==` compares.
-    fn key(&self) -> (&Qp, Option<(i64, u32)>, Option<UBig>, Option<&Rational>) {
+    fn key(&self) -> impl Eq + Hash {
         let exact = if let Repr::Exact(x) = &self.repr { Some(&**x) } else { None };
         (&self.field, self.repr.span(), self.repr.to_long(&self.field).map(|x| x.into_owned().unit), exact)
     }
