@@ -1,7 +1,7 @@
 //! Polynomial arithmetic that estimates each step, and refuses it if it is past a limit.
 
 use dashu_base::BitTest;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{DEGREE, EXPANDED_BYTES, NUMBER_BITS, WORK};
 use crate::arith::{Rational, Rationals};
@@ -26,7 +26,7 @@ impl Expander {
 
     fn spend(&mut self, work: f64) -> Result<()> {
         self.work += work;
-        WORK.check(self.work as u128)
+        WORK.check_estimate(self.work)
     }
 
     pub fn sum(&mut self, parts: Vec<Polynomial>) -> Result<Polynomial> {
@@ -44,29 +44,41 @@ impl Expander {
         Ok(parts.into_iter().sum())
     }
 
-    pub fn product(&mut self, f: &Polynomial, g: &Polynomial) -> Result<Polynomial> {
+    pub fn negative(&mut self, f: &Polynomial) -> Result<Polynomial> {
+        self.spend(f.exact.terms().iter().map(|term| TERM_WORK + term.1.bits() as f64 / 16.0).sum())?;
+        Ok(-f)
+    }
+
+    pub fn product(&mut self, factors: Vec<Polynomial>) -> Result<Polynomial> {
+        let terms: f64 = factors.iter().map(|f| f.exact.terms().len() as f64).product();
+        if terms > 1e3 {
+            let degree = factors.iter().map(|f| f64::from(f.degree())).sum();
+            let variables: FxHashSet<_> = factors.iter().flat_map(|f| f.exact.variables()).collect();
+            let bits = factors.iter().map(|f| Size::of(f).bits).sum();
+            check_size(terms.min(multisets(degree, variables.len() as f64)), bits)?;
+        }
+        let mut factors = factors.into_iter();
+        let first = factors.next().unwrap_or_else(|| 1.into());
+        factors.try_fold(first, |f, g| self.times(&f, &g))
+    }
+
+    fn times(&mut self, f: &Polynomial, g: &Polynomial) -> Result<Polynomial> {
         DEGREE.check(f.degree() + g.degree())?;
         let (a, b) = (Size::of(f), Size::of(g));
-        NUMBER_BITS.check((a.bits + b.bits) as u128)?;
+        NUMBER_BITS.check_estimate(a.bits + b.bits)?;
         let (short, long) = (a.bits.min(b.bits) / 64.0 + 1.0, a.bits.max(b.bits) / 64.0 + 1.0);
         let per_word = if a.integral && b.integral { short.min(8.0 * short.sqrt()) } else { 4.0 * short };
         let pairs = a.terms * b.terms;
-        self.spend(pairs * (TERM_WORK + 10.0 * (a.width + b.width) + long * (per_word + 2.0)))?;
-        if pairs > 1e4 {
-            let degree = f64::from(f.degree() + g.degree());
-            let variables = [f, g].map(|f| f.exact.variables()).concat();
-            let variables = variables.iter().collect::<rustc_hash::FxHashSet<_>>().len();
-            check_size(pairs.min(multisets(degree, variables as f64)), a.bits + b.bits)?;
-        }
+        self.spend(pairs * (TERM_WORK + 25.0 * (a.width + b.width) + long * (per_word + 2.0)))?;
         Ok(f * g)
     }
 
     /// `f^exponent`, for a natural number.
     pub fn power(&mut self, f: &Polynomial, exponent: &Rational) -> Result<Polynomial> {
-        let (n, size) = (exponent.to_f64().min(1e30), Size::of(f));
+        let (n, size) = (exponent.to_f64().min(f64::MAX), Size::of(f));
         let (degree, bits) = (n * f64::from(f.degree()), n * (size.bits + size.terms.max(1.0).log2()));
-        DEGREE.check(degree as u128)?;
-        NUMBER_BITS.check(bits.max(n) as u128)?;
+        DEGREE.check_estimate(degree)?;
+        NUMBER_BITS.check_estimate(bits.max(n))?;
         let n = n as u32;
         if n == 0 {
             return Ok(Polynomial::constant(1));
@@ -84,7 +96,11 @@ impl Expander {
             [rest @ .., lead] if f.is_exact() => {
                 self.binomial(&anonymous([lead.clone()]), &anonymous(rest.iter().cloned()), n)
             }
-            _ => (0..n).try_fold(Polynomial::constant(1), |power, _| self.product(&power, f)),
+            _ => {
+                let half = self.power(f, &(n / 2).into())?;
+                let square = self.times(&half, &half)?;
+                if n % 2 == 1 { self.times(&square, f) } else { Ok(square) }
+            }
         }
     }
 
@@ -94,12 +110,12 @@ impl Expander {
         let (mut parts, mut choices, mut rest_power) = (Vec::new(), Rational::ONE, Polynomial::constant(1));
         for k in 0..=n {
             if k > 0 {
-                rest_power = self.product(&rest_power, rest)?;
+                rest_power = self.times(&rest_power, rest)?;
                 choices = Rational::integer(choices.numerator() * (n - k + 1) / k);
             }
             let term_power = self.power(term, &(n - k).into())?;
-            let weight = self.product(&term_power, &Polynomial::constant(&choices))?;
-            parts.push(self.product(&weight, &rest_power)?);
+            let weight = self.times(&term_power, &Polynomial::constant(&choices))?;
+            parts.push(self.times(&weight, &rest_power)?);
             // Summing as it goes keeps the memory near that of the result.
             if parts.len() > 32 && rest.exact.terms().len() > 1 {
                 parts = vec![self.sum(parts)?];
@@ -141,7 +157,7 @@ impl Size {
 }
 
 fn check_size(terms: f64, bits: f64) -> Result<()> {
-    EXPANDED_BYTES.check((terms * (TERM_BYTES + bits / 8.0)) as u128)
+    EXPANDED_BYTES.check_estimate(terms * (TERM_BYTES + bits / 8.0))
 }
 
 /// The binomial coefficient of `a + b` over `a`: the monomials of degree at most `a` in `b` variables.

@@ -1,11 +1,22 @@
 //! How large a text, and what it stands for, may be.
 
-use crate::error::Limit;
+use crate::error::{Error, Limit, Result};
 
 pub const LENGTH: Limit = Limit { what: "the length of the text in bytes", most: 1 << 24 };
 pub const NAME_LENGTH: Limit = Limit { what: "the length of a name in bytes", most: 256 };
 pub const NESTING: Limit = Limit { what: "the depth of nesting", most: 256 };
 pub const DEGREE: Limit = Limit { what: "the degree", most: 1 << 20 };
 pub const NUMBER_BITS: Limit = Limit { what: "the size of a number in bits", most: 1 << 22 };
-pub const EXPANDED_BYTES: Limit = Limit { what: "the estimated size in bytes once expanded", most: 1 << 27 };
-pub const WORK: Limit = Limit { what: "the estimated work of expanding, in word operations", most: 1 << 30 };
+pub const EXPANDED_BYTES: Limit = Limit { what: "the size in bytes once expanded", most: 1 << 27 };
+pub const WORK: Limit = Limit { what: "the work of expanding, in word operations", most: 1 << 30 };
+
+impl Limit {
+    /// As `check`, for an estimate, which may be too large for any integer type.
+    pub(super) fn check_estimate(self, size: f64) -> Result<()> {
+        if size <= self.most as f64 {
+            return Ok(());
+        }
+        let found = if size < 1e300 { format!("about {size:.2e}") } else { "over 1e300".into() };
+        Err(Error::TooLarge { what: self.what, found, limit: self.most })
+    }
+}

@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
         match &node.kind {
             Kind::Number(x) => Ok(Polynomial::constant(x)),
             Kind::Variable(place) => Ok(anonymous([(Monomial::power(*place, 1), Rational::ONE)])),
-            Kind::Negative(inner) => Ok(-self.expand(inner)?),
+            Kind::Negative(inner) => self.expand(inner).and_then(|f| self.expander.negative(&f)),
             Kind::Reciprocal(divisor) => {
                 let x = self.exact(divisor, "a polynomial can only be divided by an exact number")?;
                 self.reciprocal(divisor, &x).map(Polynomial::constant)
@@ -56,10 +56,10 @@ impl<'a> Evaluator<'a> {
                 let terms = terms.iter().map(|term| self.expand(term)).collect::<Result<_>>()?;
                 self.expander.sum(terms)
             }
-            Kind::Product(factors) => factors[1..].iter().try_fold(self.expand(&factors[0])?, |f, factor| {
-                let g = self.expand(factor)?;
-                self.expander.product(&f, &g)
-            }),
+            Kind::Product(factors) => {
+                let factors = factors.iter().map(|factor| self.expand(factor)).collect::<Result<_>>()?;
+                self.expander.product(factors)
+            }
             Kind::Power(base, exponent) => {
                 let (f, k) =
                     (self.expand(base)?, self.exact(exponent, "an exponent must be an exact number")?);
@@ -169,7 +169,7 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Product(factors) => {
                 let (numbers, others) = self.numbers_and_others(factors)?;
-                let weight = numbers.iter().try_fold(1.into(), |f, g| self.expander.product(&f, g))?;
+                let weight = self.expander.product(numbers)?;
                 let weight = weight.to_constant().filter(|x| *x != Rational::ONE).map(Expression::constant);
                 Ok(weight.into_iter().chain(others).reduce(|a, b| a * b).unwrap_or_else(|| 1.into()))
             }
@@ -201,7 +201,7 @@ impl<'a> Evaluator<'a> {
                 Ok(self.power(&x.into(), k, exponent)?.to_constant().unwrap_or_default().into())
             }
             Some(x) if x.is_negative() => Err(self.error(base, "a negative number has no fractional power")),
-            _ => DEGREE.check(k.to_f64().abs() as u128).map(|()| value.pow(k)),
+            _ => DEGREE.check_estimate(k.to_f64().abs()).map(|()| value.pow(k)),
         }
     }
 

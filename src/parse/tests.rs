@@ -26,6 +26,7 @@ fn polynomials_read_as_other_systems_print_them() {
         (r"$\dfrac{\alpha^{11}}{4} \times \left( 2 - y_{12} \right)\,$", "-1/4*alpha^11*y_12 + 1/2*alpha^11"),
         ("x₁²·x₂¹⁰ − 2⁻³", "x_1^2*x_2^10 - 1/8"),
         ("1e-3*q + .25 - 2.5*^2 + 1.E+1", "1/1000*q - 959/4"),
+        ("x^0 + 0^0 + (1 + O(2^3))^5", "(3 + O(2^3))"),
         ("-2^2 + 2^3^2 - -1/2 s", "1/2*s + 508"),
         ("(1 + 2*3 + O(3^4))*x + O(3)", "(7 + O(3^4))*x + O(3^1)"),
     ] {
@@ -93,7 +94,7 @@ fn blow_ups_are_refused() {
     let tower = "2^".repeat(100_000) + "2";
     let product: String = (0..40).map(|i| format!("(x{i} + 1)")).collect();
     let texts = ["(x+y+z+1)^100000", "2^2^2^2^2^2", "(x^99999)^99999", "1e999999999999", "O(2^(10^30))"];
-    for text in texts.into_iter().chain([&*nested, &tower, &product]) {
+    for text in texts.into_iter().chain([&*nested, &tower, &product, &("1e999999 + ".repeat(99) + "1")]) {
         assert!(matches!(text.parse::<Polynomial>(), Err(Error::TooLarge { .. })), "{text:.40}");
     }
 }

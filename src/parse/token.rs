@@ -49,7 +49,7 @@ type Lexed<T> = winnow::Result<T, EmptyError>;
 
 pub fn tokens(source: Source) -> Result<Tokens> {
     LENGTH.check(source.0.len())?;
-    let (mut rest, mut tokens) = (source.0, Tokens::new());
+    let (mut rest, mut tokens, mut written_out) = (source.0, Tokens::new(), source.0.len() as f64);
     loop {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "$\u{feff}\u{200b}".contains(c));
         let at = source.0.len() - rest.len();
@@ -58,7 +58,7 @@ pub fn tokens(source: Source) -> Result<Tokens> {
             return Ok(tokens);
         }
         let token = if let Ok(Some(decimal)) = opt(decimal).parse_next(&mut rest) {
-            Token::Number(decimal.value()?)
+            Token::Number(decimal.value(&mut written_out)?)
         } else if let Ok(Some(word)) = opt(word).parse_next(&mut rest) {
             NAME_LENGTH.check(word.len())?;
             Token::Word(word)
@@ -105,10 +105,13 @@ fn decimal<'a>(input: &mut &'a str) -> Lexed<Decimal<'a>> {
 }
 
 impl Decimal<'_> {
-    fn value(&self) -> Result<Rational> {
+    /// Adds the zeros that the exponent stands for to `written_out`, the length of the whole text.
+    fn value(&self, written_out: &mut f64) -> Result<Rational> {
         let exponent = self.exponent.map_or(0.0, |k| k.replace('−', "-").parse().unwrap_or(f64::INFINITY));
         let length = (self.whole.len() + self.fraction.len()) as f64 + exponent.abs();
-        NUMBER_BITS.check((length * std::f64::consts::LOG2_10) as u128)?;
+        NUMBER_BITS.check_estimate(length * std::f64::consts::LOG2_10)?;
+        *written_out += exponent.abs();
+        LENGTH.check_estimate(*written_out)?;
         let digits: IBig = [self.whole, self.fraction].concat().parse().expect("they are all digits");
         let shift = exponent as isize - self.fraction.len() as isize;
         let scale = || UBig::from(10u8).pow(shift.unsigned_abs());
