@@ -15,7 +15,11 @@ mod norm;
 
 mod objective;
 
+mod optimise;
+
 mod parse;
 
-pub use {arith::*, error::*, field::*, norm::*, objective::*, parse::*, polynomial::*, space::*};
+pub use {
+    arith::*, error::*, field::*, norm::*, objective::*, optimise::*, parse::*, polynomial::*, space::*,
+};
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

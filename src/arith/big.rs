@@ -152,6 +152,11 @@ impl Truncated for BigRing {
         &self.residues
     }
 
+    fn element_size(&self) -> usize {
+        // A remainder keeps the room of the product that it came from.
+        size_of::<UBig>() + 16 + 2 * size_of_val(self.modulus.get().as_words())
+    }
+
     fn order(&self, a: &UBig) -> u32 {
         self.p.order(a).map_or(self.digits, |order| order as u32)
     }

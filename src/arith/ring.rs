@@ -76,6 +76,12 @@ pub trait Truncated: Ring {
     fn digits(&self) -> u32;
     fn residues(&self) -> &Self::Residues;
 
+    /// Roughly the bytes that an element takes, on the heap too.
+    #[inline]
+    fn element_size(&self) -> usize {
+        size_of::<Self::Elem>()
+    }
+
     /// The exponent of π in `a`. For zero it is `digits`, which means "at least that".
     fn order(&self, a: &Self::Elem) -> u32;
 
@@ -98,6 +104,12 @@ pub trait Truncated: Ring {
 
     /// The image of an exact element, or `None` if it is not integral.
     fn reduce(&self, a: &Self::Exact) -> Option<Self::Elem>;
+
+    /// The image of an exact element that is known to be integral.
+    #[inline]
+    fn integral(&self, a: &Self::Exact) -> Self::Elem {
+        self.reduce(a).expect("the element is integral")
+    }
 
     /// The exact element with these digits and no further ones.
     fn lift(&self, a: &Self::Elem) -> Self::Exact;

@@ -2,7 +2,9 @@
 
 use std::hash::Hash;
 
-use super::Polydisc;
+use dashu_int::UBig;
+
+use super::{Disc, Polydisc};
 use crate::arith::{Random, random_below};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
@@ -99,8 +101,14 @@ impl<K: LocalField> Polydiscs<K> {
 impl<K: LocalField> PolydiscSpace for Polydiscs<K> {
     type Polydisc = Polydisc<K>;
 
+    /// The largest polydisc of the start whose radii are all rational or zero.
     fn start(&self) -> Polydisc<K> {
-        self.start.clone()
+        let field = self.start.field();
+        let vertex = |disc: &Disc<K>| disc.child(field, &UBig::ZERO).filter(|_| !disc.is_vertex(field));
+        Polydisc::of(
+            field,
+            self.start.discs().iter().map(|disc| vertex(disc).unwrap_or_else(|| disc.clone())),
+        )
     }
 
     fn dimension(&self) -> usize {

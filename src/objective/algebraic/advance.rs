@@ -1,0 +1,132 @@
+//! Deriving a child's local forms from its parent's.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
+
+use super::block::{Block, NewBlock, Open};
+use super::problem::{Level, RingOf};
+use super::state::{Axis, Place, State, Trail};
+use crate::error::Result;
+use crate::field::LocalField;
+use crate::polynomial::local::{Cell, Reduction, Substitution, make_primitive};
+
+/// A trail is cut short after this many steps, which bounds the time to read it and the stack to drop it.
+const LONGEST_TRAIL: u32 = 256;
+
+/// A step from a region to a part of it.
+#[derive(Clone, Debug)]
+pub enum Move<E> {
+    Narrow(Substitution<E>),
+    /// The polydiscs in which this coordinate shrinks no further.
+    Freeze(usize),
+}
+
+/// A move from a state, while the forms are taken through it.
+pub struct Advance<'a, K: LocalField, R: RingOf<K>> {
+    from: &'a State<K, R>,
+    step: Move<R::Elem>,
+    cell: OnceLock<Cell<K::Element>>,
+}
+
+impl<K: LocalField, R: RingOf<K>> State<K, R> {
+    pub fn toward(&self, step: Move<R::Elem>) -> Advance<'_, K, R> {
+        Advance { from: self, step, cell: OnceLock::new() }
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
+    pub fn cell(&self) -> &Cell<K::Element> {
+        self.cell.get_or_init(|| {
+            let mut cell = self.from.cell();
+            if let Move::Narrow(change) = &self.step {
+                self.from.narrow(&mut cell, change);
+            }
+            cell
+        })
+    }
+
+    pub fn key(&self) -> u64 {
+        let place = &self.from.place;
+        let hash = match &self.step {
+            Move::Narrow(change) => {
+                FxBuildHasher.hash_one((change.variable, place.axes[change.variable], &change.offset))
+            }
+            Move::Freeze(variable) => FxBuildHasher.hash_one(!variable),
+        };
+        // That hash is close to linear, so sums of it would collide unless it is mixed once more.
+        let mixed = u128::from(hash ^ 0x9e37_79b9_7f4a_7c15)
+            * u128::from(hash.rotate_left(29) ^ 0xd1b5_4a32_d192_ed03);
+        place.key.wrapping_add(mixed as u64 ^ (mixed >> 64) as u64)
+    }
+
+    /// Takes one unsettled term's form through the move, in place.
+    #[inline]
+    pub fn term(&self, open: &Open, form: &mut [R::Elem]) -> Result<(Level, Reduction)> {
+        let (problem, axes) = (&*self.from.problem, &self.from.place.axes[..]);
+        let (ring, term) = (&problem.ring, &problem.terms[open.term as usize]);
+        let change = match &self.step {
+            Move::Narrow(change) => change,
+            Move::Freeze(variable) => {
+                let frozen = |i| i == *variable || axes[i] == Axis::Frozen;
+                return Ok((open.level, Reduction::of(ring, &term.support, form, frozen)));
+            }
+        };
+        let involved = Reduction::involves(ring, &term.support, form, change.variable);
+        term.support.substitute(ring, form, change);
+        if !involved {
+            return Ok((open.level, open.reduction));
+        }
+        let Level { order, known } = open.level;
+        let level = match make_primitive(ring, form, known) {
+            Some(lost) => Level { order: order + i64::from(lost), known: known - lost },
+            None => problem.load(term, self.cell(), order + i64::from(known), form),
+        };
+        if !term.is_exact() {
+            problem.check_noise(term, self.cell(), level.order)?;
+        }
+        Ok((level, Reduction::of(ring, &term.support, form, |i| axes[i] == Axis::Frozen)))
+    }
+
+    fn block(&self, old: &Block<R::Elem>) -> Result<NewBlock<R::Elem>> {
+        let outer = &self.from.problem.outer;
+        let mut new = NewBlock::with_capacity(old.open.len(), old.coefficients.len());
+        for open in &old.open {
+            let (mut next, start) = (*open, new.block.coefficients.len());
+            if open.reduction != Reduction::Settled {
+                new.block.coefficients.extend_from_slice(old.form(open));
+                (next.level, next.reduction) = self.term(open, &mut new.block.coefficients[start..])?;
+                if next.level.order != open.level.order {
+                    next = Open::new(outer, open.term as usize, next.level, next.reduction);
+                }
+            }
+            new.push(outer, next, start);
+        }
+        Ok(new)
+    }
+
+    pub fn state(self) -> Result<State<K, R>> {
+        let (from, key) = (self.from, self.key());
+        let blocks = from.each_block(|block| self.block(block));
+        let mut axes = from.place.axes.clone();
+        let length = if let Trail::Step { length, .. } = *from.place.trail { length + 1 } else { 1 };
+        if length > LONGEST_TRAIL {
+            self.cell();
+        }
+        let trail = match self.step {
+            Move::Freeze(variable) => {
+                axes[variable] = Axis::Frozen;
+                from.place.trail.clone()
+            }
+            Move::Narrow(change) => {
+                if let Axis::Free(room) = &mut axes[change.variable] {
+                    *room = room.saturating_sub(1);
+                }
+                let step = || Trail::Step { before: from.place.trail.clone(), change, length };
+                Arc::new(self.cell.into_inner().map_or_else(step, Trail::Cell))
+            }
+        };
+        State::assemble(&from.problem, Place { axes, trail, key }, from.settled.clone(), blocks)
+    }
+}

@@ -1,0 +1,93 @@
+//! The forms of some of the terms, side by side. A block is what one thread takes at a time.
+
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::outer::{Outer, Status};
+use super::problem::Level;
+use crate::objective::Estimate;
+use crate::polynomial::local::Reduction;
+
+/// The most terms in a block. Sums are taken block by block, so they do not depend on the number of threads.
+pub const BLOCK: usize = 256;
+
+/// Applies `work` to each block, on several threads if they are `heavy`. The results are in order.
+#[inline]
+pub fn map_blocks<B: Sync, T: Send>(
+    blocks: &[B],
+    heavy: bool,
+    work: impl Fn(&B) -> T + Sync + Send,
+) -> SmallVec<[T; 1]> {
+    match blocks {
+        [only] => SmallVec::from_buf([work(only)]),
+        [_, _, _, ..] if heavy => blocks.par_iter().map(work).collect::<Vec<_>>().into(),
+        _ => blocks.iter().map(work).collect(),
+    }
+}
+
+/// A term that a state still carries: it is not settled, or belongs to the compound part.
+#[derive(Clone, Copy, Debug)]
+pub struct Open {
+    pub term: u32,
+    /// Where its form lies among the block's coefficients.
+    span: (u32, u32),
+    pub reduction: Reduction,
+    pub level: Level,
+    /// See [`Outer::gap`].
+    pub gap: i64,
+}
+
+impl Open {
+    pub fn new(outer: &Outer, term: usize, level: Level, reduction: Reduction) -> Self {
+        let gap = if reduction == Reduction::Settled { 0 } else { outer.gap(term, level.order) };
+        Self { term: term as u32, span: (0, 0), reduction, level, gap }
+    }
+
+    #[inline]
+    pub fn status(&self) -> Status {
+        Status { order: self.level.order, settled: self.reduction == Reduction::Settled }
+    }
+}
+
+pub struct Block<E> {
+    pub open: Vec<Open>,
+    pub coefficients: Vec<E>,
+}
+
+impl<E> Block<E> {
+    #[inline]
+    pub fn form(&self, open: &Open) -> &[E] {
+        &self.coefficients[open.span.0 as usize..open.span.1 as usize]
+    }
+}
+
+/// Summands that were dropped as settled, with their orders.
+pub type Dropped = SmallVec<[(u32, i64); 2]>;
+
+/// A block in the making, and the summands that it has dropped, with their total value.
+pub struct NewBlock<E> {
+    pub block: Block<E>,
+    pub dropped: Dropped,
+    pub share: Estimate,
+}
+
+impl<E> NewBlock<E> {
+    pub fn with_capacity(terms: usize, size: usize) -> Self {
+        let block = Block { open: Vec::with_capacity(terms), coefficients: Vec::with_capacity(size) };
+        Self { block, dropped: Dropped::new(), share: Estimate::default() }
+    }
+
+    /// Adds the term whose form is the coefficients from `start` on. A settled term needs no form.
+    #[inline]
+    pub fn push(&mut self, outer: &Outer, open: Open, start: usize) {
+        if open.reduction == Reduction::Settled {
+            self.block.coefficients.truncate(start);
+            if outer.is_summand(open.term as usize) {
+                self.dropped.push((open.term, open.level.order));
+                self.share = self.share + outer.share(open.term as usize, open.status()).value;
+                return;
+            }
+        }
+        self.block.open.push(Open { span: (start as u32, self.block.coefficients.len() as u32), ..open });
+    }
+}

@@ -1,0 +1,15 @@
+//! Search nodes for an [`Expression`](crate::Expression), on local forms.
+//!
+//! A `Problem` holds what a whole search shares. A `State` holds the local forms on one cell, derived from its
+//! parent's. Only expanded nodes have a state: a leaf is its parent's state and the number of a child.
+
+mod advance;
+mod block;
+mod direct;
+mod fan;
+mod node;
+mod outer;
+mod problem;
+mod state;
+
+pub use node::ExpressionNode;

@@ -1,0 +1,143 @@
+//! The public face of a search on local forms, which hides the ring that they are in.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::direct::defined;
+use super::outer::Score;
+use super::problem::{Problem, RingOf};
+use super::state::State;
+use crate::arith::Truncated;
+use crate::error::{Error, Result};
+use crate::field::{LocalField, Qp};
+use crate::objective::{Estimate, Expansion, Expression, Node, Objective, Split, Value};
+use crate::space::{Polydisc, Polydiscs};
+
+/// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
+const FEWEST_WORD_DIGITS: u32 = 4;
+
+/// The digits of a form when a word will not do.
+const WIDE_DIGITS: u32 = 8;
+
+/// Something with numbered children, which knows all about each.
+pub trait Source<K: LocalField>: Send + Sync {
+    fn polydisc(&self, child: u32) -> Polydisc<K>;
+    fn value(&self, child: u32) -> Value;
+    fn bound(&self, child: u32) -> Value;
+    fn expand(
+        &self,
+        child: u32,
+        depth: u32,
+        split: &mut Split,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Expansion>;
+    fn key(&self, child: u32) -> u64;
+    fn resolution(&self) -> Value;
+    fn work(&self) -> usize;
+    fn heap_size(&self) -> usize;
+}
+
+/// The [`Node`] of an [`Expression`]. Its value and bound come from its parent's local forms, in word arithmetic
+/// wherever that is enough.
+///
+/// It shrinks the widest coordinate that matters to the term that most separates its value from its bound. Unless
+/// the objective rises with every norm, one more child keeps that coordinate as it is for good.
+#[derive(Clone)]
+pub struct ExpressionNode<K: LocalField = Qp> {
+    source: Arc<dyn Source<K>>,
+    child: u32,
+    depth: u32,
+    score: Score,
+}
+
+impl<K: LocalField> ExpressionNode<K> {
+    #[inline]
+    pub(super) fn new(source: Arc<dyn Source<K>>, child: u32, depth: u32, mut score: Score) -> Result<Self> {
+        // Floats lose track where something cancels under a logarithm or a quotient.
+        if !score.value.is_informative() {
+            score.value = defined(source.value(child))?.estimate();
+        }
+        if !score.bound.is_informative() {
+            score.bound = source.bound(child).estimate();
+        }
+        Ok(Self { source, child, depth, score })
+    }
+}
+
+impl<K: LocalField> Objective<Polydiscs<K>> for Expression {
+    type Error = Error;
+    type Node<'a> = ExpressionNode<K>;
+
+    fn root(&self, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
+        fn root<K: LocalField>(
+            expression: &Expression,
+            space: &Polydiscs<K>,
+            ring: impl RingOf<K>,
+        ) -> Result<ExpressionNode<K>> {
+            State::root(&Arc::new(Problem::new(expression, space, ring)?))?.into_root()
+        }
+        let field = space.start.field();
+        match field.word().filter(|word| word.digits() >= FEWEST_WORD_DIGITS) {
+            Some(word) => root(self, space, word.clone()),
+            None => root(self, space, field.wide(WIDE_DIGITS)),
+        }
+    }
+}
+
+impl<K: LocalField> Node for ExpressionNode<K> {
+    type Polydisc = Polydisc<K>;
+    type Error = Error;
+
+    fn polydisc(&self) -> Polydisc<K> {
+        self.source.polydisc(self.child)
+    }
+
+    fn value(&self) -> Value {
+        self.source.value(self.child)
+    }
+
+    fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    fn expand(&self, split: &mut Split, children: &mut Vec<Self>) -> Result<Expansion> {
+        self.source.expand(self.child, self.depth, split, children)
+    }
+
+    fn bound(&self) -> Option<Value> {
+        Some(self.source.bound(self.child))
+    }
+
+    fn estimate(&self) -> Estimate {
+        self.score.value
+    }
+
+    fn bound_estimate(&self) -> Option<Estimate> {
+        Some(self.score.bound)
+    }
+
+    fn resolution(&self) -> Value {
+        self.source.resolution()
+    }
+
+    fn key(&self) -> Option<u64> {
+        Some(self.source.key(self.child))
+    }
+
+    fn work(&self) -> usize {
+        self.source.work()
+    }
+
+    fn heap_size(&self, _count: usize) -> usize {
+        self.source.heap_size()
+    }
+}
+
+impl<K: LocalField> fmt::Debug for ExpressionNode<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ExpressionNode")
+            .field("polydisc", &self.polydisc())
+            .field("value", &self.value())
+            .finish()
+    }
+}

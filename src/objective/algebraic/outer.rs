@@ -1,0 +1,275 @@
+//! The real side of an expression: from the orders of its norms to its value and its lower bound.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::arith::{Prime, Rational};
+use crate::field::Valuation;
+use crate::objective::formula::{Fold, Formula};
+use crate::objective::real::{Interval, Trend};
+use crate::objective::{Estimate, Real, Value};
+use crate::polynomial::Polynomial;
+
+/// The order of a norm that is zero.
+pub const VANISHED: i64 = i64::MAX;
+
+/// Each shape remembers its estimates at these orders.
+const TABULATED: std::ops::Range<i64> = -16..112;
+
+/// The number `p^-valuation`.
+pub fn absolute<R: Real>(p: &Prime, valuation: &Valuation) -> R {
+    valuation.to_rational().map_or_else(R::zero, |v| R::rational(&p.rational_power(1)).pow(&-v))
+}
+
+/// What is known of one norm on a region: it is `|π|^order` on the whole cell, and may get smaller inside it
+/// unless it is settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Status {
+    pub order: i64,
+    pub settled: bool,
+}
+
+impl Status {
+    fn range<R: Real>(self, norm: R) -> Interval<R> {
+        if self.settled { Interval::point(norm) } else { Interval::up_to(norm) }
+    }
+}
+
+/// A value with a lower bound, or a share of both.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Score {
+    pub value: Estimate,
+    pub bound: Estimate,
+}
+
+impl std::ops::AddAssign for Score {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = Self { value: self.value + other.value, bound: self.bound + other.bound };
+    }
+}
+
+/// An expression as `Σ weightᵢ·shapeᵢ(|fᵢ|) + compound(the other norms)`, with its norms numbered as *terms*.
+///
+/// The sum is the common case and the fast one: a term's share is a table look-up, and once it is settled the
+/// term can be dropped. The compound part is evaluated whole each time.
+pub struct Outer {
+    p: Prime,
+    ramification: u32,
+    shapes: Vec<Shape>,
+    /// The shape of a bare norm.
+    identity: Shape,
+    /// The terms of the sum, which are numbered first.
+    summands: Vec<Summand>,
+    /// Its norms are numbered from 0, in the order of the remaining terms.
+    compound: Formula<usize>,
+    /// The compound part's value, if it has no norms.
+    constant: Option<Estimate>,
+    trends: Vec<Trend>,
+}
+
+struct Summand {
+    shape: usize,
+    /// Positive: the sign is part of the shape.
+    weight: Rational,
+    /// `None` for a weight of 1.
+    factor: Option<Estimate>,
+}
+
+struct Shape {
+    formula: Formula<()>,
+    table: OnceLock<Box<[OnceLock<Score>]>>,
+}
+
+impl Shape {
+    fn new(formula: Formula<()>) -> Self {
+        Self { formula, table: OnceLock::new() }
+    }
+}
+
+type Part<'a> = &'a Formula<Arc<Polynomial>>;
+
+impl Outer {
+    /// Also returns the polynomial of each term.
+    pub fn new<'a>(formula: Part<'a>, p: &Prime, ramification: u32) -> (Self, Vec<&'a Arc<Polynomial>>) {
+        let mut parts = Vec::new();
+        distribute(formula, Rational::ONE, &mut parts);
+        let (mut polynomials, mut others) = (Vec::with_capacity(parts.len()), Vec::new());
+        let (mut shapes, mut numbers) = (Vec::new(), FxHashMap::default());
+        let (mut summands, mut compound) =
+            (Vec::with_capacity(parts.len()), vec![Formula::Constant(Rational::ZERO)]);
+        for (weight, part) in parts {
+            let unsigned = part.map(&mut |f| polynomials.push(f));
+            if polynomials.len() != summands.len() + 1 {
+                polynomials.truncate(summands.len());
+                let numbered = part.map(&mut |f| {
+                    others.push(f);
+                    others.len() - 1
+                });
+                compound.push(weighted(weight, numbered));
+                continue;
+            }
+            let shape =
+                *numbers.entry((weight.is_negative(), unsigned)).or_insert_with_key(|(minus, formula)| {
+                    shapes.push(Shape::new(weighted((if *minus { -1 } else { 1 }).into(), formula.clone())));
+                    shapes.len() - 1
+                });
+            let weight = weight.abs();
+            summands.push(Summand {
+                shape,
+                factor: (weight != Rational::ONE).then(|| (&weight).into()),
+                weight,
+            });
+        }
+        let compound = Formula::Fold(Fold::Sum, compound);
+        let constant = others.is_empty().then(|| compound.value(&|_| Estimate::default()));
+        let shape_trends: Vec<_> = shapes.iter().map(|shape| trends(&shape.formula)[0]).collect();
+        let trends =
+            summands.iter().map(|summand| shape_trends[summand.shape]).chain(trends(&compound)).collect();
+        polynomials.extend(others);
+        let identity = Shape::new(Formula::Norm(()));
+        (
+            Self { p: p.clone(), ramification, shapes, identity, summands, compound, constant, trends },
+            polynomials,
+        )
+    }
+
+    /// Whether the expression rises with every norm, so that its least value is approached at points.
+    pub fn is_monotone(&self) -> bool {
+        self.trends.iter().all(|&trend| trend == Trend::Rising)
+    }
+
+    #[inline]
+    pub fn is_summand(&self, term: usize) -> bool {
+        term < self.summands.len()
+    }
+
+    fn norm<R: Real>(&self, order: i64) -> R {
+        let valuation = Rational::from(order) / i64::from(self.ramification);
+        absolute(&self.p, &if order == VANISHED { Valuation::INFINITE } else { valuation.into() })
+    }
+
+    #[inline]
+    fn tabulated(&self, shape: &Shape, order: i64) -> Score {
+        let work_out = || {
+            let norm: Estimate = self.norm(order);
+            Score {
+                value: shape.formula.value(&|()| norm),
+                bound: shape.formula.range(&|()| Interval::up_to(norm)).least,
+            }
+        };
+        if !TABULATED.contains(&order) {
+            return work_out();
+        }
+        let table = shape.table.get_or_init(|| TABULATED.map(|_| OnceLock::new()).collect());
+        *table[(order - TABULATED.start) as usize].get_or_init(work_out)
+    }
+
+    /// A summand's share of the value and of the bound.
+    #[inline]
+    pub fn share(&self, term: usize, status: Status) -> Score {
+        let summand = &self.summands[term];
+        let Score { value, bound } = self.tabulated(&self.shapes[summand.shape], status.order);
+        let weigh = |x| summand.factor.map_or(x, |factor| factor * x);
+        let value = weigh(value);
+        Score { value, bound: if status.settled { value } else { weigh(bound) } }
+    }
+
+    /// Ranks the open terms by how much each keeps the value and the bound apart.
+    pub fn gap(&self, term: usize, order: i64) -> i64 {
+        let share = if self.is_summand(term) {
+            self.share(term, Status { order, settled: false })
+        } else {
+            self.tabulated(&self.identity, order)
+        };
+        (share.value - share.bound).rank()
+    }
+
+    /// The compound part's share, given the status of each of its terms.
+    #[inline]
+    pub fn compound_share(&self, statuses: &[Status]) -> Score {
+        if let Some(constant) = self.constant {
+            return Score { value: constant, bound: constant };
+        }
+        let norm = |&i: &usize| self.tabulated(&self.identity, statuses[i].order).value;
+        Score {
+            value: self.compound.value(&norm),
+            bound: self.compound.range(&|i| statuses[*i].range(norm(i))).least,
+        }
+    }
+
+    /// The exact value, given the status of each term.
+    pub fn value(&self, statuses: &[Status]) -> Value {
+        let (summands, others) = statuses.split_at(self.summands.len());
+        let rest = self.compound.value(&|&i| self.norm(others[i].order));
+        self.total(summands.iter().map(|status| status.order), rest, |shape, order| {
+            shape.value(&|()| self.norm(order))
+        })
+    }
+
+    /// The exact lower bound, given the status of each term.
+    pub fn bound(&self, statuses: &[Status]) -> Value {
+        let range = |status: Status| status.range::<Value>(self.norm(status.order));
+        let (summands, others) = statuses.split_at(self.summands.len());
+        let rest = self.compound.range(&|&i| range(others[i])).least;
+        self.total(summands.iter().copied(), rest, |shape, status| shape.range(&|()| range(status)).least)
+            .rounded_down()
+    }
+
+    /// How far the value can move, given for each term its order on the start and the order that it must reach
+    /// before it can change.
+    pub fn movement(&self, orders: &[(i64, i64)]) -> Value {
+        let range = |orders: (i64, i64)| Interval::up_to(self.norm::<Value>(orders.0));
+        let (summands, others) = orders.split_at(self.summands.len());
+        let rest = self.compound.movement(&|&i| range(others[i]), &|&i| self.norm(others[i].1));
+        let moved =
+            |shape: &Formula<()>, orders| shape.movement(&|()| range(orders), &|()| self.norm(orders.1));
+        self.total(summands.iter().copied(), rest, moved).rounded_up()
+    }
+
+    /// `rest + Σ weight·of(shape, key)` over the summands. Those alike in shape and key are worked out once.
+    fn total<K: Ord + Copy>(
+        &self,
+        keys: impl Iterator<Item = K>,
+        rest: Value,
+        of: impl Fn(&Formula<()>, K) -> Value,
+    ) -> Value {
+        let mut keyed: Vec<_> =
+            self.summands.iter().zip(keys).map(|(s, key)| ((s.shape, key), &s.weight)).collect();
+        keyed.sort_unstable_by_key(|entry| entry.0);
+        keyed.chunk_by(|a, b| a.0 == b.0).fold(rest, |sum, alike| {
+            let weight = alike.iter().fold(Rational::ZERO, |weight, entry| weight + entry.1);
+            let (shape, key) = alike[0].0;
+            sum.plus(&of(&self.shapes[shape].formula, key).times(&weight.into()))
+        })
+    }
+}
+
+/// Lists a formula as a sum of parts with nonzero weights.
+fn distribute<'a>(formula: Part<'a>, weight: Rational, parts: &mut Vec<(Rational, Part<'a>)>) {
+    match formula {
+        _ if weight.is_zero() => {}
+        Formula::Fold(Fold::Sum, terms) => {
+            terms.iter().for_each(|term| distribute(term, weight.clone(), parts))
+        }
+        Formula::Fold(Fold::Product, factors) => match &factors[..] {
+            [Formula::Constant(c), rest] => distribute(rest, weight * c, parts),
+            _ => parts.push((weight, formula)),
+        },
+        _ => parts.push((weight, formula)),
+    }
+}
+
+fn weighted<N>(weight: Rational, formula: Formula<N>) -> Formula<N> {
+    if weight == Rational::ONE { formula } else { Formula::Constant(weight).fold(Fold::Product, formula) }
+}
+
+/// The trend of each norm, in the order in which they occur, whatever their sizes.
+fn trends<N>(formula: &Formula<N>) -> Vec<Trend> {
+    let mut trends = Vec::new();
+    formula.trends(Trend::Rising, &|_| Interval::up_to(Value::infinite(1.0)), &mut |_, trend| {
+        trends.push(trend)
+    });
+    trends
+}

@@ -1,0 +1,237 @@
+//! What all the nodes of one search share, and local forms from the exact input.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use super::block::{BLOCK, map_blocks};
+use super::outer::{Outer, VANISHED};
+use crate::arith::{FiniteField, Ring, Truncated};
+use crate::error::{Error, Result};
+use crate::field::LocalField;
+use crate::objective::{Expression, Value};
+use crate::polynomial::local::{Cell, Substitution, Support, Supports, make_primitive};
+use crate::polynomial::{Monomial, Names, Polynomial, Sparse};
+use crate::space::{Disc, Polydisc, Polydiscs};
+
+/// The largest residue field whose children are all listed.
+const MOST_LISTED: u32 = 1024;
+
+/// A truncated ring of the field `K`.
+pub trait RingOf<K: LocalField>: Truncated<Exact = K::Element> {}
+impl<K: LocalField, R: Truncated<Exact = K::Element>> RingOf<K> for R {}
+
+/// An expression on a space. Coordinates are scaled, `x = π^shift·y`, so that the start is integral in `y`.
+pub struct Problem<K: LocalField, R: RingOf<K>> {
+    pub field: K,
+    pub ring: R,
+    pub outer: Outer,
+    pub terms: Vec<Term<K>>,
+    pub monotone: bool,
+    pub start: Cell<K::Element>,
+    /// For each coordinate, the times that it can shrink. A point has `None`.
+    pub room: Vec<Option<u32>>,
+    shifts: Vec<i64>,
+    pub uniformiser: R::Elem,
+    /// Every digit, in order.
+    pub digits: Vec<R::Elem>,
+    /// The bytes in all the live states.
+    pub bytes: AtomicUsize,
+}
+
+/// A polynomial in the scaled coordinates, as `π^order` times integral coefficients.
+pub struct Term<K: LocalField> {
+    pub support: Arc<Support>,
+    /// Empty if the polynomial is zero on the start.
+    coefficients: Vec<K::Element>,
+    order: i64,
+    /// The orders of the `O(p^n)` parts of the coefficients.
+    noise: Vec<(Monomial, i64)>,
+}
+
+/// The order of a local form, and how many of its digits are right.
+#[derive(Clone, Copy, Debug)]
+pub struct Level {
+    pub order: i64,
+    pub known: u32,
+}
+
+impl<K: LocalField> Term<K> {
+    pub fn is_exact(&self) -> bool {
+        self.noise.is_empty()
+    }
+
+    /// The local form on a cell, unless it vanishes in this ring.
+    fn pull_back<R: RingOf<K>>(
+        &self,
+        ring: &R,
+        cell: &Cell<K::Element>,
+        form: &mut [R::Elem],
+    ) -> Option<Level> {
+        form.iter_mut().zip(&self.coefficients).for_each(|(c, exact)| *c = ring.integral(exact));
+        cell.pull_back(ring, &self.support, form);
+        let lost = make_primitive(ring, form, ring.digits())?;
+        Some(Level { order: self.order + i64::from(lost), known: ring.digits() - lost })
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    pub fn new(expression: &Expression, space: &Polydiscs<K>, ring: R) -> Result<Self> {
+        let (field, names, discs) = (space.start.field(), expression.names(), space.start.discs());
+        if !names.is_empty() {
+            space.start.check_in(field, names.len())?;
+        }
+        let size = ring.residues().size();
+        if size > MOST_LISTED.into() {
+            return Err(Error::TooLarge { what: "p", found: size.to_string(), limit: MOST_LISTED.into() });
+        }
+        let digits = (0..u32::try_from(size).unwrap_or(0))
+            .map(|n| ring.digit(&ring.residues().nth(&n.into())))
+            .collect();
+        let shift = |disc: &Disc<K>| {
+            disc.order(field).into_iter().chain(field.order(disc.centre())).fold(0, i64::min)
+        };
+        let shifts: Vec<_> = discs.iter().map(shift).collect();
+        let rows = discs.iter().zip(&shifts).enumerate().map(|(variable, (disc, &shift))| {
+            let (zero, one) = (field.exact().zero(), field.exact().one());
+            let scale = disc.order(field).map_or(zero, |order| field.shift(&one, order - shift));
+            Substitution { variable, offset: field.shift(disc.centre(), -shift), scale }
+        });
+        let room = |disc: &Disc<K>| Some((space.finest_order() - disc.order(field)?).max(0) as u32);
+        let (outer, polynomials) = Outer::new(&expression.formula, field.prime(), field.ramification());
+        let mut problem = Self {
+            field: field.clone(),
+            monotone: outer.is_monotone(),
+            outer,
+            terms: Vec::with_capacity(polynomials.len()),
+            start: Cell(rows.collect()),
+            room: discs.iter().map(room).collect(),
+            shifts,
+            uniformiser: ring.shift_up(&ring.one(), 1),
+            digits,
+            ring,
+            bytes: AtomicUsize::new(0),
+        };
+        let (supports, blocks) = (Supports::new(discs.len())?, polynomials.chunks(BLOCK).collect::<Vec<_>>());
+        let terms = |block: &&[&Arc<Polynomial>]| {
+            block.iter().map(|f| problem.term(f, &names, &supports)).collect::<Result<Vec<_>>>()
+        };
+        for terms in map_blocks(&blocks, true, terms) {
+            problem.terms.extend(terms?);
+        }
+        Ok(problem)
+    }
+
+    fn term(&self, f: &Polynomial, names: &Names, supports: &Supports) -> Result<Term<K>> {
+        let (field, f) = (&self.field, f.widened(names));
+        let exact: Sparse<K::Element> = f.in_field(field)?;
+        let support = supports.of(&exact)?;
+        let mut coefficients = support.spread(field.exact(), &exact);
+        let weight =
+            |monomial: &Monomial| monomial.factors().map(|(i, k)| self.shifts[i] * i64::from(k)).sum::<i64>();
+        if self.shifts.iter().any(|&shift| shift != 0) {
+            field.check_digits(support.monomials().iter().map(weight).min().unwrap_or(0) as f64)?;
+            coefficients
+                .iter_mut()
+                .zip(support.monomials())
+                .for_each(|(c, m)| *c = field.shift(c, weight(m)));
+        }
+        // Only exact arithmetic can tell whether fixing a coordinate leaves zero.
+        for (row, _) in self.start.0.iter().zip(&self.room).filter(|(_, room)| room.is_none()) {
+            support.substitute(field.exact(), &mut coefficients, row);
+        }
+        let mut order = 0;
+        if coefficients.iter().any(|c| self.ring.reduce(c).is_none()) {
+            order = coefficients.iter().filter_map(|c| field.order(c)).min().unwrap_or(0);
+            coefficients.iter_mut().for_each(|c| *c = field.shift(c, -order));
+        }
+        if coefficients.iter().all(|c| field.exact().is_zero(c)) {
+            coefficients.clear();
+        }
+        let precisions = f.uncertainty.iter().flat_map(|uncertainty| uncertainty.precisions());
+        let noise =
+            precisions.map(|(m, n)| (m.clone(), n * i64::from(field.ramification()) + weight(m))).collect();
+        Ok(Term { support, coefficients, order, noise })
+    }
+
+    /// Works out a term's local form on a cell from the exact input, where its order is known to be `at_least`.
+    pub fn load(
+        &self,
+        term: &Term<K>,
+        cell: &Cell<K::Element>,
+        at_least: i64,
+        form: &mut [R::Elem],
+    ) -> Level {
+        if term.coefficients.is_empty() {
+            return Level { order: VANISHED, known: 0 };
+        }
+        let (digits, lost) = (self.ring.digits(), at_least.saturating_sub(term.order).max(0) as u32);
+        if lost < digits / 2
+            && let Some(level) = term.pull_back(&self.ring, cell, form)
+        {
+            return level;
+        }
+        let mut wanted = lost + digits + 2;
+        loop {
+            let wide = self.field.wide(wanted);
+            let mut long = vec![wide.zero(); form.len()];
+            if let Some(level) = term.pull_back(&wide, cell, &mut long) {
+                form.iter_mut().zip(&long).for_each(|(c, long)| *c = self.ring.integral(&wide.lift(long)));
+                return Level { known: level.known.min(digits), ..level };
+            }
+            wanted *= 2;
+        }
+    }
+
+    /// Fails unless the digits of a term's coefficients fix its order and its reduction on a cell.
+    pub fn check_noise(&self, term: &Term<K>, cell: &Cell<K::Element>, order: i64) -> Result<()> {
+        let size = |i: usize| {
+            [&cell.0[i].offset, &cell.0[i].scale].into_iter().filter_map(|c| self.field.order(c)).min()
+        };
+        let noise = |(monomial, n): &(Monomial, i64)| {
+            monomial.factors().try_fold(*n, |sum, (i, k)| Some(sum + size(i)? * i64::from(k)))
+        };
+        if term.noise.iter().filter_map(noise).all(|noise| order < noise) {
+            return Ok(());
+        }
+        Err(Error::Imprecise(format!(
+            "a norm on {}; give more digits or lower the precision",
+            self.polydisc(cell)
+        )))
+    }
+
+    pub fn polydisc(&self, cell: &Cell<K::Element>) -> Polydisc<K> {
+        let field = &self.field;
+        let discs = cell.0.iter().zip(&self.shifts).map(|(row, &shift)| {
+            let digits = field.valuation(&field.shift(&row.scale, shift));
+            Disc::canonical(field, &field.shift(&row.offset, shift), digits)
+        });
+        Polydisc::of(field, discs)
+    }
+
+    /// How far the objective can move within one smallest polydisc.
+    pub fn resolution(&self) -> Value {
+        let blocks: Vec<_> = self.terms.chunks(BLOCK).collect();
+        let orders = map_blocks(&blocks, true, |terms| {
+            terms.iter().map(|term| self.finest_order(term)).collect::<Vec<_>>()
+        });
+        self.outer.movement(&orders.concat())
+    }
+
+    /// A term's order on the start, and an order that it must have reached on any smallest polydisc within
+    /// which its norm still varies.
+    fn finest_order(&self, term: &Term<K>) -> (i64, i64) {
+        let mut form = vec![self.ring.zero(); term.support.len()];
+        let order = self.load(term, &self.start, i64::MIN, &mut form).order;
+        let rooms = || self.room.iter().flatten().copied();
+        let mut drop = rooms().max().unwrap_or(0);
+        if rooms().any(|room| room < drop) {
+            for (monomial, c) in
+                term.support.monomials().iter().zip(&form).filter(|(_, c)| !self.ring.is_zero(c))
+            {
+                let room = monomial.factors().filter_map(|(i, _)| self.room[i]).min();
+                drop = room.map_or(drop, |room| drop.min(room + self.ring.order(c)));
+            }
+        }
+        (order, order.saturating_add(drop.into()))
+    }
+}

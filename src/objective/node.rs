@@ -1,0 +1,131 @@
+//! What optimisers see of an objective.
+
+use super::{Estimate, Value};
+use crate::arith::Random;
+use crate::error::Error;
+use crate::space::PolydiscSpace;
+
+/// Something to minimise over a space: an [`Expression`](crate::Expression), a closure, or a type of your own.
+///
+/// An objective hands a search its root [`Node`], and the search grows a tree from that. For a plain function of
+/// a polydisc, pass a closure or see [`Closure`](crate::Closure).
+///
+/// ```
+/// use polydisc::{Node, Objective, Polydiscs, Polynomial, Qp};
+///
+/// let space = Polydiscs::unit(&Qp::new(2)?, 1);
+/// let objective = (4 * Polynomial::variable("T")).abs();
+/// assert_eq!(objective.root(&space)?.value().to_string(), "1/4");
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+pub trait Objective<S: PolydiscSpace> {
+    /// How an evaluation fails.
+    type Error: From<Error> + Send;
+
+    /// An evaluated polydisc, with whatever makes its children cheap.
+    type Node<'a>: Node<Polydisc = S::Polydisc, Error = Self::Error>
+    where
+        Self: 'a,
+        S: 'a;
+
+    /// Evaluates the start of the space.
+    ///
+    /// # Errors
+    /// If the objective does not fit the space, or has no value there.
+    fn root<'a>(&'a self, space: &'a S) -> Result<Self::Node<'a>, Self::Error>;
+}
+
+/// An evaluated polydisc in a search tree. It stands for a *region*: some or all of the polydiscs inside it.
+///
+/// The region of a root is every polydisc inside the start. Proofs rely on [`bound`](Self::bound) holding on the
+/// whole region, and on [`Expansion::complete`].
+pub trait Node: Clone + Send + Sync {
+    /// The polydiscs of the space.
+    type Polydisc;
+    /// How an evaluation fails.
+    type Error: From<Error> + Send;
+
+    /// The polydisc that was evaluated.
+    fn polydisc(&self) -> Self::Polydisc;
+
+    /// The objective there.
+    fn value(&self) -> Value;
+
+    /// The number of expansions between the root and this node.
+    fn depth(&self) -> u32;
+
+    /// Evaluates children and appends them to `children`, which keeps those made before any failure.
+    ///
+    /// # Errors
+    /// If an evaluation fails.
+    fn expand(&self, split: &mut Split, children: &mut Vec<Self>) -> Result<Expansion, Self::Error>;
+
+    /// A lower bound on the objective over the region, if one is known.
+    fn bound(&self) -> Option<Value> {
+        None
+    }
+
+    /// A cheap estimate of the value.
+    fn estimate(&self) -> Estimate {
+        self.value().estimate()
+    }
+
+    /// A cheap estimate of a lower bound.
+    fn bound_estimate(&self) -> Option<Estimate> {
+        self.bound().map(|bound| bound.estimate())
+    }
+
+    /// How far the objective can move within one smallest polydisc. The root's is a search's default tolerance.
+    fn resolution(&self) -> Value {
+        0.into()
+    }
+
+    /// A hash of the region that is the same by whichever path it was reached, for merging transpositions.
+    fn key(&self) -> Option<u64> {
+        None
+    }
+
+    /// Roughly the nanoseconds that an expansion takes. Costly nodes are expanded on several threads at once.
+    fn work(&self) -> usize {
+        0
+    }
+
+    /// Roughly the bytes on the heap while a search keeps `count` nodes such as this one.
+    fn heap_size(&self, _count: usize) -> usize {
+        0
+    }
+}
+
+/// How a search wants a node expanded.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Split {
+    /// How many coordinates to shrink, if that many can be.
+    pub degree: usize,
+    /// Which of the [`Expansion::choices`] of coordinates to take, or `None` for the node's own preference.
+    pub choice: Option<usize>,
+    /// The most children that may be evaluated.
+    pub limit: usize,
+    /// The source of any randomness.
+    pub rng: Random,
+}
+
+/// What an expansion achieved.
+#[derive(Clone, Copy, Debug)]
+pub struct Expansion {
+    /// Whether the least value over the region is at least the least among the node itself and its children's
+    /// regions. If not, the node's bound stays standing.
+    pub complete: bool,
+    /// The number of different sets of coordinates that could have been shrunk.
+    pub choices: usize,
+}
+
+impl Split {
+    /// The coordinates to shrink among `candidates`, which are in order of preference, and the number of choices.
+    pub(crate) fn pick(&self, candidates: &mut smallvec::SmallVec<[usize; 8]>) -> usize {
+        let choices = if self.degree < candidates.len() { candidates.len() } else { 1 };
+        candidates.rotate_left(self.choice.unwrap_or(0) % choices);
+        candidates.truncate(self.degree);
+        choices
+    }
+}

@@ -1,0 +1,290 @@
+//! The services that an optimiser uses: counted expansions, the best so far, and randomness.
+
+use std::cell::OnceCell;
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::ControlFlow;
+
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
+
+use super::{Improvement, StopReason};
+use crate::arith::Random;
+use crate::objective::{Estimate, Expansion, Node, Split, Value};
+
+/// No expansion lists more children than this, whatever its branching degree.
+const MOST_CHILDREN: u64 = 1 << 16;
+
+/// Nodes with less [`Node::work`] than this between them are not worth handing to other threads.
+const HAND_OFF: usize = 100_000;
+
+/// The least tolerance for a float value, in units of its rounding error.
+const ROUNDING_MARGIN: f64 = 16.0;
+
+/// What an [`Optimiser`](crate::Optimiser) works through. It counts evaluations against the budget and keeps the
+/// best node, so a method only has to decide what to expand.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use polydisc::{Context, Node, Optimiser, Polydiscs, Polynomial, Qp, StopReason};
+///
+/// struct DepthFirst<N>(Vec<N>);
+///
+/// impl<N: Node> Optimiser<N> for DepthFirst<N> {
+///     fn start(&mut self, context: &mut Context<N>) -> polydisc::Result<()> {
+///         self.0 = vec![context.root().clone()];
+///         Ok(())
+///     }
+///
+///     fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
+///         let Some(node) = self.0.pop() else { return ControlFlow::Break(StopReason::Converged) };
+///         context.expand(&node, 1, &mut self.0).map_continue(drop)
+///     }
+/// }
+///
+/// let objective = "T^2 - 2".parse::<Polynomial>()?.abs();
+/// assert!(DepthFirst(vec![]).minimise(&Polydiscs::unit(&Qp::new(7)?, 1), &objective)?.is_optimal());
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+pub struct Context<N: Node> {
+    root: N,
+    best: N,
+    /// Exact values are slow, so they are worked out only when estimates cannot tell.
+    best_value: OnceCell<Value>,
+    /// The tolerance that the user or the objective set, and its estimate.
+    tolerance: OnceCell<(Value, Estimate)>,
+    largest_brood: u64,
+    pub(super) evaluations: u64,
+    pub(super) budget: u64,
+    pub(super) memory: usize,
+    pub(super) rng: Random,
+    pub(super) history: Vec<Improvement>,
+    pub(super) failure: Option<N::Error>,
+}
+
+impl<N: Node> Context<N> {
+    pub(super) fn new(root: N, memory: usize) -> Self {
+        Self {
+            history: vec![Improvement { evaluations: 1, value: root.estimate() }],
+            best: root.clone(),
+            root,
+            best_value: OnceCell::new(),
+            tolerance: OnceCell::new(),
+            largest_brood: 1,
+            evaluations: 1,
+            budget: u64::MAX,
+            memory,
+            rng: Random::seed_from_u64(0),
+            failure: None,
+        }
+    }
+
+    /// The evaluated start.
+    pub fn root(&self) -> &N {
+        &self.root
+    }
+
+    /// The node with the least value so far. Among equals it is the first.
+    pub fn best(&self) -> &N {
+        &self.best
+    }
+
+    /// The search's seeded source of randomness.
+    pub fn rng(&mut self) -> &mut Random {
+        &mut self.rng
+    }
+
+    /// Whether `bytes` of the optimiser's own, with `nodes` nodes among them, are past the memory budget.
+    pub fn is_over_memory(&self, bytes: usize, nodes: usize) -> bool {
+        bytes + self.best.heap_size(nodes) > self.memory
+    }
+
+    /// Evaluates the children of a node along up to `degree` coordinates, and appends them to `children`.
+    /// Breaks if the budget has run out or an evaluation fails.
+    pub fn expand(
+        &mut self,
+        node: &N,
+        degree: usize,
+        children: &mut Vec<N>,
+    ) -> ControlFlow<StopReason, Expansion> {
+        self.expand_by(node, degree, None, children)
+    }
+
+    /// As [`expand`](Self::expand), along each choice of coordinates in turn. It is complete if any of them is.
+    pub fn expand_every_way(
+        &mut self,
+        node: &N,
+        degree: usize,
+        children: &mut Vec<N>,
+    ) -> ControlFlow<StopReason, Expansion> {
+        let mut first = self.expand_by(node, degree, Some(0), children)?;
+        for choice in 1..first.choices {
+            first.complete |= self.expand_by(node, degree, Some(choice), children)?.complete;
+        }
+        ControlFlow::Continue(first)
+    }
+
+    fn expand_by(
+        &mut self,
+        node: &N,
+        degree: usize,
+        choice: Option<usize>,
+        children: &mut Vec<N>,
+    ) -> ControlFlow<StopReason, Expansion> {
+        let (mut split, before) = (Split { choice, ..self.split(degree, 1)? }, children.len());
+        let result = node.expand(&mut split, children);
+        self.record(&children[before..], result)
+    }
+
+    /// Expands each node, and returns the places of those whose expansion was not complete. Costly nodes take
+    /// several threads, with an equal share of the budget each.
+    pub(super) fn expand_all(
+        &mut self,
+        nodes: &[N],
+        degree: usize,
+        children: &mut Vec<N>,
+    ) -> ControlFlow<StopReason, Vec<usize>> {
+        let mut incomplete = Vec::new();
+        if nodes.len() < 2
+            || nodes.len() > self.affordable()
+            || nodes.iter().map(N::work).sum::<usize>() < HAND_OFF
+        {
+            for (place, node) in nodes.iter().enumerate() {
+                incomplete.extend((!self.expand(node, degree, children)?.complete).then_some(place));
+            }
+            return ControlFlow::Continue(incomplete);
+        }
+        let mut jobs = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            jobs.push((node, self.split(degree, nodes.len() as u64)?));
+        }
+        let expand = |(node, mut split): (&N, Split)| {
+            let mut brood = Vec::new();
+            let result = node.expand(&mut split, &mut brood);
+            (brood, result)
+        };
+        let broods: Vec<_> = jobs.into_par_iter().with_max_len(1).map(expand).collect();
+        for (place, (brood, result)) in broods.into_iter().enumerate() {
+            incomplete.extend((!self.record(&brood, result)?.complete).then_some(place));
+            children.extend(brood);
+        }
+        ControlFlow::Continue(incomplete)
+    }
+
+    /// How many expansions as large as any so far the budget still allows.
+    pub(super) fn affordable(&self) -> usize {
+        (self.remaining() / self.largest_brood).try_into().unwrap_or(usize::MAX)
+    }
+
+    pub(super) fn remaining(&self) -> u64 {
+        self.budget.saturating_sub(self.evaluations)
+    }
+
+    #[inline]
+    fn split(&mut self, degree: usize, shares: u64) -> ControlFlow<StopReason, Split> {
+        let limit = (self.remaining() / shares).min(MOST_CHILDREN) as usize;
+        if limit == 0 {
+            return ControlFlow::Break(StopReason::Evaluations);
+        }
+        ControlFlow::Continue(Split {
+            degree,
+            choice: None,
+            limit,
+            rng: Random::seed_from_u64(self.rng.next_u64()),
+        })
+    }
+
+    fn record(
+        &mut self,
+        children: &[N],
+        result: Result<Expansion, N::Error>,
+    ) -> ControlFlow<StopReason, Expansion> {
+        self.largest_brood = self.largest_brood.max(children.len() as u64);
+        children.iter().for_each(|child| self.consider(child));
+        match result {
+            Ok(expansion) => ControlFlow::Continue(expansion),
+            Err(error) => {
+                self.failure = Some(error);
+                ControlFlow::Break(StopReason::Failed)
+            }
+        }
+    }
+
+    #[inline]
+    fn consider(&mut self, node: &N) {
+        self.evaluations += 1;
+        let (estimate, value) = (node.estimate(), OnceCell::new());
+        let exactly = || value.get_or_init(|| node.value()).partial_cmp(self.best_value());
+        if order(estimate, self.best.estimate(), exactly) == Ordering::Less {
+            (self.best, self.best_value) = (node.clone(), value);
+            self.history.push(Improvement { evaluations: self.evaluations, value: estimate });
+        }
+    }
+
+    pub(super) fn best_value(&self) -> &Value {
+        self.best_value.get_or_init(|| self.best.value())
+    }
+
+    pub(super) fn set_tolerance(&mut self, tolerance: Value) {
+        let estimate = tolerance.estimate();
+        self.tolerance = OnceCell::from((tolerance, estimate));
+    }
+
+    fn stated_tolerance(&self) -> &(Value, Estimate) {
+        self.tolerance.get_or_init(|| {
+            let tolerance =
+                Some(self.root.resolution()).filter(|x| x.estimate().is_finite()).unwrap_or(0.into());
+            let estimate = tolerance.estimate();
+            (tolerance, estimate)
+        })
+    }
+
+    /// A generous bound on the rounding error of the best value, if it is a float.
+    fn rounding(&self) -> Option<Estimate> {
+        let best = self.best.estimate();
+        best.is_transcendental().then(|| best.uncertainty() * ROUNDING_MARGIN.into())
+    }
+
+    pub(super) fn tolerance(&self) -> Value {
+        let (stated, rounding) = (&self.stated_tolerance().0, self.rounding().map(Value::from));
+        rounding.filter(|rounding| rounding > stated).unwrap_or_else(|| stated.clone())
+    }
+
+    /// Whether a lower bound shows that the best is within the tolerance.
+    pub(super) fn is_proved_by(&self, bound: &Value) -> bool {
+        let best = self.best_value().clone().rounded_up();
+        best <= *bound || best.minus(bound).rounded_up() <= self.tolerance()
+    }
+
+    /// Whether the node's region may hold a polydisc that beats the best by more than the tolerance.
+    #[inline]
+    pub fn can_improve(&self, node: &N) -> bool {
+        let Some(bound) = node.bound_estimate() else { return true };
+        let beats_by = |margin: Estimate| (self.best.estimate() - margin).compare(bound);
+        match beats_by(self.stated_tolerance().1) {
+            Some(Ordering::Less) => false,
+            Some(Ordering::Greater)
+                if self.rounding().is_none_or(|rounding| beats_by(rounding) == Some(Ordering::Greater)) =>
+            {
+                true
+            }
+            _ => node.bound().is_none_or(|bound| !self.is_proved_by(&bound)),
+        }
+    }
+}
+
+/// The order of two numbers by their estimates, or else `exactly`. Floats that are too close to tell are equal.
+#[inline]
+pub(super) fn order(a: Estimate, b: Estimate, exactly: impl FnOnce() -> Option<Ordering>) -> Ordering {
+    let tie = || if a.is_transcendental() || b.is_transcendental() { None } else { exactly() };
+    a.compare(b).or_else(tie).unwrap_or(Ordering::Equal)
+}
+
+impl<N: Node> fmt::Debug for Context<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context")
+            .field("evaluations", &self.evaluations)
+            .field("best", self.best_value())
+            .finish_non_exhaustive()
+    }
+}

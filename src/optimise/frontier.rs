@@ -1,0 +1,184 @@
+//! The open nodes of a best-first search, and the bound that the closed ones leave standing.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
+
+use super::{Context, StopReason};
+use crate::objective::{Estimate, Node, Real, Value};
+
+/// Nodes with more [`Node::work`] than this are expanded in batches, which other threads can share.
+const COSTLY: usize = 4_000;
+const LARGEST_BATCH: usize = 32;
+
+/// The most exact bounds that are worked out to find the least among nodes whose estimates tie.
+const MOST_TIES: usize = 64;
+
+/// The least entry is the most promising: by optimistic value, then by value, then the deepest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    hope: i64,
+    value: i64,
+    depth: Reverse<u32>,
+    slot: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Frontier<N> {
+    /// Nodes are large, so the heap moves only their slots.
+    heap: BinaryHeap<Reverse<Entry>>,
+    slots: Vec<Option<N>>,
+    free: Vec<u32>,
+    floor: Floor,
+    expansions: usize,
+    dropped: bool,
+    batch: Vec<N>,
+    children: Vec<N>,
+}
+
+impl<N> Default for Frontier<N> {
+    fn default() -> Self {
+        let (heap, slots, free, batch, children) = Default::default();
+        Self { heap, slots, free, floor: Floor::new(), expansions: 0, dropped: false, batch, children }
+    }
+}
+
+impl<N: Node> Frontier<N> {
+    pub fn new(root: N) -> Self {
+        let mut frontier = Self::default();
+        frontier.push(root, Estimate::default());
+        frontier
+    }
+
+    fn push(&mut self, node: N, hope: Estimate) {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() as u32 - 1
+        });
+        self.heap.push(Reverse(Entry {
+            hope: hope.rank(),
+            value: node.estimate().rank(),
+            depth: Reverse(node.depth()),
+            slot,
+        }));
+        self.slots[slot as usize] = Some(node);
+    }
+
+    fn take(&mut self, entry: Entry) -> Option<N> {
+        self.free.push(entry.slot);
+        self.slots[entry.slot as usize].take()
+    }
+
+    /// Expands the most promising node, or a batch of costly ones, and ranks the children by `hope`.
+    pub fn step(
+        &mut self,
+        context: &mut Context<N>,
+        degree: usize,
+        hope: impl Fn(&N) -> Estimate,
+    ) -> ControlFlow<StopReason> {
+        // A batch runs ahead of what the search knows, so it grows only as the search proves to be long.
+        let size = (1 + self.expansions / 8).min(LARGEST_BATCH);
+        while self
+            .batch
+            .last()
+            .is_none_or(|last| last.work() > COSTLY && self.batch.len() < size.min(context.affordable()))
+        {
+            let Some(node) = self.heap.pop().and_then(|entry| self.take(entry.0)) else { break };
+            if context.can_improve(&node) { self.batch.push(node) } else { self.floor.close(&node, context) }
+        }
+        if self.batch.is_empty() {
+            return ControlFlow::Break(if self.dropped { StopReason::Memory } else { StopReason::Converged });
+        }
+        // On a break the batch stays as it is, and so do its bounds.
+        for place in context.expand_all(&self.batch, degree, &mut self.children)? {
+            self.floor.close(&self.batch[place], context);
+        }
+        self.expansions += self.batch.len();
+        self.batch.clear();
+        while let Some(child) = self.children.pop() {
+            if context.can_improve(&child) {
+                let hope = hope(&child);
+                self.push(child, hope);
+            } else {
+                self.floor.close(&child, context);
+            }
+        }
+        while self.heap.len() > 1 && context.is_over_memory(self.bytes(), self.heap.len()) {
+            self.drop_worse_half();
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Twice what is in use, since slots that have been freed stay allocated.
+    fn bytes(&self) -> usize {
+        2 * self.heap.len() * (size_of::<Entry>() + size_of::<Option<N>>())
+    }
+
+    fn drop_worse_half(&mut self) {
+        let mut entries = std::mem::take(&mut self.heap).into_vec();
+        let half = entries.len() / 2;
+        entries.select_nth_unstable(half);
+        self.floor.lower_to_least(
+            entries[..half].iter().filter_map(|entry| self.slots[entry.0.slot as usize].as_ref()),
+        );
+        entries.drain(..half).for_each(|entry| drop(self.take(entry.0)));
+        (self.heap, self.dropped) = (entries.into(), true);
+    }
+
+    /// A lower bound over the regions of all the nodes that are open, or were closed below the best value.
+    pub fn lower_bound(&self) -> Value {
+        let mut floor = self.floor.clone();
+        floor.lower_to_least(self.slots.iter().flatten().chain(&self.batch));
+        floor.value
+    }
+}
+
+/// The least of some lower bounds.
+#[derive(Clone, Debug)]
+struct Floor {
+    value: Value,
+    estimate: Estimate,
+}
+
+impl Floor {
+    fn new() -> Self {
+        Self { value: Value::infinite(1.0), estimate: Estimate::infinite(1.0) }
+    }
+
+    fn is_under(&self, bound: Estimate) -> bool {
+        self.estimate.compare(bound).is_some_and(Ordering::is_le)
+    }
+
+    fn lower(&mut self, bound: Option<Value>) {
+        let bound = bound.unwrap_or_else(|| Value::infinite(-1.0));
+        if bound < self.value {
+            (self.estimate, self.value) = (bound.estimate(), bound);
+        }
+    }
+
+    /// Leaves a node's bound standing, unless it is above the best value and so says nothing.
+    #[inline]
+    fn close<N: Node>(&mut self, node: &N, context: &Context<N>) {
+        let bound = bound_estimate(node);
+        if context.best().estimate().compare(bound) != Some(Ordering::Less) && !self.is_under(bound) {
+            self.lower(node.bound());
+        }
+    }
+
+    fn lower_to_least<'a, N: Node + 'a>(&mut self, nodes: impl Iterator<Item = &'a N> + Clone) {
+        let Some(least) = nodes.clone().min_by_key(|node| bound_estimate(*node).rank()) else { return };
+        self.lower(least.bound());
+        let mut ties = 0;
+        for node in nodes {
+            let bound = bound_estimate(node);
+            if !self.is_under(bound) {
+                ties += 1;
+                self.lower(if ties <= MOST_TIES { node.bound() } else { Some(bound.floor()) });
+            }
+        }
+    }
+}
+
+fn bound_estimate<N: Node>(node: &N) -> Estimate {
+    node.bound_estimate().unwrap_or_else(|| Estimate::infinite(-1.0))
+}

@@ -1,0 +1,18 @@
+//! Optimisers, and the one driver that runs them all.
+
+mod context;
+mod descent;
+mod doo;
+mod frontier;
+mod mcts;
+mod optimiser;
+mod outcome;
+mod search;
+
+pub use context::Context;
+pub use descent::{Greedy, RandomDescent};
+pub use doo::Doo;
+pub use mcts::{Backup, Commit, Mcts, Statistics};
+pub use optimiser::Optimiser;
+pub use outcome::{Improvement, Outcome, StopReason};
+pub use search::{Cancellation, Progress, Search};

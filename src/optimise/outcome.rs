@@ -1,0 +1,94 @@
+//! What a search found, and why it stopped.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::error::Error;
+use crate::objective::{Estimate, Value};
+use crate::space::Polydisc;
+
+/// Why a search stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// It is proved that no polydisc inside the start is better than the best by more than the tolerance.
+    Optimal,
+    /// The method has nothing left to try.
+    Converged,
+    /// The budget of evaluations ran out.
+    Evaluations,
+    /// The time limit passed.
+    Time,
+    /// Parts of the tree were dropped to stay within the memory budget, and nothing else is left to try.
+    Memory,
+    /// The search was cancelled, or ended before it had stopped.
+    Cancelled,
+    /// An evaluation failed, with the error in [`Outcome::failure`].
+    Failed,
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Optimal => "optimal",
+            Self::Converged => "converged",
+            Self::Evaluations => "out of evaluations",
+            Self::Time => "out of time",
+            Self::Memory => "out of memory",
+            Self::Cancelled => "cancelled",
+            Self::Failed => "failed",
+        })
+    }
+}
+
+/// A moment at which the best value fell.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Improvement {
+    /// The evaluations so far.
+    pub evaluations: u64,
+    /// The new best value.
+    pub value: Estimate,
+}
+
+/// The result of a search over polydiscs `P`, for an objective that can fail with `E`.
+///
+/// ```
+/// use polydisc::{Doo, Expression, Optimiser, Polydiscs, Qp, StopReason};
+///
+/// let objective: Expression = "|T^2 - 3|".parse()?;
+/// let outcome = Doo::new().minimise(&Polydiscs::unit(&Qp::new(2)?, 1), &objective)?;
+/// // 3 is not a square in Q_2, and this proves how far it is from being one.
+/// assert_eq!(outcome.stop, StopReason::Optimal);
+/// assert_eq!(outcome.lower_bound.unwrap().to_string(), "1/2");
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome<P = Polydisc, E = Error> {
+    /// The polydisc with the least value that was found.
+    pub best: P,
+    /// The objective there.
+    pub value: Value,
+    /// Proved for every polydisc inside the start, however small.
+    pub lower_bound: Option<Value>,
+    /// The gap between value and lower bound that counts as optimal.
+    pub tolerance: Value,
+    /// Why the search stopped.
+    pub stop: StopReason,
+    /// The number of polydiscs or cells that were evaluated.
+    pub evaluations: u64,
+    /// The time taken, preparation included.
+    pub elapsed: Duration,
+    /// How the best value fell, from that of the start.
+    pub history: Vec<Improvement>,
+    /// The error that stopped the search, if one did.
+    pub failure: Option<E>,
+}
+
+impl<P, E> Outcome<P, E> {
+    /// Whether the value is proved to be within the tolerance of the minimum.
+    pub fn is_optimal(&self) -> bool {
+        self.stop == StopReason::Optimal
+    }
+}

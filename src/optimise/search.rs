@@ -1,0 +1,278 @@
+//! The driver: budgets, cancellation, observers and the outcome.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use rand::SeedableRng;
+
+use super::{Context, Optimiser, Outcome, StopReason};
+use crate::arith::Random;
+use crate::objective::{Estimate, Node, Objective, Value};
+use crate::space::PolydiscSpace;
+
+const DEFAULT_EVALUATIONS: u64 = 1_000_000;
+const DEFAULT_MEMORY: usize = 128 << 20;
+
+/// A flag that stops the searches that hold a clone of it, from any thread.
+///
+/// ```
+/// let cancellation = polydisc::Cancellation::new();
+/// cancellation.clone().cancel();
+/// assert!(cancellation.is_cancelled());
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    /// A flag that is not yet raised.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops each search after its current step.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+type Observer<'a, N> = Box<dyn FnMut(&Progress<'_, N>) + 'a>;
+
+/// A search that is ready to [`run`](Self::run), or to take one [`step`](Self::step) at a time. Make one with
+/// [`Optimiser::search`].
+///
+/// By default the seed is 0, the memory budget is 128 MiB, and, unless there is a time limit, the budget is a
+/// million evaluations.
+///
+/// ```
+/// use polydisc::{Expression, Mcts, Optimiser, Polydiscs, Qp};
+///
+/// let objective: Expression = "|x^2 + y^2 - 3| + |x - y + 5|".parse()?;
+/// let space = Polydiscs::unit(&Qp::new(7)?, 2);
+/// let mut steps = 0;
+/// let search = Mcts::new().search(&space, &objective)?;
+/// let outcome = search.seed(7).evaluations(500).observe(|_| steps += 1).run();
+/// assert!(outcome.evaluations <= 500 && steps > 0);
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+pub struct Search<'a, N: Node, M> {
+    optimiser: M,
+    context: Context<N>,
+    started: Instant,
+    evaluations: Option<u64>,
+    time_limit: Option<Duration>,
+    cancellation: Option<Cancellation>,
+    observers: Vec<Observer<'a, N>>,
+    /// The improvements that had been made when the best was last held against the root's bound.
+    checked: usize,
+    stop: Option<StopReason>,
+}
+
+/// A view of a search between steps.
+pub struct Progress<'a, N: Node> {
+    optimiser: &'a dyn Optimiser<N>,
+    context: &'a Context<N>,
+    started: Instant,
+}
+
+impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
+    pub(super) fn new<S, O>(mut optimiser: M, space: &'a S, objective: &'a O) -> Result<Self, N::Error>
+    where
+        S: PolydiscSpace,
+        O: Objective<S, Node<'a> = N, Error = N::Error>,
+    {
+        let started = Instant::now();
+        space.validate()?;
+        let mut context = Context::new(objective.root(space)?, DEFAULT_MEMORY);
+        optimiser.start(&mut context)?;
+        let (evaluations, time_limit, cancellation, observers, checked, stop) = Default::default();
+        Ok(Self {
+            optimiser,
+            context,
+            started,
+            evaluations,
+            time_limit,
+            cancellation,
+            observers,
+            checked,
+            stop,
+        })
+    }
+
+    /// Seeds the random choices. Equal seeds give equal results, unless a time limit cuts in.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.context.rng = Random::seed_from_u64(seed);
+        self
+    }
+
+    /// Limits the number of evaluations. That of the start has been made already, and counts.
+    #[must_use]
+    pub fn evaluations(self, budget: u64) -> Self {
+        Self { evaluations: Some(budget), ..self }
+    }
+
+    /// Limits the time since the search was made, preparation included.
+    #[must_use]
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Limits the bytes in the tree. A search that reaches the limit drops its least promising nodes and goes on.
+    #[must_use]
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.context.memory = bytes;
+        self
+    }
+
+    /// Sets the gap between value and lower bound that counts as optimal. The default is how far the objective can
+    /// move within one smallest polydisc. A negative gap counts as zero, and where values are floats the gap is at
+    /// least their rounding error.
+    #[must_use]
+    pub fn tolerance(mut self, tolerance: impl Into<Value>) -> Self {
+        let zero = Value::from(0);
+        self.context.set_tolerance(Some(tolerance.into()).filter(|gap| *gap >= zero).unwrap_or(zero));
+        self
+    }
+
+    /// Stops the search when this flag is raised.
+    #[must_use]
+    pub fn cancellation(self, cancellation: &Cancellation) -> Self {
+        Self { cancellation: Some(cancellation.clone()), ..self }
+    }
+
+    /// Calls `observer` after every step.
+    #[must_use]
+    pub fn observe(mut self, observer: impl FnMut(&Progress<'_, N>) + 'a) -> Self {
+        self.observers.push(Box::new(observer));
+        self
+    }
+
+    /// The optimiser, in its current state.
+    pub fn optimiser(&self) -> &M {
+        &self.optimiser
+    }
+
+    /// How the search stands.
+    pub fn progress(&self) -> Progress<'_, N> {
+        Progress { optimiser: &self.optimiser, context: &self.context, started: self.started }
+    }
+
+    /// Takes one step, or breaks if the search has stopped.
+    pub fn step(&mut self) -> ControlFlow<StopReason> {
+        self.stop = self.stop.or_else(|| self.reason_to_stop());
+        if self.stop.is_none() {
+            self.stop = self.optimiser.step(&mut self.context).break_value();
+            let progress =
+                Progress { optimiser: &self.optimiser, context: &self.context, started: self.started };
+            self.observers.iter_mut().for_each(|observer| observer(&progress));
+        }
+        self.stop.map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    }
+
+    fn reason_to_stop(&mut self) -> Option<StopReason> {
+        let context = &mut self.context;
+        context.budget = self.evaluations.unwrap_or(if self.time_limit.is_some() {
+            u64::MAX
+        } else {
+            DEFAULT_EVALUATIONS
+        });
+        let improved = std::mem::replace(&mut self.checked, context.history.len()) < context.history.len();
+        if improved && !context.can_improve(context.root()) {
+            Some(StopReason::Optimal)
+        } else if context.remaining() == 0 {
+            Some(StopReason::Evaluations)
+        } else if self.cancellation.as_ref().is_some_and(Cancellation::is_cancelled) {
+            Some(StopReason::Cancelled)
+        } else {
+            self.time_limit.filter(|&limit| self.started.elapsed() >= limit).map(|_| StopReason::Time)
+        }
+    }
+
+    /// Steps until the search stops.
+    pub fn run(mut self) -> Outcome<N::Polydisc, N::Error> {
+        while self.step().is_continue() {}
+        self.finish()
+    }
+
+    /// Ends the search where it stands.
+    pub fn finish(self) -> Outcome<N::Polydisc, N::Error> {
+        let (lower_bound, context) = (self.progress().lower_bound(), self.context);
+        // Only the bound decides what is optimal, whatever an optimiser may say.
+        let stop = match self.stop {
+            _ if context.failure.is_some() => StopReason::Failed,
+            _ if lower_bound.as_ref().is_some_and(|bound| context.is_proved_by(bound)) => StopReason::Optimal,
+            Some(StopReason::Optimal) => StopReason::Converged,
+            stop => stop.unwrap_or(StopReason::Cancelled),
+        };
+        Outcome {
+            best: context.best().polydisc(),
+            value: context.best_value().clone(),
+            lower_bound,
+            tolerance: context.tolerance(),
+            stop,
+            evaluations: context.evaluations,
+            elapsed: self.started.elapsed(),
+            history: context.history,
+            failure: context.failure,
+        }
+    }
+}
+
+impl<N: Node> Progress<'_, N> {
+    /// The evaluations so far.
+    pub fn evaluations(&self) -> u64 {
+        self.context.evaluations
+    }
+
+    /// The time so far.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// The best polydisc so far.
+    pub fn best(&self) -> N::Polydisc {
+        self.context.best().polydisc()
+    }
+
+    /// The best value so far.
+    pub fn value(&self) -> Value {
+        self.context.best_value().clone()
+    }
+
+    /// The best value so far, at no cost.
+    pub fn estimate(&self) -> Estimate {
+        self.context.best().estimate()
+    }
+
+    /// The lower bound so far. This may look at every open node, so it is not for every step.
+    pub fn lower_bound(&self) -> Option<Value> {
+        let best = self.value().rounded_down();
+        let own = self.optimiser.lower_bound().map(|bound| if bound < best { bound } else { best });
+        let bound =
+            [self.context.root().bound(), own].into_iter().flatten().reduce(|a, b| if b > a { b } else { a });
+        bound.filter(|bound| bound.estimate().is_finite() || self.context.is_proved_by(bound))
+    }
+}
+
+impl<N: Node, M> fmt::Debug for Search<'_, N, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("context", &self.context)
+            .field("stop", &self.stop)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<N: Node> fmt::Debug for Progress<'_, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Progress").field(self.context).finish()
+    }
+}

@@ -1,0 +1,12 @@
+//! Local forms: on a cell `x = a + M·u`, a polynomial is `π^order·g(u)` with `g` primitive.
+//!
+//! The norm on the cell is `|π|^order`, and the reduction `ḡ` of `g` modulo π says where it gets smaller. A form
+//! is a slice of coefficients laid out by a [`Support`], and moves to a smaller cell by a [`Substitution`].
+
+mod cell;
+mod form;
+mod support;
+
+pub(crate) use cell::{Cell, Substitution};
+pub(crate) use form::{Reduction, make_primitive};
+pub(crate) use support::{Support, Supports};
