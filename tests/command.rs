@@ -93,3 +93,44 @@ fn answers_come_at_once_and_a_closed_pipe_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(1), 0));
 }
+
+/// A problem that no optimiser finishes soon.
+const LONG_SEARCH: &str =
+    "|a^3 + b^3 + c^3 + d^3 - 1234567| + |a*b*c*d - 7654321| + |a^2 + b^2*c - d^5 - 99|";
+
+#[test]
+fn minimising_prints_a_root_and_what_is_proved() {
+    let text = printed(&["minimize", "-p", "2", "|T^2 - 1|", "--start", "-1 + O(2^2)", "--precision", "6"]);
+    assert!(text.starts_with("best         T = ") && text.contains("status       optimal"), "{text}");
+    let answer: Value = printed(&["minimise", "-|x|", "-p", "3", "--json"]).parse().unwrap();
+    assert_eq!((&answer["value"], &answer["lower_bound"]), (&json!("-1"), &json!("-1")));
+}
+
+#[test]
+fn every_optimiser_takes_its_own_options_only() {
+    let mcts = json!({"exploration": 0.5, "backup": "best", "commit_after": 50, "commit": "mean"});
+    for (name, options) in [
+        ("doo", json!({"degree": 2})),
+        ("greedy", json!({"width": 1})),
+        ("mcts", mcts),
+        ("random", json!({})),
+    ] {
+        let mut problem = json!({
+            "task": "minimise", "p": 2, "objective": "|x - 1|", "variables": ["x", "unused"], "precision": 2,
+            "start": {"centre": ["1 + O(2^9)", 0], "digits": [1, 0]}, "tolerance": 0.25,
+            "optimiser": name, "options": options, "history": true,
+        });
+        let found = answer(problem.clone());
+        assert_eq!((&found["tolerance"], &found["history"][0]), (&json!("1/4"), &json!([1, 0.5])), "{found}");
+        assert_eq!(found["best"]["digits"].as_array().unwrap().len(), 2);
+        problem["options"]["speed"] = json!(1);
+        assert!(answer(problem)["error"].as_str().unwrap().contains("`speed`"));
+    }
+}
+
+#[test]
+fn a_spent_budget_is_reported_and_kept_to() {
+    let found = answer(json!({"task": "minimise", "p": 5, "objective": LONG_SEARCH, "evaluations": 40}));
+    assert_eq!(found["status"], "budget");
+    assert!(found["evaluations"].as_u64().unwrap() <= 40);
+}

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use serde_json::{Map, Value};
 
 use crate::fields::Fields;
-use crate::{Result, print, tasks};
+use crate::{Result, print, tasks, watch};
 
 const LONGEST_LINE: usize = 1 << 27;
 
@@ -22,7 +22,7 @@ pub fn run(file: Option<&Path>) -> Result<ExitCode> {
         None => Box::new(io::stdin().lock()),
     };
     let mut status = ExitCode::SUCCESS;
-    for number in 1u64.. {
+    for number in (1u64..).take_while(|_| !watch::interrupted()) {
         let mut line = Vec::new();
         if input.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
             break;

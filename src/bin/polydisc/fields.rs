@@ -30,6 +30,14 @@ impl Fields {
         self.optional(name)?.ok_or_else(|| format!("the field `{name}` is missing").into())
     }
 
+    /// An optional field that is one of some words, each with its meaning.
+    pub fn choice<T: Copy>(&mut self, name: &'static str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(word) = self.optional::<String>(name)? else { return Ok(None) };
+        let words = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(" or ");
+        let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&word));
+        Ok(Some(chosen.ok_or_else(|| format!("`{name}` must be {}, not `{word}`", words()))?.1))
+    }
+
     /// Refuses any field that nothing asked for.
     pub fn finish(self) -> Result<()> {
         match (self.unread.keys().next(), self.known.join(", ")) {

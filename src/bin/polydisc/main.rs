@@ -2,9 +2,11 @@
 
 mod batch;
 mod fields;
+mod optimisers;
 mod task;
 mod tasks;
 mod values;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -37,10 +39,12 @@ enum Command {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse_from(std::env::args_os().map(shield_minus));
+    watch::catch_interrupts();
     let status = match arguments.command {
         Command::Task(task) => task.run().map(|()| ExitCode::SUCCESS),
         Command::Run { file } => batch::run(file.as_deref()),
     };
+    let status = status.map(|status| if watch::interrupted() { watch::INTERRUPTED.into() } else { status });
     status.unwrap_or_else(|error| {
         // A reader that has gone, such as `head`, wants no message.
         if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {

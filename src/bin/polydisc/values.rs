@@ -2,7 +2,7 @@
 
 use polydisc::{LocalField, Parser, Polydisc, Polynomial, Valuation};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Result;
 use crate::fields::Fields;
@@ -91,6 +91,43 @@ impl Region {
         };
         let exact = exact.iter().map(|a| field.rational(a)).collect::<polydisc::Result<Vec<_>>>()?;
         Ok(Place::Exact(Polydisc::new(field, exact, digits)?))
+    }
+
+    /// The one polydisc that this is, which an inexact centre fixes only if it has all the digits.
+    pub fn polydisc<K: LocalField>(&self, field: &K) -> Result<Polydisc<K>> {
+        let (centre, digits) = match self.read(field)? {
+            Place::Exact(disc) => return Ok(disc),
+            Place::Around { centre, digits } => (centre, digits),
+        };
+        let centre: Vec<_> = centre.iter().map(Polynomial::to_string).collect();
+        let known = Polydisc::parse(field, &format!("({})", centre.join(", ")))?;
+        let disc = Polydisc::new(field, known.centre(), digits)?;
+        if disc.contains(&known) {
+            Ok(disc)
+        } else {
+            Err("the centre has fewer digits than the radius needs".into())
+        }
+    }
+}
+
+pub fn polydisc_json<K: LocalField>(disc: &Polydisc<K>) -> Value {
+    let centre: Value = disc.centre().iter().map(ToString::to_string).collect();
+    json!({"centre": centre, "digits": disc.digits().iter().map(valuation_json).collect::<Value>()})
+}
+
+/// A float where the value is one, and a string where it is a fraction or no float can hold it.
+pub fn real_json(value: &polydisc::Value) -> Value {
+    let (text, float) = (value.to_string(), value.to_f64());
+    let is_float = value.exact().is_none() && (float.is_normal() || text.starts_with('0'));
+    if is_float { float.into() } else { text.into() }
+}
+
+/// A value for people, who want the size of a long fraction too.
+pub fn real_text(value: &polydisc::Value) -> String {
+    match (value.to_string(), value.to_f64()) {
+        (text, _) if text.len() <= 8 || value.exact().is_none() => text,
+        (text, float) if float.is_normal() => format!("{text} ≈ {float:.4e}"),
+        (text, _) => format!("{text} ≈ {}", value.estimate()),
     }
 }
 

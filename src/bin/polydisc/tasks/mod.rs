@@ -1,5 +1,6 @@
 //! The tasks, one a file. A new task adds a line to each list here.
 
+mod minimise;
 mod norm;
 
 use clap::Subcommand;
@@ -13,12 +14,16 @@ use crate::task::{self, Invocation};
 pub enum Command {
     /// The norm |f| of polynomials on polydiscs
     Norm(Invocation<norm::Norm>),
+    /// Find the polydisc on which an objective is least
+    #[command(visible_alias = "minimize")]
+    Minimise(Invocation<minimise::Minimise>),
 }
 
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Norm(task) => task.run(),
+            Self::Minimise(task) => task.run(),
         }
     }
 }
@@ -27,6 +32,7 @@ impl Command {
 pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
     match fields.required::<String>("task")?.as_str() {
         "norm" => task::answer::<norm::Norm>(fields),
-        other => Err(format!("unknown task `{other}`; the tasks are norm").into()),
+        "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),
+        other => Err(format!("unknown task `{other}`; the tasks are norm and minimise").into()),
     }
 }

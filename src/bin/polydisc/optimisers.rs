@@ -1,0 +1,85 @@
+//! Optimisers by name, with their own settings.
+
+use clap::Args;
+use polydisc::{Backup, Commit, Doo, Greedy, Mcts, Node, Optimiser, RandomDescent};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::Result;
+use crate::fields::Fields;
+
+#[derive(Args)]
+pub struct Choice {
+    /// doo, greedy, mcts or random
+    #[arg(long, alias = "optimizer", value_name = "NAME", default_value = Self::DEFAULT)]
+    pub optimiser: String,
+    /// A setting of the optimiser, such as degree=2; repeat for more
+    #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
+    options: Vec<(String, Value)>,
+}
+
+fn option(text: &str) -> Result<(String, Value)> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), value.parse().unwrap_or_else(|_| value.into())))
+}
+
+impl Choice {
+    const DEFAULT: &str = "doo";
+
+    pub fn from_json(fields: &mut Fields) -> Result<Self> {
+        Ok(Self {
+            optimiser: fields.optional("optimiser")?.unwrap_or_else(|| Self::DEFAULT.into()),
+            options: fields.optional::<Map<_, _>>("options")?.into_iter().flatten().collect(),
+        })
+    }
+
+    pub fn build<N: Node + 'static>(&self) -> Result<Box<dyn Optimiser<N>>> {
+        let build: fn(&mut Fields) -> Result<Box<dyn Optimiser<N>>> = match &*self.optimiser.to_lowercase() {
+            "doo" => |options| Ok(Box::new(set(Doo::new(), options, "degree", Doo::degree)?)),
+            "greedy" => |options| {
+                let greedy = set(Greedy::new(), options, "degree", Greedy::degree)?;
+                Ok(Box::new(set(greedy, options, "width", Greedy::width)?))
+            },
+            "mcts" => |options| Ok(Box::new(mcts(options)?)),
+            "random" => {
+                |options| Ok(Box::new(set(RandomDescent::new(), options, "degree", RandomDescent::degree)?))
+            }
+            other => {
+                return Err(format!("unknown optimiser `{other}`; choose doo, greedy, mcts or random").into());
+            }
+        };
+        let mut options = Fields::new(self.options.iter().cloned().collect())?;
+        build(&mut options)
+            .and_then(|optimiser| options.finish().map(|()| optimiser))
+            .map_err(|error| format!("in the options of {}: {error}", self.optimiser).into())
+    }
+}
+
+/// Calls a setter if its option is given.
+fn set<M, T: DeserializeOwned>(
+    method: M,
+    options: &mut Fields,
+    name: &'static str,
+    setter: impl FnOnce(M, T) -> M,
+) -> Result<M> {
+    Ok(match options.optional(name)? {
+        Some(value) => setter(method, value),
+        None => method,
+    })
+}
+
+fn mcts<N>(options: &mut Fields) -> Result<Mcts<N>> {
+    let mut mcts = set(Mcts::new(), options, "degree", Mcts::degree)?;
+    mcts = set(mcts, options, "exploration", Mcts::exploration)?;
+    mcts = set(mcts, options, "every_coordinate", Mcts::every_coordinate)?;
+    mcts = set(mcts, options, "merge_transpositions", Mcts::merge_transpositions)?;
+    if let Some(backup) = options.choice("backup", &[("mean", Backup::Mean), ("best", Backup::Best)])? {
+        mcts = mcts.backup(backup);
+    }
+    let rules = [("visits", Commit::Visits), ("mean", Commit::Mean), ("best", Commit::BestLoss)];
+    match (options.optional("commit_after")?, options.choice("commit", &rules)?) {
+        (Some(simulations), rule) => Ok(mcts.commit_after(simulations, rule.unwrap_or(Commit::Visits))),
+        (None, Some(_)) => Err("`commit` needs `commit_after`, a number of simulations".into()),
+        (None, None) => Ok(mcts),
+    }
+}

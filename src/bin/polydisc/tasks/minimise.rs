@@ -1,0 +1,153 @@
+//! The least value of an objective over polydiscs.
+
+use clap::Args;
+use polydisc::{Expression, LocalField, Optimiser, Outcome, Polydisc, Polydiscs, Rational, StopReason};
+use serde_json::{Value, json};
+
+use crate::fields::Fields;
+use crate::optimisers::Choice;
+use crate::task::{Answer, Settings, Task, Timed, timed};
+use crate::values::{Region, named, polydisc_json, real_json, real_text};
+use crate::{Result, watch};
+
+#[derive(Args)]
+pub struct Minimise {
+    /// An expression in absolute polynomials, such as '|T^2 - 1|'
+    objective: String,
+    /// The polydisc to search inside, such as '1 + O(2^3)' [default: Z_p^n]
+    #[arg(long, value_name = "POLYDISC")]
+    start: Option<Region>,
+    #[command(flatten)]
+    method: Method,
+}
+
+/// How to search, for any task that ends in minimising an expression.
+#[derive(Args)]
+pub struct Method {
+    #[command(flatten)]
+    choice: Choice,
+    /// The gap between value and lower bound that counts as optimal [default: what the precision allows]
+    #[arg(long, value_name = "GAP")]
+    tolerance: Option<String>,
+    /// The most memory that the search tree takes
+    #[arg(long, value_name = "MIB")]
+    memory: Option<usize>,
+    /// Also print the best value against evaluations
+    #[arg(long)]
+    history: bool,
+}
+
+impl Task for Minimise {
+    fn from_json(fields: &mut Fields) -> Result<Self> {
+        let (objective, start) = (fields.required("objective")?, fields.optional("start")?);
+        Ok(Self { objective, start, method: Method::from_json(fields)? })
+    }
+
+    fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+        let objective = settings.parser()?.expression(&self.objective)?;
+        let variables = settings.variables.clone().unwrap_or_else(|| objective.variables());
+        let start = match &self.start {
+            Some(region) => region.polydisc(field).map_err(|error| format!("in the start: {error}"))?,
+            None => Polydisc::unit(field, variables.len()),
+        };
+        let (outcome, seconds) = timed(|| self.method.minimise(&objective, start, settings))?;
+        Ok((Box::new(Minimum { variables, outcome, history: self.method.history }), seconds))
+    }
+}
+
+impl Method {
+    fn from_json(fields: &mut Fields) -> Result<Self> {
+        fields.choice("radii", &[("rational", ())])?;
+        let text = |gap: Value| gap.as_str().map_or_else(|| gap.to_string(), str::to_owned);
+        Ok(Self {
+            choice: Choice::from_json(fields)?,
+            tolerance: fields.optional("tolerance")?.map(text),
+            memory: fields.optional("memory")?,
+            history: fields.optional("history")?.unwrap_or(false),
+        })
+    }
+
+    fn minimise<K: LocalField>(
+        &self,
+        objective: &Expression,
+        start: Polydisc<K>,
+        settings: &Settings,
+    ) -> Result<Outcome<Polydisc<K>>> {
+        if settings.evaluations == Some(0) {
+            return Err("a search needs at least 1 evaluation, for its start".into());
+        }
+        let space = Polydiscs::inside(start).precision(settings.precision);
+        let mut search = self.choice.build()?.search(&space, objective)?;
+        if let Some(text) = &self.tolerance {
+            let gap: Rational = text.parse().map_err(|error| format!("in the tolerance: {error}"))?;
+            if gap.is_negative() {
+                return Err(format!("the tolerance must be at least 0, not {gap}").into());
+            }
+            search = search.tolerance(gap);
+        }
+        if let Some(mebibytes) = self.memory {
+            search = search.memory(mebibytes.saturating_mul(1 << 20));
+        }
+        let outcome = watch::run(search, settings);
+        match &outcome.failure {
+            Some(error) => {
+                let (best, value) = (&outcome.best, real_text(&outcome.value));
+                Err(format!("{error}; the best until then was {value}, on {best}").into())
+            }
+            None => Ok(outcome),
+        }
+    }
+}
+
+struct Minimum<K: LocalField> {
+    variables: Vec<String>,
+    outcome: Outcome<Polydisc<K>>,
+    history: bool,
+}
+
+impl<K: LocalField> Answer for Minimum<K> {
+    fn json(&self) -> Vec<(&'static str, Value)> {
+        let outcome = &self.outcome;
+        let status = match outcome.stop {
+            StopReason::Optimal => "optimal",
+            StopReason::Converged => "converged",
+            _ => "budget",
+        };
+        let mut fields = vec![
+            ("variables", self.variables.clone().into()),
+            ("best", polydisc_json(&outcome.best)),
+            ("value", real_json(&outcome.value)),
+            ("lower_bound", outcome.lower_bound.as_ref().map(real_json).into()),
+            ("status", status.into()),
+            ("stop", outcome.stop.to_string().into()),
+            ("evaluations", outcome.evaluations.into()),
+            ("tolerance", real_json(&outcome.tolerance)),
+        ];
+        if self.history {
+            let points =
+                outcome.history.iter().map(|at| json!([at.evaluations, real_json(&at.value.into())]));
+            fields.push(("history", points.collect()));
+        }
+        fields
+    }
+
+    fn text(&self) -> String {
+        let outcome = &self.outcome;
+        let status = match outcome.stop {
+            StopReason::Optimal => format!("optimal, to within {}", real_text(&outcome.tolerance)),
+            stop => format!("{stop}, and not proved optimal"),
+        };
+        let mut lines = vec![
+            format!("best         {}", named(&self.variables, &outcome.best)),
+            format!("value        {}", real_text(&outcome.value)),
+            format!("lower bound  {}", outcome.lower_bound.as_ref().map_or("none known".into(), real_text)),
+            format!("status       {status}"),
+            format!("evaluations  {} in {:.1?}", outcome.evaluations, outcome.elapsed),
+        ];
+        if self.history {
+            lines.push("\nevaluations  best value".into());
+            lines.extend(outcome.history.iter().map(|at| format!("{:>11}  {}", at.evaluations, at.value)));
+        }
+        lines.join("\n")
+    }
+}
