@@ -1,0 +1,61 @@
+//! Each optimiser on small and hard objectives, and one thread against two.
+
+use std::hint::black_box;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use polydisc::*;
+use rand::{RngExt, SeedableRng};
+
+type Method = Box<dyn Optimiser<ExpressionNode>>;
+
+const METHODS: [(&str, fn() -> Method); 4] = [
+    ("greedy", || Box::new(Greedy::new())),
+    ("random", || Box::new(RandomDescent::new())),
+    ("doo", || Box::new(Doo::new())),
+    ("mcts", || Box::new(Mcts::new())),
+];
+
+fn t2_minus_1() -> (Polydiscs, Expression) {
+    (Polydiscs::unit(&Qp::new(2).unwrap(), 1), "|T^2 - 1|".parse().unwrap())
+}
+
+/// The sum of the norms of random affine forms over Q₃.
+fn affine_terms(terms: usize, dimension: usize) -> (Polydiscs, Expression) {
+    let mut rng = Random::seed_from_u64(1);
+    let mut coefficient = || rng.random_range(0..10_000i64);
+    let mut form = || {
+        let slopes: Polynomial =
+            (0..dimension).map(|i| coefficient() * Polynomial::variable(&format!("x{i}"))).sum();
+        (slopes + coefficient()).abs()
+    };
+    (Polydiscs::unit(&Qp::new(3).unwrap(), dimension), (0..terms).map(|_| form()).sum())
+}
+
+fn run(method: Method, (space, objective): &(Polydiscs, Expression)) -> Outcome {
+    method.search(space, black_box(objective)).unwrap().evaluations(10_000).run()
+}
+
+fn optimisers(criterion: &mut Criterion) {
+    for (name, problem) in [("t2-minus-1", t2_minus_1()), ("20-terms", affine_terms(20, 8))] {
+        let mut group = criterion.benchmark_group(name);
+        for (name, method) in METHODS {
+            group.bench_function(name, |bencher| bencher.iter(|| run(method(), &problem)));
+        }
+    }
+}
+
+fn threads(criterion: &mut Criterion) {
+    for (name, problem) in [("t2-minus-1", t2_minus_1()), ("10000-terms", affine_terms(10_000, 8))] {
+        let mut group = criterion.benchmark_group(format!("threads/{name}"));
+        for threads in [1, 2] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let search = || run(Box::new(Doo::new()), &problem);
+            group
+                .sample_size(10)
+                .bench_function(threads.to_string(), |bencher| pool.install(|| bencher.iter(search)));
+        }
+    }
+}
+
+criterion_group!(benches, optimisers, threads);
+criterion_main!(benches);

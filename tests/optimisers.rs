@@ -1,0 +1,184 @@
+//! The optimisers on expressions, held against brute force and against norms worked out from scratch.
+
+mod common;
+
+use common::*;
+use polydisc::*;
+use proptest::prelude::*;
+
+type Method = Box<dyn Optimiser<ExpressionNode>>;
+
+fn methods(degree: usize) -> Vec<Method> {
+    vec![
+        Box::new(Doo::new().degree(degree)),
+        Box::new(Greedy::new().degree(degree)),
+        Box::new(RandomDescent::new().degree(degree)),
+        Box::new(Mcts::new().degree(degree)),
+        Box::new(
+            Mcts::new()
+                .degree(degree)
+                .every_coordinate(true)
+                .backup(Backup::Best)
+                .commit_after(5, Commit::Visits),
+        ),
+    ]
+}
+
+fn parsed(p: u64, objective: &str, precision: i64) -> (Polydiscs, Expression) {
+    let objective: Expression = objective.parse().unwrap();
+    (Polydiscs::unit(&Qp::new(p).unwrap(), objective.variables().len()).precision(precision), objective)
+}
+
+/// Floats that were summed in another order may differ in their last digits.
+fn not_above(a: &Value, b: &Value) -> bool {
+    a <= b || a.exact().and(b.exact()).is_none() && a.to_f64() <= b.to_f64() + 1e-9
+}
+
+fn same(a: &Value, b: &Value) -> bool {
+    not_above(a, b) && not_above(b, a)
+}
+
+proptest! {
+    #![proptest_config(config(250))]
+
+    #[test]
+    fn outcomes_are_true_on_any_budget(problem in problem(), degree in 1..3usize, budget in 1..200u64, memory in 10..22u32) {
+        let (space, least) = (problem.space(), least(&problem.everything()));
+        for method in methods(degree) {
+            let outcome = method.search(&space, &problem.objective).unwrap().evaluations(budget).memory(1 << memory).run();
+            prop_assert!(outcome.evaluations <= budget && problem.start.contains(&outcome.best));
+            prop_assert!(same(&outcome.value, &problem.objective.value(&outcome.best).unwrap()));
+            prop_assert!(not_above(outcome.lower_bound.as_ref().unwrap(), &least));
+            prop_assert!(!outcome.is_optimal() || outcome.value.to_f64() <= least.to_f64() + outcome.tolerance.to_f64() + 1e-9);
+        }
+    }
+
+    #[test]
+    fn doo_finds_the_least_vertex_and_proves_it(problem in problem(), degree in 1..3usize) {
+        let (space, all) = (problem.space(), problem.everything());
+        let is_vertex = |polydisc: &Polydisc| polydisc.digits().iter().zip(problem.start.digits()).all(|(d, start)| d.is_infinite() == start.is_infinite());
+        let search = || Doo::new().degree(degree).search(&space, &problem.objective).unwrap();
+        let exhaustive = search().tolerance(0).run();
+        prop_assert!(same(&exhaustive.value, &least(all.iter().filter(|entry| is_vertex(&entry.0)))));
+        prop_assert!(not_above(&exhaustive.lower_bound.unwrap(), &least(&all)));
+        prop_assert!(search().run().is_optimal());
+    }
+
+    /// A walk far past the digits that a word holds, along the children with the least values.
+    #[test]
+    fn forms_from_parents_match_norms_from_scratch(
+        (p, f, g) in proptest::sample::select(vec![2, 3, 5, 251]).prop_flat_map(|p| (Just(p), polynomial(p, 2, 3), polynomial(p, 2, 1))),
+        root in any::<i64>(),
+    ) {
+        let through_root = |f: Polynomial| (&f - f.evaluate(&[root.into(), 7.into()]).unwrap()).abs();
+        let objective = through_root(f) + through_root(g).pow(2);
+        let space = Polydiscs::unit(&Qp::new(p).unwrap(), 2).precision(if p < 9 { 90 } else { 10 });
+        let mut search = Greedy::new().width(1).search(&space, &objective).unwrap().tolerance(0);
+        while search.step().is_continue() {
+            let progress = search.progress();
+            if progress.evaluations() % 7 == 0 {
+                prop_assert_eq!(progress.value(), objective.value(&progress.best()).unwrap());
+            }
+        }
+    }
+}
+
+#[test]
+fn values_far_below_a_float_are_exact() {
+    let (space, objective) = parsed(2, "|T^2 - 17|", 3000);
+    let outcome = Doo::new().minimise(&space, &objective).unwrap();
+    assert!(outcome.is_optimal());
+    assert_eq!(outcome.value, Rational::from(2).pow(3000).recip().unwrap().into());
+
+    let (space, objective) = parsed(3, "3*|T - 1/2| + |T - 2|", 150);
+    for method in [Box::new(Doo::new()) as Method, Box::new(Greedy::new()), Box::new(Mcts::new())] {
+        let outcome = method.search(&space, &objective).unwrap().tolerance(0).run();
+        assert_eq!(outcome.value, (Rational::from(3).pow(149).recip().unwrap() + Rational::ONE / 3).into());
+    }
+}
+
+#[test]
+fn the_default_tolerance_is_what_the_precision_allows() {
+    let (space, objective) = parsed(5, "3*|x/5 - y| - 2*|25*x*y + 5|", 4);
+    let expected = Rational::from(3 * 25 + 2) / 5i64.pow(5);
+    assert_eq!(Doo::new().minimise(&space, &objective).unwrap().tolerance, expected.into());
+}
+
+#[test]
+fn inexact_coefficients_serve_only_as_far_as_they_are_known() {
+    let run = |precision| {
+        let (space, objective) = parsed(2, "|x^2 - 17 + O(2^30)|", precision);
+        Doo::new().minimise(&space, &objective).unwrap()
+    };
+    assert!(run(20).is_optimal());
+    let outcome = run(40);
+    assert!(outcome.stop == StopReason::Failed && matches!(outcome.failure, Some(Error::Imprecise(_))));
+    assert_eq!(outcome.value, (Rational::ONE / (1 << 29)).into());
+}
+
+#[test]
+fn an_undefined_value_stops_the_search_and_keeps_the_best() {
+    let (space, objective) = parsed(2, "log(|x| - 1/3)", 20);
+    let outcome = Greedy::new().minimise(&space, &objective).unwrap();
+    assert!(matches!(outcome.failure, Some(Error::Undefined(_))));
+    assert_eq!(outcome.best.to_string(), "O(2^1)");
+}
+
+#[test]
+fn results_do_not_depend_on_the_number_of_threads() {
+    let [x, y, z] = ["x", "y", "z"].map(Polynomial::variable);
+    let term = |i: i64| {
+        (1 + i % 7) * ((i * i % 1009) * &x + (i * 7 % 211) * &y + i * &z * &z - i * i * i % 4999).abs()
+    };
+    let (objective, space) =
+        ((1..3000).map(term).sum::<Expression>(), Polydiscs::unit(&Qp::new(3).unwrap(), 3));
+    let run = |threads| {
+        let summary = |method: Method| {
+            let outcome = method.search(&space, &objective).unwrap().seed(5).evaluations(600).run();
+            (outcome.best, outcome.value, outcome.lower_bound, outcome.evaluations)
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| methods(1).into_iter().map(summary).collect::<Vec<_>>())
+    };
+    assert_eq!(run(1), run(3));
+}
+
+#[test]
+fn a_search_can_be_stepped_observed_and_cancelled() {
+    let (space, objective) = parsed(5, "|T^2 + 1|", 100);
+    let (cancellation, mut seen) = (Cancellation::new(), Vec::new());
+    let search = Doo::new().search(&space, &objective).unwrap().cancellation(&cancellation);
+    let mut search = search.observe(|progress| seen.push(progress.evaluations()));
+    assert!(search.step().is_continue() && search.step().is_continue());
+    cancellation.cancel();
+    let outcome = search.run();
+    assert_eq!(
+        (outcome.stop, outcome.value.to_string(), outcome.history.len()),
+        (StopReason::Cancelled, "1/25".into(), 3)
+    );
+    assert_eq!(seen, [6, 11]);
+    let timed = Doo::new().search(&space, &objective).unwrap().time_limit(std::time::Duration::ZERO).run();
+    assert_eq!((timed.stop, timed.evaluations), (StopReason::Time, 1));
+}
+
+#[test]
+fn merging_transpositions_saves_evaluations() {
+    let (space, objective) = parsed(2, "|x + y + z| + |x + y + z + 1|", 2);
+    let run = |merge| {
+        let mcts = Mcts::new().every_coordinate(true).merge_transpositions(merge);
+        mcts.search(&space, &objective).unwrap().tolerance(0).run()
+    };
+    assert!(run(true).value == run(false).value && run(true).evaluations < run(false).evaluations);
+}
+
+#[test]
+fn settings_that_make_no_sense_are_refused() {
+    let (space, objective) = parsed(2, "|x - y|", 20);
+    let message =
+        |method: Method, space: &Polydiscs| method.minimise(space, &objective).unwrap_err().to_string();
+    assert!(methods(0).into_iter().all(|method| message(method, &space).contains("degree")));
+    assert!(message(Box::new(Mcts::new().exploration(f64::NAN)), &space).contains("exploration"));
+    assert!(message(Box::new(Doo::new()), &space.clone().precision(0)).contains("precision"));
+    assert!(message(Box::new(Doo::new()), &space.clone().precision(1 << 40)).contains("precision"));
+    assert!(message(Box::new(Doo::new()), &Polydiscs::unit(&Qp::new(2).unwrap(), 3)).contains("coordinates"));
+}
