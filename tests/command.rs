@@ -94,7 +94,7 @@ fn answers_come_at_once_and_a_closed_pipe_ends_the_run_quietly() {
     assert_eq!((output.status.code(), output.stderr.len()), (Some(1), 0));
 }
 
-/// A problem that no optimiser finishes soon.
+/// A problem that takes far more than a few evaluations.
 const LONG_SEARCH: &str =
     "|a^3 + b^3 + c^3 + d^3 - 1234567| + |a*b*c*d - 7654321| + |a^2 + b^2*c - d^5 - 99|";
 

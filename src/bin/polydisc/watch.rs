@@ -72,7 +72,7 @@ fn progress_bar<N: Node>(evaluations: Option<u64>, time_limit: Option<f64>) -> i
         let bar = bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
         let of_count = evaluations.map_or(0.0, |budget| count as f64 / budget as f64);
         let of_time = time_limit.map_or(0.0, |seconds| elapsed.as_secs_f64() / seconds);
-        bar.set_message(format!("{count} evaluations, best {}", progress.estimate()));
         bar.set_position((1000.0 * of_count.max(of_time)) as u64);
+        bar.set_message(format!("{count} evaluations, best {}", progress.estimate()));
     }
 }
