@@ -99,10 +99,7 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     #[doc(hidden)]
     #[inline]
     fn valuation_of_order(&self, order: i64) -> Valuation {
-        match self.ramification() {
-            1 => order.into(),
-            e => (Rational::from(order) / i64::from(e)).into(),
-        }
+        Valuation::of_order(Some(order), self.ramification())
     }
 
     /// Refuses a number of digits, of either sign, that would take too much memory to write out.

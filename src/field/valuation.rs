@@ -74,6 +74,14 @@ impl Valuation {
         Some(x.to_f64()).filter(|&real| long && Rational::from_f64(real).as_ref() == Some(x))
     }
 
+    /// That many steps of `1/e`, with `None` for infinitely many.
+    #[inline]
+    pub(crate) fn of_order(order: Option<i64>, e: u32) -> Self {
+        order.map_or(Self::INFINITE, |order| {
+            if e == 1 { order.into() } else { (Rational::from(order) / i64::from(e)).into() }
+        })
+    }
+
     /// The least number of steps of `1/e` that reach this, if it is finite and fits.
     pub(crate) fn steps(&self, e: u32) -> Option<i64> {
         match &self.0 {

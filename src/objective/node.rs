@@ -75,6 +75,11 @@ pub trait Node: Clone + Send + Sync {
         self.bound().map(|bound| bound.estimate())
     }
 
+    /// A cheap sign that two values with the same estimate are equal. No proof rests on it.
+    fn ties_with(&self, _other: &Self) -> bool {
+        false
+    }
+
     /// How far the objective can move within one smallest polydisc. The root's is a search's default tolerance.
     fn resolution(&self) -> Value {
         0.into()

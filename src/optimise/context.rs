@@ -53,6 +53,8 @@ pub struct Context<N: Node> {
     best_value: OnceCell<Value>,
     /// The tolerance that the user or the objective set, and its estimate.
     tolerance: OnceCell<(Value, Estimate)>,
+    /// The best value less the tolerance.
+    target: OnceCell<Estimate>,
     largest_brood: u64,
     pub(super) evaluations: u64,
     pub(super) budget: u64,
@@ -70,6 +72,7 @@ impl<N: Node> Context<N> {
             root,
             best_value: OnceCell::new(),
             tolerance: OnceCell::new(),
+            target: OnceCell::new(),
             largest_brood: 1,
             evaluations: 1,
             budget: u64::MAX,
@@ -213,11 +216,11 @@ impl<N: Node> Context<N> {
     #[inline]
     fn consider(&mut self, node: &N) {
         self.evaluations += 1;
-        let (estimate, value) = (node.estimate(), OnceCell::new());
+        let value = OnceCell::new();
         let exactly = || value.get_or_init(|| node.value()).partial_cmp(self.best_value());
-        if order(estimate, self.best.estimate(), exactly) == Ordering::Less {
-            (self.best, self.best_value) = (node.clone(), value);
-            self.history.push(Improvement { evaluations: self.evaluations, value: estimate });
+        if order(node, &self.best, exactly) == Ordering::Less {
+            (self.best, self.best_value, self.target) = (node.clone(), value, OnceCell::new());
+            self.history.push(Improvement { evaluations: self.evaluations, value: node.estimate() });
         }
     }
 
@@ -227,7 +230,7 @@ impl<N: Node> Context<N> {
 
     pub(super) fn set_tolerance(&mut self, tolerance: Value) {
         let estimate = tolerance.estimate();
-        self.tolerance = OnceCell::from((tolerance, estimate));
+        (self.tolerance, self.target) = (OnceCell::from((tolerance, estimate)), OnceCell::new());
     }
 
     fn stated_tolerance(&self) -> &(Value, Estimate) {
@@ -242,7 +245,7 @@ impl<N: Node> Context<N> {
     /// A generous bound on the rounding error of the best value, if it is a float.
     fn rounding(&self) -> Option<Estimate> {
         let best = self.best.estimate();
-        best.is_transcendental().then(|| best.uncertainty() * ROUNDING_MARGIN.into())
+        best.is_float().then(|| best.uncertainty() * ROUNDING_MARGIN.into())
     }
 
     pub(super) fn tolerance(&self) -> Value {
@@ -260,23 +263,23 @@ impl<N: Node> Context<N> {
     #[inline]
     pub fn can_improve(&self, node: &N) -> bool {
         let Some(bound) = node.bound_estimate() else { return true };
-        let beats_by = |margin: Estimate| (self.best.estimate() - margin).compare(bound);
-        match beats_by(self.stated_tolerance().1) {
-            Some(Ordering::Less) => false,
-            Some(Ordering::Greater)
-                if self.rounding().is_none_or(|rounding| beats_by(rounding) == Some(Ordering::Greater)) =>
-            {
-                true
-            }
-            _ => node.bound().is_none_or(|bound| !self.is_proved_by(&bound)),
+        match self.target.get_or_init(|| self.target()).compare(bound) {
+            Some(order) => order == Ordering::Greater,
+            None => node.bound().is_none_or(|bound| !self.is_proved_by(&bound)),
         }
+    }
+
+    fn target(&self) -> Estimate {
+        let stated = self.stated_tolerance().1;
+        self.best.estimate() - self.rounding().map_or(stated, |rounding| stated.larger(rounding))
     }
 }
 
-/// The order of two numbers by their estimates, or else `exactly`. Floats that are too close to tell are equal.
+/// The order of two values by their estimates, or else `exactly`. Floats that are too close to tell are equal.
 #[inline]
-pub(super) fn order(a: Estimate, b: Estimate, exactly: impl FnOnce() -> Option<Ordering>) -> Ordering {
-    let tie = || if a.is_transcendental() || b.is_transcendental() { None } else { exactly() };
+pub(super) fn order<N: Node>(node: &N, other: &N, exactly: impl FnOnce() -> Option<Ordering>) -> Ordering {
+    let (a, b) = (node.estimate(), other.estimate());
+    let tie = || if a.is_float() || b.is_float() || node.ties_with(other) { None } else { exactly() };
     a.compare(b).or_else(tie).unwrap_or(Ordering::Equal)
 }
 

@@ -73,7 +73,7 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
         for child in children.into_iter().filter(|child| context.can_improve(child)) {
             if let Some(first) = self.current.first() {
                 let exactly = || child.value().partial_cmp(least.get_or_insert_with(|| first.value()));
-                match order(child.estimate(), first.estimate(), exactly) {
+                match order(&child, first, exactly) {
                     Ordering::Greater => continue,
                     Ordering::Equal => {}
                     Ordering::Less => {

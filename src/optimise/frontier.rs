@@ -1,9 +1,9 @@
 //! The open nodes of a best-first search, and the bound that the closed ones leave standing.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
+use super::queue::Queue;
 use super::{Context, StopReason};
 use crate::objective::{Estimate, Node, Real, Value};
 
@@ -14,21 +14,9 @@ const LARGEST_BATCH: usize = 32;
 /// The most exact bounds that are worked out to find the least among nodes whose estimates tie.
 const MOST_TIES: usize = 64;
 
-/// The least entry is the most promising: by optimistic value, then by value, then the deepest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
-    hope: i64,
-    value: i64,
-    depth: Reverse<u32>,
-    slot: u32,
-}
-
 #[derive(Clone, Debug)]
 pub struct Frontier<N> {
-    /// Nodes are large, so the heap moves only their slots.
-    heap: BinaryHeap<Reverse<Entry>>,
-    slots: Vec<Option<N>>,
-    free: Vec<u32>,
+    queue: Queue<N>,
     floor: Floor,
     expansions: usize,
     dropped: bool,
@@ -38,8 +26,8 @@ pub struct Frontier<N> {
 
 impl<N> Default for Frontier<N> {
     fn default() -> Self {
-        let (heap, slots, free, batch, children) = Default::default();
-        Self { heap, slots, free, floor: Floor::new(), expansions: 0, dropped: false, batch, children }
+        let (queue, batch, children) = Default::default();
+        Self { queue, floor: Floor::new(), expansions: 0, dropped: false, batch, children }
     }
 }
 
@@ -50,23 +38,9 @@ impl<N: Node> Frontier<N> {
         frontier
     }
 
+    #[inline]
     fn push(&mut self, node: N, hope: Estimate) {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
-        self.heap.push(Reverse(Entry {
-            hope: hope.rank(),
-            value: node.estimate().rank(),
-            depth: Reverse(node.depth()),
-            slot,
-        }));
-        self.slots[slot as usize] = Some(node);
-    }
-
-    fn take(&mut self, entry: Entry) -> Option<N> {
-        self.free.push(entry.slot);
-        self.slots[entry.slot as usize].take()
+        self.queue.push((hope.rank(), node.estimate().rank(), Reverse(node.depth())), node);
     }
 
     /// Expands the most promising node, or a batch of costly ones, and ranks the children by `hope`.
@@ -83,7 +57,7 @@ impl<N: Node> Frontier<N> {
             .last()
             .is_none_or(|last| last.work() > COSTLY && self.batch.len() < size.min(context.affordable()))
         {
-            let Some(node) = self.heap.pop().and_then(|entry| self.take(entry.0)) else { break };
+            let Some(node) = self.queue.pop() else { break };
             if context.can_improve(&node) { self.batch.push(node) } else { self.floor.close(&node, context) }
         }
         if self.batch.is_empty() {
@@ -103,32 +77,17 @@ impl<N: Node> Frontier<N> {
                 self.floor.close(&child, context);
             }
         }
-        while self.heap.len() > 1 && context.is_over_memory(self.bytes(), self.heap.len()) {
-            self.drop_worse_half();
+        while self.queue.len() > 1 && context.is_over_memory(self.queue.bytes(), self.queue.len()) {
+            self.queue.halve(|dropped| self.floor.lower_to_least(dropped.iter().copied()));
+            self.dropped = true;
         }
         ControlFlow::Continue(())
-    }
-
-    /// Twice what is in use, since slots that have been freed stay allocated.
-    fn bytes(&self) -> usize {
-        2 * self.heap.len() * (size_of::<Entry>() + size_of::<Option<N>>())
-    }
-
-    fn drop_worse_half(&mut self) {
-        let mut entries = std::mem::take(&mut self.heap).into_vec();
-        let half = entries.len() / 2;
-        entries.select_nth_unstable(half);
-        self.floor.lower_to_least(
-            entries[..half].iter().filter_map(|entry| self.slots[entry.0.slot as usize].as_ref()),
-        );
-        entries.drain(..half).for_each(|entry| drop(self.take(entry.0)));
-        (self.heap, self.dropped) = (entries.into(), true);
     }
 
     /// A lower bound over the regions of all the nodes that are open, or were closed below the best value.
     pub fn lower_bound(&self) -> Value {
         let mut floor = self.floor.clone();
-        floor.lower_to_least(self.slots.iter().flatten().chain(&self.batch));
+        floor.lower_to_least(self.queue.iter().chain(&self.batch));
         floor.value
     }
 }
@@ -161,7 +120,7 @@ impl Floor {
     fn close<N: Node>(&mut self, node: &N, context: &Context<N>) {
         let bound = bound_estimate(node);
         if context.best().estimate().compare(bound) != Some(Ordering::Less) && !self.is_under(bound) {
-            self.lower(node.bound());
+            self.lower(if bound.is_float() { Some(Value::from(bound).rounded_down()) } else { node.bound() });
         }
     }
 

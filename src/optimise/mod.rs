@@ -7,6 +7,7 @@ mod frontier;
 mod mcts;
 mod optimiser;
 mod outcome;
+mod queue;
 mod search;
 
 pub use context::Context;

@@ -1,11 +1,11 @@
 //! Deriving a child's local forms from its parent's.
 
-use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::block::{Block, NewBlock, Open};
+use super::outer::mix;
 use super::problem::{Level, RingOf};
 use super::state::{Axis, Place, State, Trail};
 use crate::error::Result;
@@ -49,20 +49,14 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
 
     pub fn key(&self) -> u64 {
         let place = &self.from.place;
-        let hash = match &self.step {
-            Move::Narrow(change) => {
-                FxBuildHasher.hash_one((change.variable, place.axes[change.variable], &change.offset))
-            }
-            Move::Freeze(variable) => FxBuildHasher.hash_one(!variable),
-        };
-        // That hash is close to linear, so sums of it would collide unless it is mixed once more.
-        let mixed = u128::from(hash ^ 0x9e37_79b9_7f4a_7c15)
-            * u128::from(hash.rotate_left(29) ^ 0xd1b5_4a32_d192_ed03);
-        place.key.wrapping_add(mixed as u64 ^ (mixed >> 64) as u64)
+        place.key.wrapping_add(match &self.step {
+            Move::Narrow(change) => mix(&(change.variable, place.axes[change.variable], &change.offset)),
+            Move::Freeze(variable) => mix(variable),
+        })
     }
 
     /// Takes one unsettled term's form through the move, in place.
-    #[inline]
+    #[inline(always)]
     pub fn term(&self, open: &Open, form: &mut [R::Elem]) -> Result<(Level, Reduction)> {
         let (problem, axes) = (&*self.from.problem, &self.from.place.axes[..]);
         let (ring, term) = (&problem.ring, &problem.terms[open.term as usize]);
@@ -89,9 +83,9 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
         Ok((level, Reduction::of(ring, &term.support, form, |i| axes[i] == Axis::Frozen)))
     }
 
-    fn block(&self, old: &Block<R::Elem>) -> Result<NewBlock<R::Elem>> {
+    fn fill(&self, old: &Block<R::Elem>, new: &mut NewBlock<R::Elem>) -> Result<()> {
         let outer = &self.from.problem.outer;
-        let mut new = NewBlock::with_capacity(old.open.len(), old.coefficients.len());
+        new.reserve(old.open.len(), old.coefficients.len());
         for open in &old.open {
             let (mut next, start) = (*open, new.block.coefficients.len());
             if open.reduction != Reduction::Settled {
@@ -103,30 +97,28 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
             }
             new.push(outer, next, start);
         }
-        Ok(new)
+        Ok(())
     }
 
+    #[inline(always)]
     pub fn state(self) -> Result<State<K, R>> {
-        let (from, key) = (self.from, self.key());
-        let blocks = from.each_block(|block| self.block(block));
-        let mut axes = from.place.axes.clone();
+        let from = self.from;
         let length = if let Trail::Step { length, .. } = *from.place.trail { length + 1 } else { 1 };
-        if length > LONGEST_TRAIL {
-            self.cell();
-        }
-        let trail = match self.step {
-            Move::Freeze(variable) => {
-                axes[variable] = Axis::Frozen;
-                from.place.trail.clone()
-            }
+        let (mut axes, mut trail) = (SmallVec::from_slice(&from.place.axes), from.place.trail.clone());
+        match &self.step {
+            Move::Freeze(variable) => axes[*variable] = Axis::Frozen,
             Move::Narrow(change) => {
                 if let Axis::Free(room) = &mut axes[change.variable] {
                     *room = room.saturating_sub(1);
                 }
-                let step = || Trail::Step { before: from.place.trail.clone(), change, length };
-                Arc::new(self.cell.into_inner().map_or_else(step, Trail::Cell))
+                let step = Trail::Step { before: trail, change: change.clone(), length };
+                trail =
+                    Arc::new(if length > LONGEST_TRAIL { Trail::Cell(self.cell().clone()) } else { step });
             }
-        };
-        State::assemble(&from.problem, Place { axes, trail, key }, from.settled.clone(), blocks)
+        }
+        let mut state =
+            State::empty(&from.problem, Place { axes, trail, key: self.key() }, from.settled.clone());
+        state.fill(from.blocks(), from.is_heavy(), |old, new| self.fill(old, new))?;
+        Ok(state)
     }
 }

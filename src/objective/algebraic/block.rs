@@ -3,25 +3,23 @@
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::outer::{Outer, Status};
+use super::outer::{Outer, Score, Status};
 use super::problem::Level;
-use crate::objective::Estimate;
 use crate::polynomial::local::Reduction;
 
 /// The most terms in a block. Sums are taken block by block, so they do not depend on the number of threads.
 pub const BLOCK: usize = 256;
 
 /// Applies `work` to each block, on several threads if they are `heavy`. The results are in order.
-#[inline]
 pub fn map_blocks<B: Sync, T: Send>(
     blocks: &[B],
     heavy: bool,
     work: impl Fn(&B) -> T + Sync + Send,
-) -> SmallVec<[T; 1]> {
-    match blocks {
-        [only] => SmallVec::from_buf([work(only)]),
-        [_, _, _, ..] if heavy => blocks.par_iter().map(work).collect::<Vec<_>>().into(),
-        _ => blocks.iter().map(work).collect(),
+) -> Vec<T> {
+    if heavy && blocks.len() > 2 {
+        blocks.par_iter().map(work).collect()
+    } else {
+        blocks.iter().map(work).collect()
     }
 }
 
@@ -68,13 +66,19 @@ pub type Dropped = SmallVec<[(u32, i64); 2]>;
 pub struct NewBlock<E> {
     pub block: Block<E>,
     pub dropped: Dropped,
-    pub share: Estimate,
+    pub share: Score,
 }
 
 impl<E> NewBlock<E> {
-    pub fn with_capacity(terms: usize, size: usize) -> Self {
-        let block = Block { open: Vec::with_capacity(terms), coefficients: Vec::with_capacity(size) };
-        Self { block, dropped: Dropped::new(), share: Estimate::default() }
+    #[inline]
+    pub fn new() -> Self {
+        let block = Block { open: Vec::new(), coefficients: Vec::new() };
+        Self { block, dropped: Dropped::new(), share: Score::default() }
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, terms: usize, size: usize) {
+        self.block = Block { open: Vec::with_capacity(terms), coefficients: Vec::with_capacity(size) };
     }
 
     /// Adds the term whose form is the coefficients from `start` on. A settled term needs no form.
@@ -84,7 +88,7 @@ impl<E> NewBlock<E> {
             self.block.coefficients.truncate(start);
             if outer.is_summand(open.term as usize) {
                 self.dropped.push((open.term, open.level.order));
-                self.share = self.share + outer.share(open.term as usize, open.status()).value;
+                self.share += outer.share(open.term as usize, open.status());
                 return;
             }
         }

@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::advance::{Advance, Move};
-use super::block::{Block, Open};
+use super::block::{Block, Open, map_blocks};
 use super::node::{ExpressionNode, Source};
-use super::outer::{Outer, Score, Status};
+use super::outer::Status;
 use super::problem::RingOf;
 use super::state::{Axis, State};
+use super::tally::Tally;
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Expansion, Split, Value};
@@ -27,101 +28,100 @@ pub struct Fan<K: LocalField, R: RingOf<K>> {
     variable: usize,
 }
 
-/// One child's sums over some of the terms.
-#[derive(Clone, Default)]
-struct Tally {
-    score: Score,
-    compound: Vec<Status>,
-}
-
-type Tallies = SmallVec<[Tally; 6]>;
-
-impl Tally {
-    #[inline]
-    fn add(&mut self, outer: &Outer, term: usize, status: Status) {
-        if outer.is_summand(term) {
-            self.score += outer.share(term, status)
-        } else {
-            self.compound.push(status)
-        }
-    }
-}
-
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     pub fn into_root(self) -> Result<ExpressionNode<K>> {
-        let mut tally = Tally::default();
-        self.open().for_each(|(open, _)| tally.add(&self.problem.outer, open.term as usize, open.status()));
-        let score = self.total(&tally);
-        ExpressionNode::new(Arc::new(Fan { state: self, variable: 0 }), ITSELF, 0, score)
+        let score = self.score();
+        ExpressionNode::new(Fan::new(self, 0), ITSELF, 0, score)
     }
 
-    #[inline]
-    fn total(&self, tally: &Tally) -> Score {
-        let mut score = Score { value: self.settled_total(), bound: self.settled_total() };
-        score += tally.score;
-        score += self.problem.outer.compound_share(&tally.compound);
-        score
+    fn room(&self, coordinate: usize) -> u32 {
+        if let Axis::Free(room) = self.place.axes[coordinate] { room } else { 0 }
     }
 
-    /// The coordinates that can shrink and matter to a term, the widest first.
-    fn coordinates_of(&self, open: &Open, form: &[R::Elem]) -> SmallVec<[usize; 8]> {
-        let axes = &self.place.axes[..];
-        let room = |i: usize| if let Axis::Free(room) = axes[i] { room } else { 0 };
+    /// The coordinates that can shrink and matter to a term.
+    fn coordinates_of(&self, open: &Open, form: &[R::Elem]) -> impl Iterator<Item = usize> {
         let support = &self.problem.terms[open.term as usize].support;
-        let matters = |&i: &usize| room(i) > 0 && Reduction::involves(&self.problem.ring, support, form, i);
-        let mut coordinates: SmallVec<_> = (0..axes.len()).filter(matters).collect();
-        coordinates.sort_by_key(|&i| Reverse(room(i)));
-        coordinates
+        (0..support.dimension())
+            .filter(move |&i| self.room(i) > 0 && Reduction::involves(&self.problem.ring, support, form, i))
     }
 
-    /// At least `wanted` coordinates if that many matter, starting with those of the term with the largest gap.
-    fn coordinates(&self, wanted: usize) -> SmallVec<[usize; 8]> {
-        let unsettled = self.open().filter(|(open, _)| open.reduction != Reduction::Settled);
-        let Some((open, form)) = unsettled.clone().min_by_key(|(open, _)| Reverse(open.gap)) else {
-            return smallvec![];
-        };
-        let (mut coordinates, wanted) = (self.coordinates_of(open, form), wanted.min(self.place.axes.len()));
-        if coordinates.len() < wanted {
-            let mut others: SmallVec<[_; 8]> = unsettled.collect();
-            others.sort_by_key(|(open, _)| Reverse(open.gap));
-            let mut more = others.into_iter().flat_map(|(open, form)| self.coordinates_of(open, form));
-            while coordinates.len() < wanted
-                && let Some(i) = more.find(|i| !coordinates.contains(i))
-            {
-                coordinates.push(i);
+    /// The widest coordinate of the term with the largest gap.
+    #[inline]
+    fn first_coordinate(&self) -> Option<usize> {
+        let mut first: Option<(&Open, &Block<R::Elem>)> = None;
+        for block in self.blocks() {
+            for open in &block.open {
+                if open.reduction != Reduction::Settled && first.is_none_or(|(first, _)| open.gap > first.gap)
+                {
+                    first = Some((open, block));
+                }
             }
+        }
+        let (open, block) = first?;
+        self.coordinates_of(open, block.form(open)).min_by_key(|&i| Reverse(self.room(i)))
+    }
+
+    /// Up to `wanted` coordinates that matter: by the gaps of their terms, and then by width.
+    fn coordinates(&self, wanted: usize) -> SmallVec<[usize; 8]> {
+        let mut terms: Vec<_> =
+            self.open().filter(|(open, _)| open.reduction != Reduction::Settled).collect();
+        terms.sort_by_key(|(open, _)| Reverse(open.gap));
+        let mut coordinates = SmallVec::<[usize; 8]>::new();
+        for (open, form) in terms {
+            if coordinates.len() >= wanted.min(self.place.axes.len()) {
+                break;
+            }
+            let mut more: Vec<_> =
+                self.coordinates_of(open, form).filter(|i| !coordinates.contains(i)).collect();
+            more.sort_by_key(|&i| Reverse(self.room(i)));
+            coordinates.extend(more);
         }
         coordinates
     }
 
+    #[inline]
     fn expand(self, depth: u32, split: &Split, children: &mut Vec<ExpressionNode<K>>) -> Result<Expansion> {
+        let end = children.len().saturating_add(split.limit);
+        if let (1, None, Some(only)) = (split.degree, split.choice, self.first_coordinate()) {
+            return Ok(Expansion {
+                complete: Fan::new(self, only).fan_out(&[], depth + 1, end, children)?,
+                choices: 1,
+            });
+        }
         let mut coordinates =
             self.coordinates(if split.choice.is_some() { usize::MAX } else { split.degree });
         let choices = split.pick(&mut coordinates);
         if coordinates.is_empty() {
             return Ok(Expansion { complete: self.open().all(|(open, _)| open.status().settled), choices });
         }
-        let end = children.len().saturating_add(split.limit);
-        Ok(Expansion { complete: self.fan_out(&coordinates, depth + 1, end, children)?, choices })
+        let complete = Fan::new(self, coordinates[0]).fan_out(&coordinates[1..], depth + 1, end, children)?;
+        Ok(Expansion { complete, choices })
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
+    #[inline(always)]
+    fn new(state: State<K, R>, variable: usize) -> Arc<Self> {
+        Arc::new(Self { state, variable })
     }
 
-    /// Adds the children along all of `coordinates` until there are `end` nodes, and says whether that was all.
+    /// Adds the children along this and the `further` coordinates until there are `end` nodes, and says whether
+    /// that was all of them.
     fn fan_out(
-        self,
-        coordinates: &[usize],
+        self: Arc<Self>,
+        further: &[usize],
         depth: u32,
         end: usize,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<bool> {
+        let (problem, axes) = (&self.state.problem, &self.state.place.axes);
         // With every other coordinate frozen, the frozen child would be just this polydisc again.
-        let freezes = !self.problem.monotone
-            && self.place.axes.iter().filter(|&&axis| axis != Axis::Frozen).count() > 1;
-        let count = self.problem.digits.len() + usize::from(freezes);
-        let fan = Arc::new(Fan { state: self, variable: coordinates[0] });
-        if coordinates.len() > 1 {
-            for child in 0..count {
+        let freezes = !problem.monotone && axes.iter().filter(|&&axis| axis != Axis::Frozen).count() > 1;
+        let count = problem.digits.len() + usize::from(freezes);
+        if let [next, further @ ..] = further {
+            for child in 0..count as u32 {
                 if children.len() >= end
-                    || !fan.toward(child as u32).state()?.fan_out(&coordinates[1..], depth, end, children)?
+                    || !Self::new(self.state(child)?, *next).fan_out(further, depth, end, children)?
                 {
                     return Ok(false);
                 }
@@ -129,14 +129,15 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             return Ok(true);
         }
         let allowed = count.min(end - children.len());
-        for (child, tally) in fan.tallies(allowed)?.iter().enumerate() {
-            children.push(ExpressionNode::new(fan.clone(), child as u32, depth, fan.state.total(tally))?);
+        let mut tally = Tally::new(&problem.outer, allowed);
+        self.evaluate(allowed, &mut tally)?;
+        for child in 0..allowed {
+            let score = tally.score(child, self.state.settled_total());
+            children.push(ExpressionNode::new(self.clone(), child as u32, depth, score)?);
         }
         Ok(allowed == count)
     }
-}
 
-impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
     #[inline]
     fn toward(&self, child: u32) -> Advance<'_, K, R> {
         let (problem, variable) = (&self.state.problem, self.variable);
@@ -145,6 +146,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
         }))
     }
 
+    #[inline(always)]
     fn state(&self, child: u32) -> Result<State<K, R>> {
         if child == ITSELF { State::root(&self.state.problem) } else { self.toward(child).state() }
     }
@@ -157,50 +159,43 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
     }
 
     /// Evaluates the first `count` children together.
-    fn tallies(&self, count: usize) -> Result<Tallies> {
-        let mut blocks = self.state.each_block(|block| self.block_tallies(block, count)).into_iter();
-        let mut tallies = blocks.next().unwrap_or_else(|| Ok(smallvec![Tally::default(); count]))?;
-        for block in blocks {
-            for (tally, more) in tallies.iter_mut().zip(block?) {
-                tally.score += more.score;
-                tally.compound.extend(more.compound);
-            }
+    #[inline]
+    fn evaluate<'a>(&'a self, count: usize, tally: &mut Tally<'a>) -> Result<()> {
+        if let [only] = self.state.blocks() {
+            return self.add_block(only, count, tally);
         }
-        Ok(tallies)
+        let of_block = |block: &Block<R::Elem>| {
+            let mut tally = Tally::new(&self.state.problem.outer, count);
+            self.add_block(block, count, &mut tally).map(|()| tally)
+        };
+        let parts = map_blocks(self.state.blocks(), self.state.is_heavy(), of_block);
+        parts.into_iter().try_for_each(|part| part.map(|part| tally.merge(part)))
     }
 
-    fn block_tallies(&self, block: &Block<R::Elem>, count: usize) -> Result<Tallies> {
+    fn add_block(&self, block: &Block<R::Elem>, count: usize, tally: &mut Tally<'_>) -> Result<()> {
         let (problem, variable) = (&*self.state.problem, self.variable);
-        let (ring, outer, digits) = (&problem.ring, &problem.outer, &problem.digits[..]);
-        let mut tallies: Tallies = smallvec![Tally::default(); count];
-        let (mut common, mut scratch) = (Score::default(), Vec::new());
+        let (ring, digits, mut scratch) = (&problem.ring, &problem.digits[..], Vec::new());
         for open in &block.open {
             let (number, form, status) = (open.term as usize, block.form(open), open.status());
             let (term, settled) = (&problem.terms[number], Status { settled: true, ..status });
-            // An affine reduction says what becomes of the term without any arithmetic on its form: it has one
-            // status in all the children, with at most one exception.
+            // An affine reduction says what becomes of the term without any arithmetic on its form.
             let (usual, exception) = match open.reduction {
                 _ if status.settled || !Reduction::involves(ring, &term.support, form, variable) => {
                     (status, None)
                 }
                 Reduction::Affine => (status, (count > digits.len()).then_some((digits.len(), settled))),
                 Reduction::Lone if term.is_exact() => {
-                    let vanishes =
-                        |digit: &R::Elem| !ring.is_unit(&ring.mul_add(&form[1 + variable], digit, &form[0]));
-                    (
-                        settled,
-                        digits
-                            .iter()
-                            .position(vanishes)
-                            .map(|root| (root, Status { order: status.order + 1, ..status })),
-                    )
+                    let (slope, constant) = (&form[1 + variable], &form[0]);
+                    let root =
+                        digits.iter().position(|digit| !ring.is_unit(&ring.mul_add(slope, digit, constant)));
+                    (settled, root.map(|root| (root, Status { order: status.order + 1, ..status })))
                 }
                 _ => {
-                    for (child, tally) in tallies.iter_mut().enumerate() {
+                    for child in 0..count {
                         form.clone_into(&mut scratch);
                         let (level, reduction) = self.toward(child as u32).term(open, &mut scratch)?;
                         tally.add(
-                            outer,
+                            child,
                             number,
                             Status { order: level.order, settled: reduction == Reduction::Settled },
                         );
@@ -208,21 +203,9 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
                     continue;
                 }
             };
-            match (outer.is_summand(number).then(|| outer.share(number, usual)), exception) {
-                (Some(share), None) => common += share,
-                (share, _) => {
-                    for (child, tally) in tallies.iter_mut().enumerate() {
-                        match (share, exception) {
-                            (_, Some((only, status))) if only == child => tally.add(outer, number, status),
-                            (Some(share), _) => tally.score += share,
-                            (None, _) => tally.compound.push(usual),
-                        }
-                    }
-                }
-            }
+            tally.add_to_all(number, usual, exception);
         }
-        tallies.iter_mut().for_each(|tally| tally.score += common);
-        Ok(tallies)
+        Ok(())
     }
 }
 

@@ -11,5 +11,6 @@ mod node;
 mod outer;
 mod problem;
 mod state;
+mod tally;
 
 pub use node::ExpressionNode;

@@ -51,7 +51,7 @@ pub struct ExpressionNode<K: LocalField = Qp> {
 }
 
 impl<K: LocalField> ExpressionNode<K> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(source: Arc<dyn Source<K>>, child: u32, depth: u32, mut score: Score) -> Result<Self> {
         // Floats lose track where something cancels under a logarithm or a quotient.
         if !score.value.is_informative() {
@@ -114,6 +114,10 @@ impl<K: LocalField> Node for ExpressionNode<K> {
 
     fn bound_estimate(&self) -> Option<Estimate> {
         Some(self.score.bound)
+    }
+
+    fn ties_with(&self, other: &Self) -> bool {
+        self.score.signature == other.score.signature
     }
 
     fn resolution(&self) -> Value {

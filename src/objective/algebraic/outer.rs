@@ -1,8 +1,9 @@
 //! The real side of an expression: from the orders of its norms to its value and its lower bound.
 
+use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::arith::{Prime, Rational};
 use crate::field::Valuation;
@@ -19,12 +20,23 @@ const TABULATED: std::ops::Range<i64> = -16..112;
 
 /// The number `p^-valuation`.
 pub fn absolute<R: Real>(p: &Prime, valuation: &Valuation) -> R {
-    valuation.to_rational().map_or_else(R::zero, |v| R::rational(&p.rational_power(1)).pow(&-v))
+    valuation
+        .to_rational()
+        .map_or_else(R::zero, |v| R::rational(&Rational::integer(p.get().clone().into())).pow(&-v))
+}
+
+/// A hash that is far from linear, so that sums of them do not collide.
+#[inline]
+pub fn mix(x: &impl Hash) -> u64 {
+    let hash = FxBuildHasher.hash_one(x);
+    let wide =
+        u128::from(hash ^ 0x9e37_79b9_7f4a_7c15) * u128::from(hash.rotate_left(29) ^ 0xd1b5_4a32_d192_ed03);
+    wide as u64 ^ (wide >> 64) as u64
 }
 
 /// What is known of one norm on a region: it is `|π|^order` on the whole cell, and may get smaller inside it
 /// unless it is settled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Status {
     pub order: i64,
     pub settled: bool,
@@ -41,12 +53,15 @@ impl Status {
 pub struct Score {
     pub value: Estimate,
     pub bound: Estimate,
+    /// The sum of a hash of each term's share of the value. Scores that are alike in this are the same sum.
+    pub signature: u64,
 }
 
 impl std::ops::AddAssign for Score {
-    #[inline]
+    #[inline(always)]
     fn add_assign(&mut self, other: Self) {
-        *self = Self { value: self.value + other.value, bound: self.bound + other.bound };
+        let signature = self.signature.wrapping_add(other.signature);
+        *self = Self { value: self.value + other.value, bound: self.bound + other.bound, signature };
     }
 }
 
@@ -64,8 +79,6 @@ pub struct Outer {
     summands: Vec<Summand>,
     /// Its norms are numbered from 0, in the order of the remaining terms.
     compound: Formula<usize>,
-    /// The compound part's value, if it has no norms.
-    constant: Option<Estimate>,
     trends: Vec<Trend>,
 }
 
@@ -75,6 +88,8 @@ struct Summand {
     weight: Rational,
     /// `None` for a weight of 1.
     factor: Option<Estimate>,
+    /// An odd hash of the shape and the weight.
+    signature: u64,
 }
 
 struct Shape {
@@ -118,21 +133,18 @@ impl Outer {
             let weight = weight.abs();
             summands.push(Summand {
                 shape,
+                signature: mix(&(shape, &weight)) | 1,
                 factor: (weight != Rational::ONE).then(|| (&weight).into()),
                 weight,
             });
         }
         let compound = Formula::Fold(Fold::Sum, compound);
-        let constant = others.is_empty().then(|| compound.value(&|_| Estimate::default()));
         let shape_trends: Vec<_> = shapes.iter().map(|shape| trends(&shape.formula)[0]).collect();
         let trends =
             summands.iter().map(|summand| shape_trends[summand.shape]).chain(trends(&compound)).collect();
         polynomials.extend(others);
         let identity = Shape::new(Formula::Norm(()));
-        (
-            Self { p: p.clone(), ramification, shapes, identity, summands, compound, constant, trends },
-            polynomials,
-        )
+        (Self { p: p.clone(), ramification, shapes, identity, summands, compound, trends }, polynomials)
     }
 
     /// Whether the expression rises with every norm, so that its least value is approached at points.
@@ -146,34 +158,48 @@ impl Outer {
     }
 
     fn norm<R: Real>(&self, order: i64) -> R {
-        let valuation = Rational::from(order) / i64::from(self.ramification);
-        absolute(&self.p, &if order == VANISHED { Valuation::INFINITE } else { valuation.into() })
+        absolute(&self.p, &Valuation::of_order((order != VANISHED).then_some(order), self.ramification))
     }
 
-    #[inline]
+    #[inline(always)]
     fn tabulated(&self, shape: &Shape, order: i64) -> Score {
-        let work_out = || {
-            let norm: Estimate = self.norm(order);
-            Score {
-                value: shape.formula.value(&|()| norm),
-                bound: shape.formula.range(&|()| Interval::up_to(norm)).least,
+        let place = order.wrapping_sub(TABULATED.start) as usize;
+        let fresh;
+        *match shape.table.get().and_then(|table| table.get(place)?.get()) {
+            Some(score) => score,
+            None => {
+                fresh = self.tabulate(shape, order, place);
+                &fresh
             }
-        };
-        if !TABULATED.contains(&order) {
-            return work_out();
         }
+    }
+
+    #[cold]
+    fn tabulate(&self, shape: &Shape, order: i64, place: usize) -> Score {
+        let norm: Estimate = self.norm(order);
+        let score = Score {
+            value: shape.formula.value(&|()| norm),
+            bound: shape.formula.range(&|()| Interval::up_to(norm)).least,
+            signature: mix(&order),
+        };
         let table = shape.table.get_or_init(|| TABULATED.map(|_| OnceLock::new()).collect());
-        *table[(order - TABULATED.start) as usize].get_or_init(work_out)
+        table.get(place).map_or(score, |entry| *entry.get_or_init(|| score))
     }
 
     /// A summand's share of the value and of the bound.
-    #[inline]
+    #[inline(always)]
     pub fn share(&self, term: usize, status: Status) -> Score {
         let summand = &self.summands[term];
-        let Score { value, bound } = self.tabulated(&self.shapes[summand.shape], status.order);
-        let weigh = |x| summand.factor.map_or(x, |factor| factor * x);
-        let value = weigh(value);
-        Score { value, bound: if status.settled { value } else { weigh(bound) } }
+        let Score { mut value, mut bound, signature } =
+            self.tabulated(&self.shapes[summand.shape], status.order);
+        if let Some(factor) = summand.factor {
+            (value, bound) = (factor * value, factor * bound);
+        }
+        Score {
+            value,
+            bound: if status.settled { value } else { bound },
+            signature: signature.wrapping_mul(summand.signature),
+        }
     }
 
     /// Ranks the open terms by how much each keeps the value and the bound apart.
@@ -186,16 +212,23 @@ impl Outer {
         (share.value - share.bound).rank()
     }
 
-    /// The compound part's share, given the status of each of its terms.
+    /// The value of the part that has no norms, unless it is in the compound part.
+    pub fn constant(&self) -> Score {
+        if self.has_compound() { Score::default() } else { self.compound_share(&[]) }
+    }
+
     #[inline]
+    pub fn has_compound(&self) -> bool {
+        self.trends.len() > self.summands.len()
+    }
+
+    /// The compound part's share, given the status of each of its terms.
     pub fn compound_share(&self, statuses: &[Status]) -> Score {
-        if let Some(constant) = self.constant {
-            return Score { value: constant, bound: constant };
-        }
         let norm = |&i: &usize| self.tabulated(&self.identity, statuses[i].order).value;
         Score {
             value: self.compound.value(&norm),
             bound: self.compound.range(&|i| statuses[*i].range(norm(i))).least,
+            signature: mix(&statuses),
         }
     }
 

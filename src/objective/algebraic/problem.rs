@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::block::{BLOCK, map_blocks};
-use super::outer::{Outer, VANISHED};
+use super::outer::{Outer, Score, VANISHED};
 use crate::arith::{FiniteField, Ring, Truncated};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
@@ -27,6 +27,7 @@ pub struct Problem<K: LocalField, R: RingOf<K>> {
     pub outer: Outer,
     pub terms: Vec<Term<K>>,
     pub monotone: bool,
+    pub constant: Score,
     pub start: Cell<K::Element>,
     /// For each coordinate, the times that it can shrink. A point has `None`.
     pub room: Vec<Option<u32>>,
@@ -101,6 +102,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         let mut problem = Self {
             field: field.clone(),
             monotone: outer.is_monotone(),
+            constant: outer.constant(),
             outer,
             terms: Vec::with_capacity(polynomials.len()),
             start: Cell(rows.collect()),

@@ -6,11 +6,10 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 
 use super::block::{BLOCK, Block, Dropped, NewBlock, Open, map_blocks};
-use super::outer::{Status, VANISHED};
+use super::outer::{Score, Status, VANISHED};
 use super::problem::{Problem, RingOf};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::objective::Estimate;
 use crate::polynomial::local::{Cell, Reduction, Substitution};
 
 /// Work on fewer coefficients than this is not worth handing to other threads.
@@ -28,7 +27,7 @@ pub struct Settled {
     terms: Dropped,
     earlier: Option<Arc<Settled>>,
     /// The value of them all.
-    total: Estimate,
+    total: Score,
 }
 
 /// How to find a state's cell. Most states never need it, so it is kept as steps from an ancestor's.
@@ -59,10 +58,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     pub fn root(problem: &Arc<Problem<K, R>>) -> Result<Self> {
         let axes: SmallVec<_> =
             problem.room.iter().map(|room| room.map_or(Axis::Frozen, Axis::Free)).collect();
-        let load = |&first: &usize| {
+        let load = |&first: &usize, new: &mut NewBlock<R::Elem>| {
             let terms = &problem.terms[first..problem.terms.len().min(first + BLOCK)];
-            let mut new =
-                NewBlock::with_capacity(terms.len(), terms.iter().map(|term| term.support.len()).sum());
+            new.reserve(terms.len(), terms.iter().map(|term| term.support.len()).sum());
             for (term, number) in terms.iter().zip(first..) {
                 let start = new.block.coefficients.len();
                 new.block.coefficients.resize(start + term.support.len(), problem.ring.zero());
@@ -73,45 +71,60 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
                     Reduction::of(&problem.ring, &term.support, form, |i| axes[i] == Axis::Frozen);
                 new.push(&problem.outer, Open::new(&problem.outer, number, level, reduction), start);
             }
-            Ok(new)
+            Ok(())
         };
-        let blocks = map_blocks(&(0..problem.terms.len()).step_by(BLOCK).collect::<Vec<_>>(), true, load);
-        Self::assemble(
-            problem,
-            Place { axes, trail: Arc::new(Trail::Cell(problem.start.clone())), key: 0 },
-            None,
-            blocks,
-        )
+        let place = Place { axes: axes.clone(), trail: Arc::new(Trail::Cell(problem.start.clone())), key: 0 };
+        let mut state = Self::empty(problem, place, None);
+        state.fill(&(0..problem.terms.len()).step_by(BLOCK).collect::<Vec<_>>(), true, load)?;
+        Ok(state)
     }
 
-    #[inline]
-    pub fn assemble(
+    #[inline(always)]
+    pub fn empty(
         problem: &Arc<Problem<K, R>>,
         place: Place<K::Element, R::Elem>,
-        earlier: Option<Arc<Settled>>,
-        new_blocks: SmallVec<[Result<NewBlock<R::Elem>>; 1]>,
-    ) -> Result<Self> {
-        let (mut blocks, mut terms, mut size) = (SmallVec::new(), Dropped::new(), 0);
-        let mut total = earlier.as_ref().map_or_else(Estimate::default, |settled| settled.total);
+        settled: Option<Arc<Settled>>,
+    ) -> Self {
+        Self { problem: problem.clone(), place, settled, blocks: SmallVec::new(), size: 0, bytes: 0 }
+    }
+
+    /// Makes a block from each source, on several threads if they are `heavy`.
+    #[inline]
+    pub fn fill<B: Sync>(
+        &mut self,
+        sources: &[B],
+        heavy: bool,
+        make: impl Fn(&B, &mut NewBlock<R::Elem>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        if let [only] = sources {
+            let mut new = NewBlock::new();
+            make(only, &mut new)?;
+            self.add(new);
+            return Ok(());
+        }
+        let made = |source: &B| {
+            let mut new = NewBlock::new();
+            make(source, &mut new).map(|()| new)
+        };
+        map_blocks(sources, heavy, made).into_iter().try_for_each(|new| new.map(|new| self.add(new)))
+    }
+
+    #[inline(always)]
+    fn add(&mut self, NewBlock { block, dropped, share: mut total }: NewBlock<R::Elem>) {
         // This covers the allocator's overhead, and a share of the trail and of the settled terms.
         let mut bytes = size_of::<Self>() + 256;
-        for new in new_blocks {
-            let NewBlock { block, dropped, share } = new?;
-            if !dropped.is_empty() {
-                terms.extend(dropped);
-                total = total + share;
-            }
-            if !block.open.is_empty() {
-                size += block.coefficients.len();
-                bytes += block.open.capacity() * size_of::<Open>()
-                    + block.coefficients.capacity() * problem.ring.element_size();
-                blocks.push(block);
-            }
+        if !dropped.is_empty() {
+            total += *self.settled_total();
+            self.settled = Some(Arc::new(Settled { terms: dropped, earlier: self.settled.take(), total }));
         }
-        let settled =
-            if terms.is_empty() { earlier } else { Some(Arc::new(Settled { terms, earlier, total })) };
-        problem.bytes.fetch_add(bytes, Ordering::Relaxed);
-        Ok(Self { problem: problem.clone(), place, settled, blocks, size, bytes })
+        if !block.open.is_empty() {
+            self.size += block.coefficients.len();
+            bytes += block.open.capacity() * size_of::<Open>()
+                + block.coefficients.capacity() * self.problem.ring.element_size();
+            self.blocks.push(block);
+        }
+        self.bytes += bytes;
+        self.problem.bytes.fetch_add(bytes, Ordering::Relaxed);
     }
 
     pub fn cell(&self) -> Cell<K::Element> {
@@ -133,9 +146,10 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         cell.narrow(self.problem.field.exact(), &change.map(|c| self.problem.ring.lift(c)));
     }
 
-    /// The value of the summands that were dropped.
-    pub fn settled_total(&self) -> Estimate {
-        self.settled.as_ref().map_or_else(Estimate::default, |settled| settled.total)
+    /// The value of the summands that were dropped, with the constant.
+    #[inline]
+    pub fn settled_total(&self) -> &Score {
+        self.settled.as_ref().map_or(&self.problem.constant, |settled| &settled.total)
     }
 
     /// The status of every term.
@@ -154,10 +168,14 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         self.blocks.iter().flat_map(|block| block.open.iter().map(|open| (open, block.form(open))))
     }
 
-    /// Applies `work` to each block, on several threads if that pays. The results are in order.
     #[inline]
-    pub fn each_block<T: Send>(&self, work: impl Fn(&Block<R::Elem>) -> T + Sync + Send) -> SmallVec<[T; 1]> {
-        map_blocks(&self.blocks, self.size > HAND_OFF, work)
+    pub fn blocks(&self) -> &[Block<R::Elem>] {
+        &self.blocks
+    }
+
+    /// Whether it pays to share the blocks among threads.
+    pub fn is_heavy(&self) -> bool {
+        self.size > HAND_OFF
     }
 }
 
@@ -165,9 +183,8 @@ impl<K: LocalField, R: RingOf<K>> Drop for State<K, R> {
     fn drop(&mut self) {
         self.problem.bytes.fetch_sub(self.bytes, Ordering::Relaxed);
         // The list can be as long as there are terms, which is too deep to drop by recursion.
-        let mut settled = self.settled.take();
-        while let Some(last) = settled.and_then(Arc::into_inner) {
-            settled = last.earlier;
+        while let Some(last) = self.settled.as_mut().and_then(Arc::get_mut) {
+            self.settled = last.earlier.take();
         }
     }
 }

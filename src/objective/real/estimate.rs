@@ -41,21 +41,33 @@ pub struct Estimate {
     pub(super) mid: f64,
     pub(super) error: f64,
     pub(super) scale: i32,
-    /// No exact value stands behind this one, so a tie cannot be broken.
-    pub(super) transcendental: bool,
+    pub(super) origin: Origin,
+}
+
+/// As wide as the scale, since padding in an estimate makes copying it several times slower.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u32)]
+pub(super) enum Origin {
+    #[default]
+    Fraction,
+    /// No exact value stands behind the estimate, so a tie cannot be broken.
+    Float,
 }
 
 impl Estimate {
     /// Could be any real.
-    pub(super) const UNKNOWN: Self = Self { mid: 0.0, error: f64::INFINITY, scale: 0, transcendental: false };
+    pub(super) const UNKNOWN: Self =
+        Self { mid: 0.0, error: f64::INFINITY, scale: 0, origin: Origin::Fraction };
 
     /// The order of the two numbers, or `None` if the errors hide it.
-    #[inline]
+    #[inline(always)]
     pub fn compare(self, other: Self) -> Option<Ordering> {
-        if self.mid.is_infinite() && self.mid == other.mid {
-            return Some(Ordering::Equal);
+        let (a, b) = self.aligned(other);
+        let (gap, error) = (a.mid - b.mid, (a.error + b.error) * SLACK);
+        if gap.abs() > error {
+            return Some(if gap < 0.0 { Ordering::Less } else { Ordering::Greater });
         }
-        (self - other).certain_sign()
+        (a.mid == b.mid && error == 0.0).then_some(Ordering::Equal)
     }
 
     #[inline]
@@ -90,12 +102,13 @@ impl Estimate {
         self.error.is_finite() && !self.mid.is_nan()
     }
 
+    #[inline]
     pub(crate) fn is_finite(self) -> bool {
         self.error.is_finite() && self.mid.is_finite()
     }
 
-    pub(crate) fn is_transcendental(self) -> bool {
-        self.transcendental
+    pub(crate) fn is_float(self) -> bool {
+        self.origin == Origin::Float
     }
 
     /// The bound on the error, as a number of its own.
@@ -120,6 +133,7 @@ impl Estimate {
         if (SMALL..LARGE).contains(&(self.mid.abs() + self.error)) { self } else { self.rescaled() }
     }
 
+    #[cold]
     fn rescaled(mut self) -> Self {
         loop {
             let size = self.mid.abs() + self.error;
@@ -138,34 +152,40 @@ impl Estimate {
         }
     }
 
-    /// The two numbers on one scale.
-    #[inline]
+    /// The two numbers on one scale. This calls nothing, so that sums stay in registers.
+    #[inline(always)]
     pub(super) fn aligned(self, other: Self) -> (Self, Self) {
-        if self.scale == other.scale { (self, other) } else { self.realigned(other) }
+        if self.scale == other.scale {
+            return (self, other);
+        }
+        let scale = if other.is_zero() || self.scale > other.scale && !self.is_zero() {
+            self.scale
+        } else {
+            other.scale
+        };
+        (self.on_scale(scale), other.on_scale(scale))
     }
 
-    fn realigned(self, other: Self) -> (Self, Self) {
-        let (a, b) = (self.normalised(), other.normalised());
-        let scale = [a, b].into_iter().filter(|x| !x.is_zero()).map(|x| x.scale).max().unwrap_or(0);
-        let moved = |x: Self| match scale - x.scale {
-            _ if x.is_zero() || x.scale == scale || !(x.mid + x.error).is_finite() => Self { scale, ..x },
-            1 => Self { mid: x.mid * DOWN, error: x.error * DOWN + TINY, scale, ..x },
-            _ => Self { mid: 0.0, error: TINY, scale, ..x },
-        };
-        (moved(a), moved(b))
+    #[inline(always)]
+    fn on_scale(self, scale: i32) -> Self {
+        if self.scale == scale || self.is_zero() || !self.is_finite() {
+            return Self { scale, ..self };
+        }
+        let factor = if scale - self.scale == 1 { DOWN } else { 0.0 };
+        Self { mid: self.mid * factor, error: self.error * factor + TINY, scale, ..self }
     }
 
     /// The result `mid` of one rounded operation on two numbers, whose own errors account for `carried`.
-    #[inline]
-    fn rounded(mid: f64, carried: f64, scale: i32, operands: [Self; 2]) -> Self {
+    #[inline(always)]
+    fn rounded(mid: f64, carried: f64, scale: i32, a: Self, b: Self) -> Self {
         let error = if mid.is_infinite() { 0.0 } else { (carried + mid.abs() * EPSILON) * SLACK };
-        Self { mid, error, scale, transcendental: operands[0].transcendental | operands[1].transcendental }
+        Self { mid, error, scale, origin: if a.origin == Origin::Float { a.origin } else { b.origin } }
     }
 }
 
 impl From<f64> for Estimate {
     fn from(mid: f64) -> Self {
-        Self { mid, error: 0.0, scale: 0, transcendental: false }.normalised()
+        Self { mid, error: 0.0, scale: 0, origin: Origin::Fraction }.normalised()
     }
 }
 
@@ -190,17 +210,17 @@ fn from_words(words: &[u64]) -> Estimate {
     let dropped = words.len().saturating_sub(2) as i32 * 64;
     let top = words.iter().rev().take(2).fold(0.0, |high, &word| high * power_of_two(64) + word as f64);
     let mid = top * power_of_two(dropped % SCALE_BITS);
-    Estimate { mid, error: 2.0 * EPSILON * mid, scale: dropped / SCALE_BITS, transcendental: false }
+    Estimate { mid, error: 2.0 * EPSILON * mid, scale: dropped / SCALE_BITS, origin: Origin::Fraction }
         .normalised()
 }
 
 impl Add for Estimate {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         let (a, b) = self.aligned(other);
-        Self::rounded(a.mid + b.mid, a.error + b.error, a.scale, [a, b])
+        Self::rounded(a.mid + b.mid, a.error + b.error, a.scale, a, b)
     }
 }
 
@@ -238,6 +258,6 @@ impl Mul for Estimate {
                 _ => Self::UNKNOWN,
             };
         }
-        Self::rounded(a.mid * b.mid, carried, a.scale + b.scale, [a, b]).normalised()
+        Self::rounded(a.mid * b.mid, carried, a.scale + b.scale, a, b).normalised()
     }
 }

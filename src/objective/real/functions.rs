@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 use std::f64::consts::LN_2;
 
-use super::estimate::{EPSILON, MOST_SCALE, SCALE_BITS};
+use super::estimate::{EPSILON, MOST_SCALE, Origin, SCALE_BITS};
 use super::{Estimate, Real};
 use crate::arith::Rational;
 use crate::objective::formula::{Fold, Function};
@@ -35,14 +35,14 @@ impl Estimate {
             return self.mid.exp().into();
         }
         if (self + self.uncertainty()).to_f64() < -f64::from(MOST_SCALE) * LN_SCALE {
-            return Self { mid: 0.0, error: 2.0, scale: -MOST_SCALE, transcendental: true };
+            return Self { mid: 0.0, error: 2.0, scale: -MOST_SCALE, origin: Origin::Float };
         }
         if scale.abs() > f64::from(MOST_SCALE) || error > 1.0 {
             return Self::UNKNOWN;
         }
         let mid = (x - scale * LN_SCALE).exp();
         let relative = 2.0 * (error + (x.abs() + 2.0) * EPSILON);
-        Self { mid, error: mid * relative, scale: scale as i32, transcendental: true }.normalised()
+        Self { mid, error: mid * relative, scale: scale as i32, origin: Origin::Float }.normalised()
     }
 
     fn ln(self) -> Self {
@@ -51,7 +51,7 @@ impl Estimate {
                 let (own, scaled) = (self.mid.ln(), f64::from(self.scale) * LN_SCALE);
                 let carried = 2.0 * self.error / (self.mid - self.error);
                 let error = carried + 4.0 * EPSILON * (own.abs() + scaled.abs());
-                Self { mid: own + scaled, error, scale: 0, transcendental: true }.normalised()
+                Self { mid: own + scaled, error, scale: 0, origin: Origin::Float }.normalised()
             }
             None if !self.mid.is_nan() => Self::UNKNOWN,
             _ => self.mid.ln().into(),
@@ -68,15 +68,19 @@ impl Estimate {
         self.larger(Self::default()) + rest
     }
 
-    fn larger(self, other: Self) -> Self {
+    pub(crate) fn larger(self, other: Self) -> Self {
         match self.compare(other) {
             Some(Ordering::Less) => other,
             Some(_) => self,
             None if self.mid.is_nan() || other.mid.is_nan() => f64::NAN.into(),
             None => {
                 let (a, b) = self.aligned(other);
-                let transcendental = a.transcendental | b.transcendental;
-                Self { mid: a.mid.max(b.mid), error: a.error.max(b.error), scale: a.scale, transcendental }
+                Self {
+                    mid: a.mid.max(b.mid),
+                    error: a.error.max(b.error),
+                    scale: a.scale,
+                    origin: a.origin.max(b.origin),
+                }
             }
         }
     }

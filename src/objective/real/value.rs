@@ -7,7 +7,7 @@ use std::fmt;
 use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 
-use super::estimate::SCALE_BITS;
+use super::estimate::{Origin, SCALE_BITS};
 use super::{Estimate, Real};
 use crate::arith::Rational;
 use crate::objective::formula::{Fold, Function};
@@ -83,7 +83,7 @@ impl From<f64> for Value {
 
 impl From<Estimate> for Value {
     fn from(x: Estimate) -> Self {
-        Self(Repr::Float(Estimate { transcendental: true, ..x }))
+        Self(Repr::Float(Estimate { origin: Origin::Float, ..x }))
     }
 }
 
@@ -164,7 +164,7 @@ impl Estimate {
     /// A value a little below this: far enough that estimates which tie with this one are clearly above it.
     pub(crate) fn floor(self) -> Value {
         let floor = Self { error: 8.0 * self.error, ..self }.rounded_down();
-        floor.midpoint().filter(|_| !self.transcendental).map_or_else(|| floor.into(), Value::from)
+        floor.midpoint().filter(|_| !self.is_float()).map_or_else(|| floor.into(), Value::from)
     }
 
     /// The middle of the range as a fraction, if it is finite and of a reasonable size.

@@ -93,29 +93,38 @@ impl Support {
     }
 
     /// Changes one variable of a form in place.
-    #[inline]
+    #[inline(always)]
     pub fn substitute<R: Ring>(&self, ring: &R, form: &mut [R::Elem], change: &Substitution<R::Elem>) {
-        let mut multiples = self.multiples(change.variable);
+        let multiples = self.multiples(change.variable);
         if let [only] = multiples {
             let slope = &form[only.place as usize];
             let (constant, slope) =
                 (ring.mul_add(slope, &change.offset, &form[0]), ring.mul(slope, &change.scale));
             (form[0], form[only.place as usize]) = (constant, slope);
-            return;
+        } else {
+            substitute_powers(ring, form, multiples, change);
         }
-        // On a small cell the high powers vanish in a truncated ring, and then cost nothing.
-        multiples =
-            &multiples[multiples.iter().take_while(|m| ring.is_zero(&form[m.place as usize])).count()..];
-        if !ring.is_zero(&change.offset) {
-            taylor_shift(ring, form, multiples, change);
+    }
+}
+
+fn substitute_powers<R: Ring>(
+    ring: &R,
+    form: &mut [R::Elem],
+    multiples: &[Multiple],
+    change: &Substitution<R::Elem>,
+) {
+    // On a small cell the high powers vanish in a truncated ring, and then cost nothing.
+    let multiples =
+        &multiples[multiples.iter().take_while(|m| ring.is_zero(&form[m.place as usize])).count()..];
+    if !ring.is_zero(&change.offset) {
+        taylor_shift(ring, form, multiples, change);
+    }
+    let (mut exponent, mut power) = (1, change.scale.clone());
+    for multiple in multiples.iter().rev() {
+        while exponent < multiple.exponent {
+            (exponent, power) = (exponent + 1, ring.mul(&power, &change.scale));
         }
-        let (mut exponent, mut power) = (1, change.scale.clone());
-        for multiple in multiples.iter().rev() {
-            while exponent < multiple.exponent {
-                (exponent, power) = (exponent + 1, ring.mul(&power, &change.scale));
-            }
-            form[multiple.place as usize] = ring.mul(&form[multiple.place as usize], &power);
-        }
+        form[multiple.place as usize] = ring.mul(&form[multiple.place as usize], &power);
     }
 }
 

@@ -1,0 +1,82 @@
+//! Adding up the terms of several siblings at once.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::outer::{Outer, Score, Status};
+use super::problem::RingOf;
+use super::state::State;
+use crate::field::LocalField;
+
+/// The sums of some children over some of the terms, which arrive in order.
+pub struct Tally<'a> {
+    outer: &'a Outer,
+    /// The summands that are alike in all the children.
+    common: Score,
+    own: SmallVec<[Score; 6]>,
+    /// For each child, the statuses of the compound part's terms. Empty if there are none.
+    compound: Vec<Vec<Status>>,
+}
+
+impl<'a> Tally<'a> {
+    #[inline]
+    pub fn new(outer: &'a Outer, children: usize) -> Self {
+        let compound = if outer.has_compound() { vec![Vec::new(); children] } else { Vec::new() };
+        Self { outer, common: Score::default(), own: smallvec![Score::default(); children], compound }
+    }
+
+    /// Adds a term to one child.
+    #[inline(always)]
+    pub fn add(&mut self, child: usize, term: usize, status: Status) {
+        if self.outer.is_summand(term) {
+            self.own[child] += self.outer.share(term, status);
+        } else {
+            self.compound[child].push(status);
+        }
+    }
+
+    /// Adds a term to every child, with the `usual` status in all but at most one.
+    #[inline(always)]
+    pub fn add_to_all(&mut self, term: usize, usual: Status, exception: Option<(usize, Status)>) {
+        if !self.outer.is_summand(term) {
+            let status = |child| exception.filter(|only| only.0 == child).map_or(usual, |only| only.1);
+            return self.compound.iter_mut().enumerate().for_each(|(child, list)| list.push(status(child)));
+        }
+        let share = self.outer.share(term, usual);
+        let Some((only, status)) = exception else { return self.common += share };
+        for (child, own) in self.own.iter_mut().enumerate() {
+            if child != only {
+                *own += share;
+            }
+        }
+        if only < self.own.len() {
+            self.add(only, term, status);
+        }
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.common += later.common;
+        self.own.iter_mut().zip(later.own).for_each(|(own, more)| *own += more);
+        self.compound.iter_mut().zip(later.compound).for_each(|(list, more)| list.extend(more));
+    }
+
+    /// A child's score, once every term has been added. `dropped` is the value of those that are not carried.
+    #[inline(always)]
+    pub fn score(&self, child: usize, dropped: &Score) -> Score {
+        let mut score = *dropped;
+        score += self.common;
+        score += self.own[child];
+        if let Some(statuses) = self.compound.get(child) {
+            score += self.outer.compound_share(statuses);
+        }
+        score
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> State<K, R> {
+    /// The score of the state itself.
+    pub fn score(&self) -> Score {
+        let mut tally = Tally::new(&self.problem.outer, 1);
+        self.open().for_each(|(open, _)| tally.add(0, open.term as usize, open.status()));
+        tally.score(0, self.settled_total())
+    }
+}
