@@ -8,7 +8,9 @@ use rand::{RngExt, SeedableRng};
 
 type Method = Box<dyn Optimiser<ExpressionNode>>;
 
-const METHODS: [(&str, fn() -> Method); 4] = [
+type Maker = fn() -> Method;
+
+const METHODS: [(&str, Maker); 4] = [
     ("greedy", || Box::new(Greedy::new())),
     ("random", || Box::new(RandomDescent::new())),
     ("doo", || Box::new(Doo::new())),

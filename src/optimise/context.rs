@@ -15,8 +15,12 @@ use crate::objective::{Estimate, Expansion, Node, Split, Value};
 /// No expansion lists more children than this, whatever its branching degree.
 const MOST_CHILDREN: u64 = 1 << 16;
 
+/// Nodes with more [`Node::work`] than this are expanded in batches.
+const COSTLY: usize = 2_000;
+const LARGEST_BATCH: usize = 32;
+
 /// Nodes with less [`Node::work`] than this between them are not worth handing to other threads.
-const HAND_OFF: usize = 100_000;
+const HAND_OFF: usize = 50_000;
 
 /// The least tolerance for a float value, in units of its rounding error.
 const ROUNDING_MARGIN: f64 = 16.0;
@@ -139,23 +143,25 @@ impl<N: Node> Context<N> {
         self.record(&children[before..], result)
     }
 
-    /// Expands each node, and returns the places of those whose expansion was not complete. Costly nodes take
-    /// several threads, with an equal share of the budget each.
+    /// Expands each node, and reports its place, the number of its children and whether they are complete. Costly
+    /// nodes take several threads, with an equal share of the budget each.
     pub(super) fn expand_all(
         &mut self,
         nodes: &[N],
         degree: usize,
         children: &mut Vec<N>,
-    ) -> ControlFlow<StopReason, Vec<usize>> {
-        let mut incomplete = Vec::new();
+        mut report: impl FnMut(&Self, usize, usize, bool),
+    ) -> ControlFlow<StopReason> {
         if nodes.len() < 2
             || nodes.len() > self.affordable()
             || nodes.iter().map(N::work).sum::<usize>() < HAND_OFF
         {
             for (place, node) in nodes.iter().enumerate() {
-                incomplete.extend((!self.expand(node, degree, children)?.complete).then_some(place));
+                let before = children.len();
+                let complete = self.expand(node, degree, children)?.complete;
+                report(self, place, children.len() - before, complete);
             }
-            return ControlFlow::Continue(incomplete);
+            return ControlFlow::Continue(());
         }
         let mut jobs = Vec::with_capacity(nodes.len());
         for node in nodes {
@@ -168,15 +174,27 @@ impl<N: Node> Context<N> {
         };
         let broods: Vec<_> = jobs.into_par_iter().with_max_len(1).map(expand).collect();
         for (place, (brood, result)) in broods.into_iter().enumerate() {
-            incomplete.extend((!self.record(&brood, result)?.complete).then_some(place));
+            let complete = self.record(&brood, result)?.complete;
+            report(self, place, brood.len(), complete);
             children.extend(brood);
         }
-        ControlFlow::Continue(incomplete)
+        ControlFlow::Continue(())
     }
 
     /// How many expansions as large as any so far the budget still allows.
-    pub(super) fn affordable(&self) -> usize {
+    fn affordable(&self) -> usize {
         (self.remaining() / self.largest_brood).try_into().unwrap_or(usize::MAX)
+    }
+
+    /// How many nodes like this one to expand at a time, so that threads can share them. A batch runs ahead of
+    /// what the search knows, so it grows only as the search proves to be long.
+    #[inline]
+    pub(super) fn batch_size(&self, node: &N) -> usize {
+        if node.work() <= COSTLY {
+            return 1;
+        }
+        let expansions = self.evaluations / self.largest_brood;
+        (1 + expansions as usize / 8).min(LARGEST_BATCH).min(self.affordable()).max(1)
     }
 
     pub(super) fn remaining(&self) -> u64 {

@@ -68,7 +68,12 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
             return ControlFlow::Break(StopReason::Converged);
         }
         let mut children = Vec::new();
-        context.expand_all(&std::mem::take(&mut self.current), self.degree, &mut children)?;
+        context.expand_all(
+            &std::mem::take(&mut self.current),
+            self.degree,
+            &mut children,
+            |_, _, _, _| {},
+        )?;
         let mut least = None;
         for child in children.into_iter().filter(|child| context.can_improve(child)) {
             if let Some(first) = self.current.first() {

@@ -7,10 +7,6 @@ use super::queue::Queue;
 use super::{Context, StopReason};
 use crate::objective::{Estimate, Node, Real, Value};
 
-/// Nodes with more [`Node::work`] than this are expanded in batches, which other threads can share.
-const COSTLY: usize = 4_000;
-const LARGEST_BATCH: usize = 32;
-
 /// The most exact bounds that are worked out to find the least among nodes whose estimates tie.
 const MOST_TIES: usize = 64;
 
@@ -18,7 +14,6 @@ const MOST_TIES: usize = 64;
 pub struct Frontier<N> {
     queue: Queue<N>,
     floor: Floor,
-    expansions: usize,
     dropped: bool,
     batch: Vec<N>,
     children: Vec<N>,
@@ -27,7 +22,7 @@ pub struct Frontier<N> {
 impl<N> Default for Frontier<N> {
     fn default() -> Self {
         let (queue, batch, children) = Default::default();
-        Self { queue, floor: Floor::new(), expansions: 0, dropped: false, batch, children }
+        Self { queue, floor: Floor::new(), dropped: false, batch, children }
     }
 }
 
@@ -50,13 +45,7 @@ impl<N: Node> Frontier<N> {
         degree: usize,
         hope: impl Fn(&N) -> Estimate,
     ) -> ControlFlow<StopReason> {
-        // A batch runs ahead of what the search knows, so it grows only as the search proves to be long.
-        let size = (1 + self.expansions / 8).min(LARGEST_BATCH);
-        while self
-            .batch
-            .last()
-            .is_none_or(|last| last.work() > COSTLY && self.batch.len() < size.min(context.affordable()))
-        {
+        while self.batch.first().is_none_or(|first| self.batch.len() < context.batch_size(first)) {
             let Some(node) = self.queue.pop() else { break };
             if context.can_improve(&node) { self.batch.push(node) } else { self.floor.close(&node, context) }
         }
@@ -64,10 +53,11 @@ impl<N: Node> Frontier<N> {
             return ControlFlow::Break(if self.dropped { StopReason::Memory } else { StopReason::Converged });
         }
         // On a break the batch stays as it is, and so do its bounds.
-        for place in context.expand_all(&self.batch, degree, &mut self.children)? {
-            self.floor.close(&self.batch[place], context);
-        }
-        self.expansions += self.batch.len();
+        context.expand_all(&self.batch, degree, &mut self.children, |context, place, _, complete| {
+            if !complete {
+                self.floor.close(&self.batch[place], context);
+            }
+        })?;
         self.batch.clear();
         while let Some(child) = self.children.pop() {
             if context.can_improve(&child) {

@@ -43,6 +43,33 @@ impl Cancellation {
     }
 }
 
+/// Reading the time costs a tenth of a quick step, so while steps are quick it is read only every few.
+struct Clock {
+    started: Instant,
+    last: Duration,
+    skips: u32,
+}
+
+impl Clock {
+    const SKIPS: u32 = 7;
+    const QUICK: Duration = Duration::from_micros(50);
+
+    fn start() -> Self {
+        Self { started: Instant::now(), last: Duration::ZERO, skips: 0 }
+    }
+
+    fn has_passed(&mut self, limit: Duration) -> bool {
+        if self.skips > 0 {
+            self.skips -= 1;
+        } else {
+            let now = self.started.elapsed();
+            let quick = !self.last.is_zero() && now - self.last < Self::QUICK;
+            (self.last, self.skips) = (now, if quick { Self::SKIPS } else { 0 });
+        }
+        self.last >= limit
+    }
+}
+
 type Observer<'a, N> = Box<dyn FnMut(&Progress<'_, N>) + 'a>;
 
 /// A search that is ready to [`run`](Self::run), or to take one [`step`](Self::step) at a time. Make one with
@@ -65,7 +92,7 @@ type Observer<'a, N> = Box<dyn FnMut(&Progress<'_, N>) + 'a>;
 pub struct Search<'a, N: Node, M> {
     optimiser: M,
     context: Context<N>,
-    started: Instant,
+    clock: Clock,
     evaluations: Option<u64>,
     time_limit: Option<Duration>,
     cancellation: Option<Cancellation>,
@@ -88,7 +115,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         S: PolydiscSpace,
         O: Objective<S, Node<'a> = N, Error = N::Error>,
     {
-        let started = Instant::now();
+        let clock = Clock::start();
         space.validate()?;
         let mut context = Context::new(objective.root(space)?, DEFAULT_MEMORY);
         optimiser.start(&mut context)?;
@@ -96,7 +123,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         Ok(Self {
             optimiser,
             context,
-            started,
+            clock,
             evaluations,
             time_limit,
             cancellation,
@@ -162,7 +189,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
 
     /// How the search stands.
     pub fn progress(&self) -> Progress<'_, N> {
-        Progress { optimiser: &self.optimiser, context: &self.context, started: self.started }
+        Progress { optimiser: &self.optimiser, context: &self.context, started: self.clock.started }
     }
 
     /// Takes one step, or breaks if the search has stopped.
@@ -171,7 +198,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         if self.stop.is_none() {
             self.stop = self.optimiser.step(&mut self.context).break_value();
             let progress =
-                Progress { optimiser: &self.optimiser, context: &self.context, started: self.started };
+                Progress { optimiser: &self.optimiser, context: &self.context, started: self.clock.started };
             self.observers.iter_mut().for_each(|observer| observer(&progress));
         }
         self.stop.map_or(ControlFlow::Continue(()), ControlFlow::Break)
@@ -192,7 +219,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         } else if self.cancellation.as_ref().is_some_and(Cancellation::is_cancelled) {
             Some(StopReason::Cancelled)
         } else {
-            self.time_limit.filter(|&limit| self.started.elapsed() >= limit).map(|_| StopReason::Time)
+            self.time_limit.filter(|&limit| self.clock.has_passed(limit)).map(|_| StopReason::Time)
         }
     }
 
@@ -219,7 +246,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
             tolerance: context.tolerance(),
             stop,
             evaluations: context.evaluations,
-            elapsed: self.started.elapsed(),
+            elapsed: self.clock.started.elapsed(),
             history: context.history,
             failure: context.failure,
         }

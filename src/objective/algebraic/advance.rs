@@ -67,7 +67,7 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
                 return Ok((open.level, Reduction::of(ring, &term.support, form, frozen)));
             }
         };
-        let involved = Reduction::involves(ring, &term.support, form, change.variable);
+        let involved = open.reduction.involves(ring, &term.support, form, change.variable);
         term.support.substitute(ring, form, change);
         if !involved {
             return Ok((open.level, open.reduction));

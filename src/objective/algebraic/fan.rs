@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::advance::{Advance, Move};
 use super::block::{Block, Open, map_blocks};
 use super::node::{ExpressionNode, Source};
-use super::outer::Status;
+use super::outer::{Score, Status};
 use super::problem::RingOf;
 use super::state::{Axis, State};
 use super::tally::Tally;
@@ -41,8 +41,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// The coordinates that can shrink and matter to a term.
     fn coordinates_of(&self, open: &Open, form: &[R::Elem]) -> impl Iterator<Item = usize> {
         let support = &self.problem.terms[open.term as usize].support;
-        (0..support.dimension())
-            .filter(move |&i| self.room(i) > 0 && Reduction::involves(&self.problem.ring, support, form, i))
+        (0..support.dimension()).filter(move |&i| {
+            self.room(i) > 0 && open.reduction.involves(&self.problem.ring, support, form, i)
+        })
     }
 
     /// The widest coordinate of the term with the largest gap.
@@ -129,10 +130,10 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
             return Ok(true);
         }
         let allowed = count.min(end - children.len());
-        let mut tally = Tally::new(&problem.outer, allowed);
+        let mut tally = Tally::new(&problem.outer, allowed, *self.state.settled_total());
         self.evaluate(allowed, &mut tally)?;
         for child in 0..allowed {
-            let score = tally.score(child, self.state.settled_total());
+            let score = tally.score(child);
             children.push(ExpressionNode::new(self.clone(), child as u32, depth, score)?);
         }
         Ok(allowed == count)
@@ -165,7 +166,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
             return self.add_block(only, count, tally);
         }
         let of_block = |block: &Block<R::Elem>| {
-            let mut tally = Tally::new(&self.state.problem.outer, count);
+            let mut tally = Tally::new(&self.state.problem.outer, count, Score::default());
             self.add_block(block, count, &mut tally).map(|()| tally)
         };
         let parts = map_blocks(self.state.blocks(), self.state.is_heavy(), of_block);
@@ -180,9 +181,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
             let (term, settled) = (&problem.terms[number], Status { settled: true, ..status });
             // An affine reduction says what becomes of the term without any arithmetic on its form.
             let (usual, exception) = match open.reduction {
-                _ if status.settled || !Reduction::involves(ring, &term.support, form, variable) => {
-                    (status, None)
-                }
+                _ if !open.reduction.involves(ring, &term.support, form, variable) => (status, None),
                 Reduction::Affine => (status, (count > digits.len()).then_some((digits.len(), settled))),
                 Reduction::Lone if term.is_exact() => {
                     let (slope, constant) = (&form[1 + variable], &form[0]);
@@ -246,7 +245,7 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
     }
 
     fn work(&self) -> usize {
-        4 * self.state.size
+        4 * self.state.size + 60 * self.state.blocks().iter().map(|block| block.open.len()).sum::<usize>()
     }
 
     fn heap_size(&self) -> usize {

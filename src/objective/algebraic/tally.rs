@@ -18,10 +18,10 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    #[inline]
-    pub fn new(outer: &'a Outer, children: usize) -> Self {
+    #[inline(always)]
+    pub fn new(outer: &'a Outer, children: usize, common: Score) -> Self {
         let compound = if outer.has_compound() { vec![Vec::new(); children] } else { Vec::new() };
-        Self { outer, common: Score::default(), own: smallvec![Score::default(); children], compound }
+        Self { outer, common, own: smallvec![Score::default(); children], compound }
     }
 
     /// Adds a term to one child.
@@ -59,11 +59,10 @@ impl<'a> Tally<'a> {
         self.compound.iter_mut().zip(later.compound).for_each(|(list, more)| list.extend(more));
     }
 
-    /// A child's score, once every term has been added. `dropped` is the value of those that are not carried.
+    /// A child's score, once every term has been added.
     #[inline(always)]
-    pub fn score(&self, child: usize, dropped: &Score) -> Score {
-        let mut score = *dropped;
-        score += self.common;
+    pub fn score(&self, child: usize) -> Score {
+        let mut score = self.common;
         score += self.own[child];
         if let Some(statuses) = self.compound.get(child) {
             score += self.outer.compound_share(statuses);
@@ -75,8 +74,8 @@ impl<'a> Tally<'a> {
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// The score of the state itself.
     pub fn score(&self) -> Score {
-        let mut tally = Tally::new(&self.problem.outer, 1);
+        let mut tally = Tally::new(&self.problem.outer, 1, *self.settled_total());
         self.open().for_each(|(open, _)| tally.add(0, open.term as usize, open.status()));
-        tally.score(0, self.settled_total())
+        tally.score(0)
     }
 }

@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rand::seq::SliceRandom;
+use smallvec::SmallVec;
 
 use super::optimiser::at_least_one;
 use super::{Context, Optimiser, StopReason};
@@ -17,12 +18,16 @@ use policy::Rewards;
 pub use policy::{Backup, Commit, Statistics};
 use tree::{ROOT, Tree, Vertex};
 
+/// The most simulations under way at once.
+const MOST_WALKS: usize = 16;
+
 /// Monte Carlo tree search, by default with the UCT rule.
 ///
 /// A simulation walks from the root until nothing below can improve on the best. It tries each child of a node
 /// once, the most promising by bound and value first, and after that takes the child that the selection rule scores
 /// highest. Its loss is the least value that it ends on. Losses shrink by a factor of p a level, so its reward is
-/// scale-free: the share of recent simulations that did worse. A step expands at most one node.
+/// scale-free: the share of recent simulations that did worse. Where nodes are costly, several simulations walk
+/// at once, so that threads can share their leaves.
 ///
 /// ```
 /// use polydisc::{Backup, Commit, Mcts, Optimiser, Polydiscs, Polynomial, Qp};
@@ -43,8 +48,8 @@ pub struct Mcts<N> {
     merge: bool,
     tree: Tree<N>,
     rewards: Rewards,
-    /// The simulation under way, from the root.
-    path: Vec<u32>,
+    /// The simulations under way, each from the root.
+    paths: Vec<Vec<u32>>,
     /// The simulations since the root last moved.
     simulations: usize,
     children: Vec<N>,
@@ -62,7 +67,7 @@ impl<N> Default for Mcts<N> {
             merge: true,
             tree: Tree::default(),
             rewards: Rewards::default(),
-            path: Vec::new(),
+            paths: Vec::new(),
             simulations: 0,
             children: Vec::new(),
         }
@@ -120,21 +125,52 @@ impl<N> Mcts<N> {
 }
 
 impl<N: Node> Mcts<N> {
-    fn grow(&mut self, at: u32, context: &mut Context<N>) -> ControlFlow<StopReason> {
-        let node = &self.tree[at].node;
+    /// Expands the vertices on which the simulations stand.
+    fn grow(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
+        let ends = self.paths.iter().filter_map(|path| path.last().copied());
+        let mut leaves: SmallVec<[u32; 1]> = ends.filter(|&at| !self.tree[at].is_expanded()).collect();
+        leaves.sort_unstable();
+        leaves.dedup();
+        let nodes: SmallVec<[N; 1]> = leaves.iter().map(|&at| self.tree[at].node.clone()).collect();
+        let mut counts = SmallVec::<[usize; 1]>::new();
         if self.every_coordinate {
-            context.expand_every_way(node, self.degree, &mut self.children)?;
+            for node in &nodes {
+                let before = self.children.len();
+                context.expand_every_way(node, self.degree, &mut self.children)?;
+                counts.push(self.children.len() - before);
+            }
         } else {
-            context.expand(node, self.degree, &mut self.children)?;
+            context
+                .expand_all(&nodes, self.degree, &mut self.children, |_, _, count, _| counts.push(count))?;
         }
-        let loss = self.children.iter().map(|child| child.estimate().rank()).min();
-        self.children.retain(|child| context.can_improve(child));
-        self.children.shuffle(context.rng());
-        self.children
-            .sort_by_key(|child| (child.bound_estimate().map(Estimate::rank), child.estimate().rank()));
-        // With one choice of coordinates at each node, only one path leads to each.
-        self.tree.attach(at, self.children.drain(..), loss, self.merge && self.every_coordinate);
+        for (at, count) in leaves.into_iter().zip(counts).rev() {
+            let first = self.children.len() - count;
+            let brood = &mut self.children[first..];
+            let loss = brood.iter().map(|child| child.estimate().rank()).min();
+            brood.shuffle(context.rng());
+            brood.sort_by_key(|child| (child.bound_estimate().map(Estimate::rank), child.estimate().rank()));
+            let open = self.children.drain(first..).filter(|child| context.can_improve(child));
+            // With one choice of coordinates at each node, only one path leads to each.
+            self.tree.attach(at, open, loss, self.merge && self.every_coordinate);
+        }
         ControlFlow::Continue(())
+    }
+
+    /// Walks on to a vertex that has not been expanded, or else to the end of the simulation.
+    fn walk(&mut self, path: &mut Vec<u32>, context: &Context<N>) {
+        loop {
+            let next = match path.last() {
+                None => ROOT,
+                Some(&at) if !self.tree[at].is_expanded() => return,
+                Some(&at) => match self.select(at, context) {
+                    Some(child) => child,
+                    None => return self.back_up(at, path),
+                },
+            };
+            // A visit counts before its reward does, which steers the other simulations elsewhere.
+            self.tree[next].visits = self.tree[next].visits.saturating_add(1);
+            path.push(next);
+        }
     }
 
     /// The child to walk to, if any is still worth it.
@@ -159,19 +195,21 @@ impl<N: Node> Mcts<N> {
         }
     }
 
-    fn end_simulation(&mut self, at: u32, context: &Context<N>) -> ControlFlow<StopReason> {
-        self.tree[at].exhausted = true;
-        if at == ROOT {
-            return ControlFlow::Break(StopReason::Converged);
-        }
-        let loss = self.tree[at].least_loss;
+    fn back_up(&mut self, end: u32, path: &mut Vec<u32>) {
+        self.tree[end].exhausted = true;
+        let loss = self.tree[end].least_loss;
         let reward = self.rewards.of(loss);
-        self.path.drain(..).for_each(|vertex| self.tree[vertex].record(loss, reward));
+        path.drain(..).for_each(|vertex| self.tree[vertex].record(loss, reward));
         self.simulations += 1;
+    }
+
+    /// Commits or prunes if it is time to. Either abandons the simulations under way.
+    fn cut_back(&mut self, context: &Context<N>) -> ControlFlow<StopReason> {
         if let Some((_, rule)) = self.commit.filter(|&(after, _)| self.simulations >= after)
             && let Some(child) = self.tree.best_child(ROOT, |child| child.merit(rule))
         {
             self.tree.keep(child, 0);
+            self.paths.clear();
             self.simulations = 0;
         }
         let mut fewest_visits = 2;
@@ -180,6 +218,7 @@ impl<N: Node> Mcts<N> {
                 return ControlFlow::Break(StopReason::Memory);
             }
             self.tree.keep(ROOT, fewest_visits);
+            self.paths.clear();
             fewest_visits *= 2;
         }
         ControlFlow::Continue(())
@@ -195,25 +234,21 @@ impl<N: Node> Optimiser<N> for Mcts<N> {
             )));
         }
         self.tree = Tree::new(context.root().clone());
-        (self.rewards, self.path, self.simulations, self.children) = Default::default();
+        (self.rewards, self.paths, self.simulations, self.children) = Default::default();
         at_least_one("number of simulations", self.commit.map_or(1, |commit| commit.0))?;
         at_least_one("branching degree", self.degree)
     }
 
     fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
-        if self.path.is_empty() {
-            self.path.push(ROOT);
+        let (mut paths, before) = (std::mem::take(&mut self.paths), self.simulations);
+        paths.resize_with(context.batch_size(context.root()).min(MOST_WALKS).max(paths.len()), Vec::new);
+        paths.iter_mut().for_each(|path| self.walk(path, context));
+        self.paths = paths;
+        if self.tree[ROOT].exhausted {
+            return ControlFlow::Break(StopReason::Converged);
         }
-        loop {
-            let at = self.path[self.path.len() - 1];
-            if !self.tree[at].is_expanded() {
-                return self.grow(at, context);
-            }
-            match self.select(at, context) {
-                Some(child) => self.path.push(child),
-                None => return self.end_simulation(at, context),
-            }
-        }
+        self.grow(context)?;
+        if self.simulations > before { self.cut_back(context) } else { ControlFlow::Continue(()) }
     }
 }
 

@@ -29,7 +29,6 @@ impl<N> Vertex<N> {
     }
 
     pub fn record(&mut self, loss: i64, reward: f64) {
-        self.visits = self.visits.saturating_add(1);
         self.total_reward += reward;
         self.best_reward = self.best_reward.max(reward as f32);
         self.least_loss = self.least_loss.min(loss);

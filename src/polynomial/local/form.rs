@@ -46,7 +46,8 @@ impl Reduction {
     ) -> Self {
         let (linear, higher) = form[1..].split_at(support.dimension());
         if higher.iter().any(|c| ring.is_unit(c)) {
-            let free = (0..support.dimension()).any(|i| !frozen(i) && Self::involves(ring, support, form, i));
+            let free =
+                (0..support.dimension()).any(|i| !frozen(i) && Self::Curved.involves(ring, support, form, i));
             return if free { Self::Curved } else { Self::Settled };
         }
         let (mut count, mut stuck) = (0, false);
@@ -64,8 +65,21 @@ impl Reduction {
     }
 
     /// Whether a variable occurs in `ḡ`. If not, shrinking it alone changes neither the norm nor `ḡ`.
-    #[inline]
-    pub fn involves<R: Truncated>(ring: &R, support: &Support, form: &[R::Elem], variable: usize) -> bool {
-        support.multiples(variable).iter().any(|multiple| ring.is_unit(&form[multiple.place as usize]))
+    #[inline(always)]
+    pub fn involves<R: Truncated>(
+        self,
+        ring: &R,
+        support: &Support,
+        form: &[R::Elem],
+        variable: usize,
+    ) -> bool {
+        match self {
+            Self::Settled => false,
+            Self::Lone | Self::Affine => ring.is_unit(&form[1 + variable]),
+            Self::Curved => support
+                .multiples(variable)
+                .iter()
+                .any(|multiple| ring.is_unit(&form[multiple.place as usize])),
+        }
     }
 }

@@ -95,15 +95,12 @@ impl Support {
     /// Changes one variable of a form in place.
     #[inline(always)]
     pub fn substitute<R: Ring>(&self, ring: &R, form: &mut [R::Elem], change: &Substitution<R::Elem>) {
-        let multiples = self.multiples(change.variable);
-        if let [only] = multiples {
-            let slope = &form[only.place as usize];
-            let (constant, slope) =
-                (ring.mul_add(slope, &change.offset, &form[0]), ring.mul(slope, &change.scale));
-            (form[0], form[only.place as usize]) = (constant, slope);
-        } else {
-            substitute_powers(ring, form, multiples, change);
+        if self.len() > 1 + self.dimension() {
+            return substitute_powers(ring, form, self.multiples(change.variable), change);
         }
+        let place = 1 + change.variable;
+        form[0] = ring.mul_add(&form[place], &change.offset, &form[0]);
+        form[place] = ring.mul(&form[place], &change.scale);
     }
 }
 
