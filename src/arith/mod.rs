@@ -1,6 +1,7 @@
 //! Rings: the rationals, and the integers modulo a number, in one word or in many.
 
 mod big;
+mod lanes;
 mod prime;
 mod rational;
 mod reconstruct;
@@ -13,6 +14,7 @@ pub(crate) mod testing;
 mod tests;
 
 pub(crate) use big::{BigModulus, BigRing};
+pub(crate) use lanes::{BinaryLanes, FloatLanes, Lanes, WIDTH};
 pub(crate) use prime::Prime;
 pub use rational::Rational;
 pub(crate) use rational::{Rationals, to_biguint};

@@ -76,6 +76,12 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     #[doc(hidden)]
     fn rational(&self, x: &Rational) -> Result<Self::Element>;
 
+    /// `x` as a fraction, in Q_p alone. It opens the way to vector arithmetic on plain integers.
+    #[doc(hidden)]
+    fn as_rational(_x: &Self::Element) -> Option<&Rational> {
+        None
+    }
+
     /// The exponent of π in `x`, or `None` for zero.
     #[doc(hidden)]
     fn order(&self, x: &Self::Element) -> Option<i64>;

@@ -77,8 +77,14 @@ impl LocalField for Qp {
         self.prime().get().clone()
     }
 
+    #[inline]
     fn rational(&self, x: &Rational) -> Result<Rational> {
         Ok(x.clone())
+    }
+
+    #[inline]
+    fn as_rational(x: &Rational) -> Option<&Rational> {
+        Some(x)
     }
 
     fn order(&self, x: &Rational) -> Option<i64> {

@@ -1,61 +1,219 @@
-//! Many polynomials on many polydiscs.
+//! Many polynomials on many polydiscs: vector lanes first, then one word, then the search, each for the cells
+//! that are still open.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 use super::dominant::Dominant;
 use super::inexact::fixed_valuation;
-use super::valuations::{OPEN, Valuations};
+use super::monomials::Divisors;
+use super::system::System;
+use super::tier::Tier;
+use super::valuations::{OPEN, Valuations, is_open};
+use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, Ring, Truncated, WIDTH};
 use crate::error::Result;
-use crate::field::{LocalField, Qp};
-use crate::polynomial::{Names, Polynomial, Sparse, Uncertainty};
+use crate::field::{LocalField, Qp, Valuation};
+use crate::polynomial::{Names, Polynomial, Sparse};
 use crate::space::Polydisc;
 
+/// Fewer polydiscs than this would leave too many lanes idle.
+const FEWEST_FOR_LANES: usize = 6;
+
+/// The number of terms times polydiscs that is worth handing to another thread.
+const WORK_PER_TASK: usize = 1 << 18;
+
+/// Valuations by polydisc and polynomial.
+type Exceptions = Vec<((usize, usize), Valuation)>;
+
 /// Polynomials made ready for taking their norms on many polydiscs.
+///
+/// ```
+/// use polydisc::{Norms, Polydisc, Polynomial, Qp};
+///
+/// let (q2, t) = (Qp::new(2)?, Polynomial::variable("T"));
+/// let norms = Norms::new(&q2, &[t.pow(2) - 1, t + 1])?;
+/// let table = norms.valuations(&[Polydisc::unit(&q2, 1), Polydisc::new(&q2, [1], [5])?])?;
+/// assert_eq!(table.get(0, 0), 0.into());
+/// assert!(table.row(1).eq([6.into(), 1.into()]));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Norms<K: LocalField = Qp> {
     field: K,
     names: Names,
-    dimension: usize,
-    polynomials: Vec<(Sparse<K::Element>, Option<Box<Uncertainty>>)>,
+    /// `None` if all are constants, which fit any dimension.
+    dimension: Option<usize>,
+    system: System<K::Element>,
+    vectors: OnceLock<Option<Vectors>>,
+    word: OnceLock<Option<Tier<K::Word, 1>>>,
+}
+
+#[derive(Debug)]
+enum Vectors {
+    Binary(Tier<BinaryLanes, WIDTH>),
+    Float(Tier<FloatLanes, WIDTH>),
 }
 
 impl<K: LocalField> Norms<K> {
-    /// Prepares `polynomials`.
+    /// Prepares `polynomials`, whose [`variables`](Self::variables) are pooled.
+    ///
+    /// # Errors
+    /// If a coefficient does not belong to `field`.
     pub fn new(field: &K, polynomials: &[Polynomial]) -> Result<Self> {
         let names = Names::union(polynomials.iter().map(|f| &f.names));
-        let polynomials =
-            polynomials.iter().map(|f| f.over(&names).and_then(|f| Ok((f.in_field(field)?, f.uncertainty))));
-        let polynomials = polynomials.collect::<Result<_>>()?;
-        Ok(Self { field: field.clone(), dimension: names.len(), names, polynomials })
+        let terms = polynomials.iter().map(|f| f.exact.terms().len()).sum();
+        let mut system = System::with_capacity(polynomials.len(), terms);
+        for f in polynomials {
+            let f = if f.names == names { Cow::Borrowed(f) } else { Cow::Owned(f.over(&names)?) };
+            f.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
+            system.push(f.exact.terms(), |c| field.rational(c), f.uncertainty.clone())?;
+        }
+        let dimension = polynomials.iter().any(|f| f.degree() > 0).then_some(names.len());
+        Ok(Self::of(field, names, dimension, system))
     }
 
+    /// Prepares polynomials in numbered variables.
     pub(crate) fn from_sparse(field: &K, polynomials: Vec<Sparse<K::Element>>, dimension: usize) -> Self {
-        let polynomials = polynomials.into_iter().map(|f| (f, None)).collect();
-        Self { field: field.clone(), names: Names::default(), dimension, polynomials }
+        let mut system = System::with_capacity(polynomials.len(), 0);
+        for f in polynomials {
+            system.push(f.terms(), |c| Ok(c.clone()), None).expect("cloning cannot fail");
+        }
+        Self::of(field, Names::default(), Some(dimension), system)
     }
 
-    /// The names of the variables, in coordinate order.
+    fn of(field: &K, names: Names, dimension: Option<usize>, system: System<K::Element>) -> Self {
+        let (vectors, word) = Default::default();
+        Self { field: field.clone(), names, dimension, system: system.close(), vectors, word }
+    }
+
+    /// The names of the variables, in coordinate order: the longest list among the polynomials if it holds
+    /// them all, and else all of them in natural order.
     pub fn variables(&self) -> &[String] {
         &self.names
     }
 
-    /// The valuation of each polynomial on each polydisc.
+    /// The [`valuation`](Polynomial::valuation) of each polynomial on each polydisc.
+    ///
+    /// # Errors
+    /// If a polydisc has another field or dimension, or inexact coefficients do not fix a norm.
     pub fn valuations(&self, discs: &[Polydisc<K>]) -> Result<Valuations> {
-        let mut exceptions = rustc_hash::FxHashMap::default();
+        let polynomials = self.system.members.len();
+        let vectors = (discs.len() >= FEWEST_FOR_LANES).then(|| self.vectors()).flatten();
+        let lanes = if vectors.is_some() { WIDTH } else { 1 };
+        let mut cells = vec![OPEN; discs.len().next_multiple_of(lanes) * polynomials];
+        let share = WORK_PER_TASK.div_ceil(self.system.terms.len() + 1).next_multiple_of(lanes);
+        let task = |start: usize, discs: &[Polydisc<K>], cells: &mut [i32]| {
+            let open = match (vectors, &self.system.divisors) {
+                (Some(Vectors::Binary(tier)), Some(divisors)) => {
+                    self.sweep(tier, divisors, discs, cells, BinaryLanes::image)?
+                }
+                (Some(Vectors::Float(tier)), Some(divisors)) => {
+                    self.sweep(tier, divisors, discs, cells, FloatLanes::image)?
+                }
+                _ => self.check(discs).map(|()| true)?,
+            };
+            if open { self.finish(start, discs, cells, lanes) } else { Ok(Vec::new()) }
+        };
+        let exceptions = if discs.len() <= share || polynomials == 0 {
+            task(0, discs, &mut cells)?.into_iter().collect()
+        } else {
+            let tasks = discs.par_chunks(share).zip(cells.par_chunks_mut(share * polynomials)).enumerate();
+            // Gathering every result first makes the error the earliest one, on any number of threads.
+            let results: Vec<_> = tasks.map(|(i, (discs, cells))| task(i * share, discs, cells)).collect();
+            results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect()
+        };
+        let ramification = self.field.ramification();
+        Ok(Valuations { discs: discs.len(), polynomials, ramification, lanes, cells, exceptions })
+    }
+
+    #[inline(always)]
+    fn check(&self, discs: &[Polydisc<K>]) -> Result<()> {
+        let fits = |disc: &Polydisc<K>| {
+            *disc.field() == self.field && self.dimension.is_none_or(|n| n == disc.dimension())
+        };
+        let misfit = discs.iter().find(|disc| !fits(disc));
+        misfit.map_or(Ok(()), |disc| disc.check_in(&self.field, self.dimension.unwrap_or(disc.dimension())))
+    }
+
+    fn vectors(&self) -> Option<&Vectors> {
+        let build = || {
+            self.system.divisors.as_ref().and(K::as_rational(&self.field.exact().zero()))?;
+            let (p, word) =
+                (self.field.prime().as_word()?, Qp::of(self.field.prime().clone()).word()?.clone());
+            Some(if p == 2 {
+                Vectors::Binary(Tier::new(BinaryLanes(word), &self.system, |lanes, c| {
+                    lanes.image(K::as_rational(c)?)
+                }))
+            } else {
+                Vectors::Float(Tier::new(FloatLanes::new(p, word)?, &self.system, |lanes, c| {
+                    lanes.image(K::as_rational(c)?)
+                }))
+            })
+        };
+        self.vectors.get_or_init(build).as_ref()
+    }
+
+    /// Fills `cells` with vector instructions, and tells whether any may be open.
+    fn sweep<L: Lanes<WIDTH>>(
+        &self,
+        tier: &Tier<L, WIDTH>,
+        divisors: &Divisors,
+        discs: &[Polydisc<K>],
+        cells: &mut [i32],
+        image: impl Fn(&L, &Rational) -> Option<L::Scalar>,
+    ) -> Result<bool> {
+        let (mut block, mut seen) = (tier.block(divisors), [0; WIDTH]);
+        let mut columns = cells.as_chunks_mut::<WIDTH>().0.iter_mut();
+        dispatch!(Level::new(), _simd => {
+            for discs in discs.chunks(WIDTH) {
+                self.check(discs)?;
+                tier.load(&mut block, divisors, discs, |lanes, a| image(lanes, K::as_rational(a)?));
+                for (j, column) in (0..self.system.members.len()).zip(&mut columns) {
+                    *column = tier.cells(&block, (&self.system, divisors), j);
+                    for (seen, cell) in seen.iter_mut().zip(&column[..discs.len()]) {
+                        *seen |= cell;
+                    }
+                }
+            }
+            Ok(seen.into_iter().any(is_open))
+        })
+    }
+
+    /// Fills the open cells of `discs`, which are numbered from `start`, and returns what no cell can hold.
+    fn finish(
+        &self,
+        start: usize,
+        discs: &[Polydisc<K>],
+        cells: &mut [i32],
+        lanes: usize,
+    ) -> Result<Exceptions> {
+        let (system, mut exceptions) = (&self.system, Vec::new());
+        let tier =
+            self.word.get_or_init(|| Some(Tier::new(self.field.word()?.clone(), system, Truncated::reduce)));
+        let mut word = tier
+            .as_ref()
+            .zip(system.divisors.as_ref())
+            .map(|(tier, divisors)| (tier, divisors, tier.block(divisors)));
         for (i, disc) in discs.iter().enumerate() {
-            disc.check_in(&self.field, if self.dimension == 0 { disc.dimension() } else { self.dimension })?;
-            for (j, (f, uncertainty)) in self.polynomials.iter().enumerate() {
-                let stated = Dominant::of(f.terms().iter().map(|(m, c)| (m, c)), disc);
-                exceptions.insert((i, j), fixed_valuation(stated, uncertainty.as_deref(), disc, &[])?);
+            let first = Valuations::position(lanes, system.members.len(), i, 0);
+            let row = system.members.iter().enumerate().zip(cells.iter_mut().skip(first).step_by(lanes));
+            for (visit, ((j, member), cell)) in row.filter(|entry| is_open(*entry.1)).enumerate() {
+                if let Some((tier, divisors, block)) = &mut word {
+                    if visit == 0 {
+                        tier.load(block, divisors, &discs[i..=i], Truncated::reduce);
+                    }
+                    [*cell] = tier.cells(block, (system, divisors), j);
+                }
+                if is_open(*cell) {
+                    let stated = Dominant::of(system.terms_of(member), disc);
+                    let valuation = fixed_valuation(stated, member.uncertainty.as_deref(), disc, &[])?;
+                    exceptions.push(((start + i, j), valuation));
+                }
             }
         }
-        let (discs, polynomials, ramification) =
-            (discs.len(), self.polynomials.len(), self.field.ramification());
-        Ok(Valuations {
-            discs,
-            polynomials,
-            ramification,
-            lanes: 1,
-            cells: vec![OPEN; discs * polynomials],
-            exceptions,
-        })
+        Ok(exceptions)
     }
 }

@@ -6,8 +6,15 @@
 mod batch;
 mod dominant;
 mod inexact;
+mod monomials;
+mod rows;
 mod single;
+mod system;
+mod tier;
 mod valuations;
+
+#[cfg(test)]
+mod tests;
 
 pub use batch::Norms;
 pub use valuations::Valuations;

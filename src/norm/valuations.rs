@@ -29,6 +29,13 @@ pub struct Valuations {
 }
 
 impl Valuations {
+    #[inline]
+    pub(super) fn position(lanes: usize, polynomials: usize, disc: usize, polynomial: usize) -> usize {
+        // The number of lanes is a power of two.
+        let lane = disc & (lanes - 1);
+        (disc - lane) * polynomials + polynomial * lanes + lane
+    }
+
     /// The `v` with `|f|_B = p^-v`, for the polydisc and the polynomial at these positions.
     ///
     /// # Panics
@@ -36,8 +43,7 @@ impl Valuations {
     #[inline]
     pub fn get(&self, disc: usize, polynomial: usize) -> Valuation {
         assert!(disc < self.discs && polynomial < self.polynomials, "no valuation at ({disc}, {polynomial})");
-        let cell =
-            self.cells[(disc / self.lanes * self.polynomials + polynomial) * self.lanes + disc % self.lanes];
+        let cell = self.cells[Self::position(self.lanes, self.polynomials, disc, polynomial)];
         match self.ramification {
             _ if is_open(cell) => self.exceptions[&(disc, polynomial)].clone(),
             1 => (cell / 2).into(),
