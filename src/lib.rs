@@ -1,5 +1,9 @@
 //! Exact optimisation and learning over the p-adics.
 
+// Runs every Rust snippet of the manual as a test.
+#[cfg(doctest)]
+mod manual;
+
 // Each module uses only those above it, and decides in its `mod.rs` which of its names are public.
 mod error;
 

@@ -16,7 +16,7 @@ use super::valuations::{OPEN, Valuations, is_open};
 use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, Ring, Truncated, WIDTH};
 use crate::error::Result;
 use crate::field::{LocalField, Qp, Valuation};
-use crate::polynomial::{Names, Polynomial, Sparse};
+use crate::polynomial::{Names, Polynomial};
 use crate::space::Polydisc;
 
 /// Fewer polydiscs than this would leave too many lanes idle.
@@ -72,21 +72,8 @@ impl<K: LocalField> Norms<K> {
             system.push(f.exact.terms(), |c| field.rational(c), f.uncertainty.clone())?;
         }
         let dimension = polynomials.iter().any(|f| f.degree() > 0).then_some(names.len());
-        Ok(Self::of(field, names, dimension, system))
-    }
-
-    /// Prepares polynomials in numbered variables.
-    pub(crate) fn from_sparse(field: &K, polynomials: Vec<Sparse<K::Element>>, dimension: usize) -> Self {
-        let mut system = System::with_capacity(polynomials.len(), 0);
-        for f in polynomials {
-            system.push(f.terms(), |c| Ok(c.clone()), None).expect("cloning cannot fail");
-        }
-        Self::of(field, Names::default(), Some(dimension), system)
-    }
-
-    fn of(field: &K, names: Names, dimension: Option<usize>, system: System<K::Element>) -> Self {
         let (vectors, word) = Default::default();
-        Self { field: field.clone(), names, dimension, system: system.close(), vectors, word }
+        Ok(Self { field: field.clone(), names, dimension, system: system.close(), vectors, word })
     }
 
     /// The names of the variables, in coordinate order: the longest list among the polynomials if it holds

@@ -59,8 +59,7 @@ proptest! {
     #[test]
     fn every_path_matches_the_exact_taylor_shift((field, polynomials, discs) in problem()) {
         let table = Norms::new(&field, &polynomials)?.valuations(&discs)?;
-        let numbered = polynomials.iter().map(|f| f.exact.clone()).collect();
-        let one_by_one = Norms::from_sparse(&field, numbered, discs[0].dimension());
+        let one_by_one = Norms::new(&field, &polynomials)?;
         for (i, disc) in discs.iter().enumerate() {
             let row = one_by_one.valuations(&discs[i..=i])?;
             for (j, f) in polynomials.iter().enumerate() {

@@ -11,6 +11,6 @@ mod uncertainty;
 
 pub(crate) use monomial::Monomial;
 pub use named::Polynomial;
-pub(crate) use names::{Names, natural_order};
+pub(crate) use names::Names;
 pub(crate) use sparse::Sparse;
 pub(crate) use uncertainty::Uncertainty;

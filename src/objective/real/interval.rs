@@ -29,10 +29,6 @@ impl Trend {
             _ => Self::Falling,
         }
     }
-
-    pub fn with(self, other: Self) -> Self {
-        if self == other { self } else { Self::Mixed }
-    }
 }
 
 impl<R: Real> Interval<R> {

@@ -47,7 +47,7 @@ proptest! {
         let not_above = |x: Estimate, y: Estimate| x.compare(y) != Some(Ordering::Greater);
         prop_assert!(not_above(range.least.estimate(), value) && not_above(value, range.most.estimate()));
         let mut trend = None;
-        formula.trends(Trend::Rising, &ranges, &mut |&i, found| if i == 0 { trend = Some(found.with(trend.unwrap_or(found))) });
+        formula.trends(Trend::Rising, &ranges, &mut |&i, found| if i == 0 { trend = Some(if trend.is_none_or(|earlier| earlier == found) { found } else { Trend::Mixed }) });
         prop_assert!(trend != Some(Trend::Rising) || not_above(value, at(a + step)));
         prop_assert!(trend != Some(Trend::Falling) || not_above(at(a + step), value));
         let movement = formula.movement(&ranges, &|_| (Rational::ONE / 2).into()).estimate();

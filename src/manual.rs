@@ -1,0 +1,16 @@
+//! The pages of the manual, so that `cargo test` runs their snippets.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)+) => {$(
+        #[doc = include_str!(concat!("../", $path))]
+        mod $name {}
+    )+};
+}
+
+pages! {
+    readme: "README.md",
+    notation: "docs/notation.md",
+    numbers: "docs/numbers.md",
+    optimisers: "docs/optimisers.md",
+    polydiscs: "docs/polydiscs.md",
+}
