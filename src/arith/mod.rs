@@ -2,6 +2,7 @@
 
 mod big;
 mod lanes;
+pub(crate) mod matrix;
 mod prime;
 mod rational;
 mod reconstruct;

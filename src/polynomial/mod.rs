@@ -1,5 +1,6 @@
 //! Exact polynomials, and their local forms on a polydisc.
 
+pub(crate) mod hensel;
 pub(crate) mod local;
 mod monomial;
 mod named;
