@@ -21,9 +21,12 @@ mod objective;
 
 mod optimise;
 
+mod solve;
+
 mod parse;
 
 pub use {
-    arith::*, error::*, field::*, norm::*, objective::*, optimise::*, parse::*, polynomial::*, space::*,
+    arith::*, error::*, field::*, norm::*, objective::*, optimise::*, parse::*, polynomial::*, solve::*,
+    space::*,
 };
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

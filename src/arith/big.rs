@@ -93,6 +93,10 @@ impl Ring for BigModulus {
         self.natural(a * b + c)
     }
 
+    fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a UBig, &'a UBig)>) -> UBig {
+        self.natural(pairs.map(|(a, b)| a * b).sum())
+    }
+
     fn inverse(&self, a: &UBig) -> Option<UBig> {
         self.0.divisor.reduce(a.clone()).inv().map(|inverse| inverse.residue())
     }

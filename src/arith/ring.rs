@@ -36,6 +36,12 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
         self.add(&self.mul(a, b), c)
     }
 
+    /// `Σ a·b`. A ring that can reduces only once.
+    #[inline]
+    fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a Self::Elem, &'a Self::Elem)>) -> Self::Elem {
+        pairs.fold(self.zero(), |sum, (a, b)| self.mul_add(a, b, &sum))
+    }
+
     fn pow(&self, a: &Self::Elem, exponent: &UBig) -> Self::Elem {
         let Some(top) = exponent.bit_len().checked_sub(1) else { return self.one() };
         (0..top).rev().fold(a.clone(), |power, bit| {
@@ -148,6 +154,10 @@ macro_rules! ring_through {
             #[inline]
             fn mul_add(&self, a: &$elem, b: &$elem, c: &$elem) -> $elem {
                 self.$field.mul_add(a, b, c)
+            }
+            #[inline]
+            fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a $elem, &'a $elem)>) -> $elem {
+                self.$field.dot(pairs)
             }
             fn inverse(&self, a: &$elem) -> Option<$elem> {
                 self.$field.inverse(a)

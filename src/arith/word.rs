@@ -126,6 +126,26 @@ impl Ring for WordModulus {
         }
     }
 
+    #[inline]
+    fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a u64, &'a u64)>) -> u64 {
+        let (form, square) = match self {
+            Self::PowerOfTwo { mask } => {
+                return pairs.fold(0u64, |sum, (a, b)| sum.wrapping_add(a.wrapping_mul(*b))) & mask;
+            }
+            Self::Odd { form, square } => (form, square),
+        };
+        let (sum, carries) = pairs.fold((0u128, 0u64), |(sum, carries), (a, b)| {
+            let (sum, carried) = sum.overflowing_add(u128::from(*a) * u128::from(*b));
+            (sum, carries + u64::from(carried))
+        });
+        // Montgomery reduction divides by 2^64, so the upper words need only come below the modulus.
+        let mut high = (sum >> 64) as u64;
+        if carries > 0 || high >= form.modulus() {
+            high = self.add(&form.mul(&high, &form.mul(&1, square)), &form.mul(&carries, square));
+        }
+        self.add(&high, &form.mul(&(sum as u64), &1))
+    }
+
     fn inverse(&self, a: &u64) -> Option<u64> {
         match self {
             Self::PowerOfTwo { mask } => (a & 1 == 1).then(|| wrapping_inverse(*a) & mask),

@@ -98,6 +98,13 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     #[doc(hidden)]
     fn truncate(&self, x: &Self::Element, order: i64) -> Self::Element;
 
+    /// The simplest exact element that agrees with `x` below `π^order`, if one is much shorter than that. It is a
+    /// guess, for the caller to verify.
+    #[doc(hidden)]
+    fn reconstruct(&self, _x: &Self::Element, _order: u32) -> Option<Self::Element> {
+        None
+    }
+
     /// The symbol whose valuation is 1, as it appears in `O(p^n)`.
     #[doc(hidden)]
     fn base_symbol(&self) -> String;

@@ -8,7 +8,7 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::LocalField;
-use crate::arith::{BigModulus, BigRing, Prime, Rational, Rationals, WordRing};
+use crate::arith::{BigModulus, BigRing, Prime, Rational, Rationals, WordRing, reconstruct};
 use crate::error::Result;
 
 /// The field Q_p of p-adic numbers, for a prime of any size. Cloning it is cheap.
@@ -112,6 +112,13 @@ impl LocalField for Qp {
         let modulus = BigModulus::new(p.power((order + below) as u32));
         let digits = modulus.rational(&self.shift(x, below)).expect("the denominator is prime to p");
         self.shift(&Rational::integer(digits.into()), -below)
+    }
+
+    fn reconstruct(&self, x: &Rational, order: u32) -> Option<Rational> {
+        let below = self.prime().order(x.denominator())? as u32;
+        let modulus = self.prime().power(order + below);
+        let digits = self.truncate(&self.shift(x, below.into()), (order + below).into());
+        Some(self.shift(&reconstruct(digits.numerator().as_ubig()?, &modulus)?, -i64::from(below)))
     }
 
     fn base_symbol(&self) -> String {

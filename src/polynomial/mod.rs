@@ -1,5 +1,6 @@
 //! Exact polynomials, and their local forms on a polydisc.
 
+pub(crate) mod dense;
 pub(crate) mod hensel;
 pub(crate) mod local;
 mod monomial;
@@ -10,6 +11,7 @@ mod padic;
 mod sparse;
 mod uncertainty;
 
+pub(crate) use dense::Dense;
 pub(crate) use monomial::Monomial;
 pub use named::Polynomial;
 pub(crate) use names::Names;

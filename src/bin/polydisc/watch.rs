@@ -1,12 +1,12 @@
 //! Ctrl-C and the progress bar, for as long as a search runs.
 
 use std::io::{self, IsTerminal};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use polydisc::{Cancellation, Node, Optimiser, Outcome, Progress, Search};
+use polydisc::{Cancellation, LocalField, Node, Optimiser, Outcome, Progress, Search, Solver};
 
 use crate::task::Settings;
 
@@ -16,6 +16,7 @@ const QUIET_START: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
 
 static SEARCHING: AtomicBool = AtomicBool::new(false);
+static ON_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal());
 static CANCELLATION: LazyLock<Cancellation> = LazyLock::new(Cancellation::new);
 
 /// Makes Ctrl-C end a search with its best so far. At any other time, or a second time, it exits.
@@ -44,35 +45,77 @@ pub fn run<'a, N: Node + 'a, M: Optimiser<N>>(
         search = search.evaluations(budget);
     }
     if let Some(seconds) = time_limit {
-        search = search.time_limit(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        search = search.time_limit(duration(seconds));
     }
-    if io::stderr().is_terminal() {
-        search = search.observe(progress_bar(evaluations, time_limit));
+    if let Some(mut bar) = Bar::new(settings) {
+        search = search.observe(move |progress: &Progress<'_, N>| {
+            bar.draw(progress.elapsed(), progress.evaluations(), || {
+                format!(", best {}", progress.estimate())
+            });
+        });
     }
-    SEARCHING.store(true, Ordering::Relaxed);
-    let outcome = search.run();
-    SEARCHING.store(false, Ordering::Relaxed);
-    outcome
+    interruptible(|| search.run())
 }
 
-/// An observer that draws how much of the budget is spent. The bar is cleared when it is dropped.
-fn progress_bar<N: Node>(evaluations: Option<u64>, time_limit: Option<f64>) -> impl FnMut(&Progress<'_, N>) {
-    let template = match (evaluations, time_limit) {
-        (None, None) => "{spinner} {wide_msg}",
-        _ => "{bar:24} {percent:>3}% {wide_msg}",
-    };
-    let (mut bar, mut due) = (None, QUIET_START);
-    move |progress| {
-        let (elapsed, count) = (progress.elapsed(), progress.evaluations());
-        if elapsed < due {
+/// Does some work with a solver that has the precision, seed and budgets of `settings`.
+pub fn solve<K: LocalField, T>(field: &K, settings: &Settings, work: impl FnOnce(Solver<K>) -> T) -> T {
+    let mut solver =
+        Solver::new(field).precision(settings.precision).seed(settings.seed).cancellation(&CANCELLATION);
+    if let Some(budget) = settings.evaluations {
+        solver = solver.evaluations(budget);
+    }
+    if let Some(seconds) = settings.time_limit {
+        solver = solver.time_limit(duration(seconds));
+    }
+    if let Some(bar) = Bar::new(settings).map(Mutex::new) {
+        solver = solver.observe(move |count, elapsed| {
+            if let Ok(mut bar) = bar.try_lock() {
+                bar.draw(elapsed, count, String::new);
+            }
+        });
+    }
+    interruptible(|| work(solver))
+}
+
+fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
+}
+
+fn interruptible<T>(work: impl FnOnce() -> T) -> T {
+    SEARCHING.store(true, Ordering::Relaxed);
+    let result = work();
+    SEARCHING.store(false, Ordering::Relaxed);
+    result
+}
+
+/// Shows how much of the budget is spent. It is cleared when it is dropped.
+struct Bar {
+    evaluations: Option<u64>,
+    time_limit: Option<f64>,
+    drawn: Option<ProgressBar>,
+    due: Duration,
+}
+
+impl Bar {
+    /// `None` unless there is a terminal to draw on.
+    fn new(&Settings { evaluations, time_limit, .. }: &Settings) -> Option<Self> {
+        ON_TERMINAL.then_some(Self { evaluations, time_limit, drawn: None, due: QUIET_START })
+    }
+
+    fn draw(&mut self, elapsed: Duration, count: u64, detail: impl FnOnce() -> String) {
+        if elapsed < self.due {
             return;
         }
-        due = elapsed + REDRAW;
+        self.due = elapsed + REDRAW;
+        let template = match (self.evaluations, self.time_limit) {
+            (None, None) => "{spinner} {wide_msg}",
+            _ => "{bar:24} {percent:>3}% {wide_msg}",
+        };
         let style = || ProgressStyle::with_template(template).expect("the template is valid");
-        let bar = bar.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
-        let of_count = evaluations.map_or(0.0, |budget| count as f64 / budget as f64);
-        let of_time = time_limit.map_or(0.0, |seconds| elapsed.as_secs_f64() / seconds);
+        let bar = self.drawn.get_or_insert_with(|| ProgressBar::new(1000).with_style(style()));
+        let of_count = self.evaluations.map_or(0.0, |budget| count as f64 / budget as f64);
+        let of_time = self.time_limit.map_or(0.0, |seconds| elapsed.as_secs_f64() / seconds);
         bar.set_position((1000.0 * of_count.max(of_time)) as u64);
-        bar.set_message(format!("{count} evaluations, best {}", progress.estimate()));
+        bar.set_message(format!("{count} evaluations{}", detail()));
     }
 }

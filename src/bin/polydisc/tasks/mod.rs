@@ -2,6 +2,7 @@
 
 mod minimise;
 mod norm;
+mod roots;
 
 use clap::Subcommand;
 use serde_json::{Map, Value};
@@ -17,6 +18,8 @@ pub enum Command {
     /// Find the polydisc on which an objective is least
     #[command(visible_alias = "minimize")]
     Minimise(Invocation<minimise::Minimise>),
+    /// Find every root of a polynomial, or every solution of a system
+    Roots(Invocation<roots::FindRoots>),
 }
 
 impl Command {
@@ -24,6 +27,7 @@ impl Command {
         match self {
             Self::Norm(task) => task.run(),
             Self::Minimise(task) => task.run(),
+            Self::Roots(task) => task.run(),
         }
     }
 }
@@ -33,6 +37,7 @@ pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
     match fields.required::<String>("task")?.as_str() {
         "norm" => task::answer::<norm::Norm>(fields),
         "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),
-        other => Err(format!("unknown task `{other}`; the tasks are norm and minimise").into()),
+        "roots" => task::answer::<roots::FindRoots>(fields),
+        other => Err(format!("unknown task `{other}`; the tasks are norm, minimise and roots").into()),
     }
 }

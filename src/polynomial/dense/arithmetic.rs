@@ -1,0 +1,116 @@
+//! Sums, products and quotients. Each coefficient is one dot product, so it is reduced only once.
+
+use super::Dense;
+use crate::arith::Ring;
+
+/// Asked now and then during long work, which ends in `None` once the answer is false.
+pub type Proceed<'a> = &'a dyn Fn() -> bool;
+
+/// The rows of a product or quotient between two questions to [`Proceed`].
+const ROWS: usize = 256;
+
+/// The result of work that nothing interrupts.
+pub fn to_the_end<T>(work: impl FnOnce(Proceed) -> Option<T>) -> T {
+    work(&|| true).expect("nothing interrupts the work")
+}
+
+#[inline]
+pub fn checkpoint(row: usize, proceed: Proceed) -> Option<()> {
+    (row % ROWS != ROWS - 1 || proceed()).then_some(())
+}
+
+/// The coefficient of `T^k` in `a·b`.
+#[inline]
+pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
+    let (from, to) = ((k + 1).saturating_sub(b.len()), a.len().min(k + 1));
+    if from >= to {
+        ring.zero()
+    } else {
+        ring.dot(a[from..to].iter().zip(b[k + 1 - to..=k - from].iter().rev()))
+    }
+}
+
+/// Divides `a` by the monic polynomial with these `lower` coefficients. The remainder takes the first
+/// `lower.len()` places of `a`, and the quotient the rest.
+pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], proceed: Proceed) -> Option<()> {
+    let n = lower.len();
+    let rows = if a.len() > n { a.len() - 1 } else { 0 };
+    for k in (0..rows).rev() {
+        checkpoint(k, proceed)?;
+        a[k] = ring.sub(&a[k], &convolution(ring, &a[n..], lower, k));
+    }
+    Some(())
+}
+
+impl<E: Clone> Dense<E> {
+    pub fn add(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
+        self.combine(ring, other, |a, b| ring.add(a, b))
+    }
+
+    pub fn sub(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
+        self.combine(ring, other, |a, b| ring.sub(a, b))
+    }
+
+    fn combine(&self, ring: &impl Ring<Elem = E>, other: &Self, operation: impl Fn(&E, &E) -> E) -> Self {
+        let zero = ring.zero();
+        let at = |k| operation(self.0.get(k).unwrap_or(&zero), other.0.get(k).unwrap_or(&zero));
+        Self::new(ring, (0..self.0.len().max(other.0.len())).map(at).collect())
+    }
+
+    pub fn scale(&self, ring: &impl Ring<Elem = E>, factor: &E) -> Self {
+        self.map(ring, |c| ring.mul(c, factor))
+    }
+
+    pub fn mul(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
+        let places = 0..=self.degree() + other.degree();
+        Self::new(ring, places.map(|k| convolution(ring, &self.0, &other.0, k)).collect())
+    }
+
+    /// The inverse of the leading coefficient, which is a unit. It is 1 for the zero polynomial.
+    fn normaliser(&self, ring: &impl Ring<Elem = E>) -> E {
+        self.0.last().map_or(ring.one(), |top| ring.inverse(top).expect("the leading coefficient is a unit"))
+    }
+
+    /// The leading coefficient is a unit, unless this is zero.
+    pub fn monic(&self, ring: &impl Ring<Elem = E>) -> Self {
+        self.scale(ring, &self.normaliser(ring))
+    }
+
+    /// The quotient and remainder. The leading coefficient of `divisor` is a unit.
+    pub fn div_rem(&self, ring: &impl Ring<Elem = E>, divisor: &Self) -> (Self, Self) {
+        to_the_end(|proceed| self.div_rem_while(ring, divisor, proceed))
+    }
+
+    pub fn div_rem_while(
+        &self,
+        ring: &impl Ring<Elem = E>,
+        divisor: &Self,
+        proceed: Proceed,
+    ) -> Option<(Self, Self)> {
+        let (n, scale, mut rest) = (divisor.degree(), divisor.normaliser(ring), self.0.clone());
+        divide(ring, &mut rest, &divisor.scale(ring, &scale).0[..n], proceed)?;
+        let quotient = Self(rest.split_off(n.min(rest.len())));
+        Some((quotient.scale(ring, &scale), Self::new(ring, rest)))
+    }
+
+    /// The monic greatest common divisor over a field, or zero if both are zero.
+    pub fn gcd(&self, field: &impl Ring<Elem = E>, other: &Self) -> Self {
+        to_the_end(|proceed| self.gcd_while(field, other, proceed))
+    }
+
+    pub fn gcd_while(&self, field: &impl Ring<Elem = E>, other: &Self, proceed: Proceed) -> Option<Self> {
+        if other.is_zero() {
+            return Some(self.monic(field));
+        }
+        let (mut a, mut b) = (self.clone(), other.clone());
+        while !b.is_zero() {
+            let (scale, n) = (b.normaliser(field), b.degree());
+            b.0.iter_mut().for_each(|c| *c = field.mul(c, &scale));
+            proceed().then_some(())?;
+            divide(field, &mut a.0, &b.0[..n], proceed)?;
+            a.0.truncate(n);
+            (a, b) = (b, Self::new(field, a.0));
+        }
+        Some(a)
+    }
+}

@@ -1,0 +1,57 @@
+//! What a search for roots proves.
+
+use std::fmt;
+
+use crate::field::{LocalField, Qp};
+use crate::space::Polydisc;
+
+/// A proved root. It prints as a fraction if it is known to be one, and else as its polydisc.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Root<K: LocalField = Qp> {
+    /// The polydisc of radius `p^-precision` around the root. It is wider only where inexact coefficients do
+    /// not fix so many digits.
+    pub polydisc: Polydisc<K>,
+    /// The multiplicity, if it is known. In one variable it always is.
+    pub multiplicity: Option<u32>,
+    pub(crate) exact: Option<Vec<K::Element>>,
+}
+
+impl<K: LocalField> Root<K> {
+    /// The coordinates, if the root is a rational point that has been verified exactly.
+    pub fn exact(&self) -> Option<&[K::Element]> {
+        self.exact.as_deref()
+    }
+
+    /// The smallest polydisc known to hold the root: the point itself if it is [`exact`](Self::exact).
+    pub fn enclosure(&self) -> Polydisc<K> {
+        match self.exact.clone() {
+            Some(point) => Polydisc::point(self.polydisc.field(), point),
+            None => self.polydisc.clone(),
+        }
+    }
+}
+
+impl<K: LocalField> fmt::Display for Root<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.enclosure().fmt(f)
+    }
+}
+
+/// The answer of [`Solver::roots`](crate::Solver::roots).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Roots<K: LocalField = Qp> {
+    /// One entry for each distinct proved root, even if two agree to the precision asked.
+    ///
+    /// In one variable they are ordered by their digits, from the lowest power of p up, with the smaller digit
+    /// first. So the order does not depend on the precision.
+    pub roots: Vec<Root<K>>,
+    /// Whether it is proved that there are no other roots.
+    pub complete: bool,
+    /// Whether it is proved that there are infinitely many roots.
+    pub infinite: bool,
+    /// Regions that may hold further roots, because a budget ran out or the coefficients have too few digits.
+    pub undecided: Vec<Polydisc<K>>,
+    /// The polydiscs examined.
+    pub evaluations: u64,
+}
