@@ -2,12 +2,14 @@
 
 pub(crate) mod dense;
 pub(crate) mod hensel;
+pub(crate) mod ideal;
 pub(crate) mod local;
 mod monomial;
 mod named;
 mod names;
 mod operators;
 mod padic;
+pub(crate) mod residue;
 mod sparse;
 mod uncertainty;
 

@@ -42,6 +42,19 @@ impl Monomial {
     pub fn times(&self, other: &Self) -> Self {
         self.factors().chain(other.factors()).collect()
     }
+
+    pub fn divides(&self, other: &Self) -> bool {
+        self.factors().all(|(variable, exponent)| exponent <= other.exponent(variable))
+    }
+
+    /// What is left once the factors shared with `other` are cancelled.
+    pub fn over(&self, other: &Self) -> Self {
+        self.factors().map(|(i, exponent)| (i, exponent.saturating_sub(other.exponent(i)))).collect()
+    }
+
+    pub fn lcm(&self, other: &Self) -> Self {
+        self.over(other).times(other)
+    }
 }
 
 /// The product of powers, given in any order.

@@ -1,0 +1,87 @@
+//! One random zero of a system.
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use super::{anisotropic, coordinates, is_absurd, substitute, univariate_roots};
+use crate::arith::FiniteField;
+use crate::polynomial::Sparse;
+use crate::polynomial::ideal::{Ideal, Work, allowance, variables};
+
+const STEPS: usize = 1 << 21;
+/// A slice of an absolutely irreducible variety of degree d has a rational point at least once in d times.
+const ATTEMPTS: usize = 24;
+
+/// A variable, and its value in terms of those that are fixed after it.
+type Binding<E> = (usize, Sparse<E>);
+
+/// A random common zero with `dimension` coordinates. The work is bounded, and `None` proves nothing.
+pub fn point<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    dimension: usize,
+    rng: &mut impl Rng,
+) -> Option<Vec<F::Elem>> {
+    let mut system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
+    let work = &mut allowance(STEPS);
+    let mut bindings = Vec::new();
+    loop {
+        if let Some(binding) = solve_affine(field, &system) {
+            system = substitute(field, &system, binding.0, &binding.1, work)?;
+            bindings.push(binding);
+        } else if let Some(smaller) = anisotropic::split(field, &system, work) {
+            system = smaller;
+        } else {
+            break;
+        }
+    }
+    bindings.extend((0..ATTEMPTS).find_map(|attempt| slice(field, &system, attempt % 2 == 0, rng, work))?);
+    let mut point: Vec<_> = (0..dimension).map(|_| field.random(rng)).collect();
+    for (variable, image) in bindings.iter().rev() {
+        point[*variable] = image.evaluate(field, &point);
+    }
+    Some(point)
+}
+
+fn solve_affine<F: FiniteField>(field: &F, system: &[Sparse<F::Elem>]) -> Option<Binding<F::Elem>> {
+    let ((top, c), rest) = system.iter().find(|f| f.degree() == 1)?.terms().split_last()?;
+    let image = Sparse::new(field, rest.iter().cloned()).scale(field, &field.neg(&field.inverse(c)?));
+    Some((top.factors().next()?.0, image))
+}
+
+/// Fixes variables at random until no equation is left. If `hasty`, it spares elimination by taking any
+/// variable to be free while they outnumber the equations.
+fn slice<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    hasty: bool,
+    rng: &mut impl Rng,
+    work: &mut Work,
+) -> Option<Vec<Binding<F::Elem>>> {
+    let (mut system, mut bindings) = (system.to_vec(), Vec::new());
+    while !system.is_empty() {
+        (!is_absurd(&system)).then_some(())?;
+        let occurring = variables(&system);
+        let constant = |variable, value| (variable, Sparse::constant(field, value));
+        let binding = if let Some(binding) = solve_affine(field, &system) {
+            binding
+        } else if let Some((variable, roots)) = univariate_roots(field, &system, work) {
+            constant(variable, roots.choose(rng)?.clone())
+        } else if system.len() == 1 || hasty && occurring.len() > system.len() {
+            constant(*occurring.choose(rng)?, field.random(rng))
+        } else {
+            let ideal = Ideal::new(field, &system, work)?;
+            system = ideal.basis().to_vec();
+            match ideal.free_variable() {
+                Some(free) => constant(free, field.random(rng)),
+                None => constant(
+                    occurring[0],
+                    coordinates(&ideal, field, occurring[0], work)?.choose(rng)?.clone(),
+                ),
+            }
+        };
+        system = substitute(field, &system, binding.0, &binding.1, work)?;
+        bindings.push(binding);
+    }
+    Some(bindings)
+}
