@@ -2,9 +2,12 @@
 
 mod budget;
 mod roots;
+mod solubility;
 mod solver;
+mod system;
 mod univariate;
 
 pub(crate) use budget::Budget;
 pub use roots::{Root, Roots};
+pub use solubility::Solubility;
 pub use solver::{Domain, Solver};

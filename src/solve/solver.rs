@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::budget::{Budget, Limits};
-use super::{Roots, univariate};
+use super::{Roots, system, univariate};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
 use crate::optimise::Cancellation;
@@ -103,7 +103,7 @@ impl<K: LocalField> Solver<K> {
         if names.len() <= 1 {
             return univariate::roots(self, polynomials, &self.budget());
         }
-        Err(Error::Invalid("expected polynomials in one variable".into()))
+        system::roots(self, polynomials, &names)
     }
 
     /// The variables of a problem, once it and the settings are known to make sense.

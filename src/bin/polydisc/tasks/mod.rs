@@ -3,6 +3,7 @@
 mod minimise;
 mod norm;
 mod roots;
+mod soluble;
 
 use clap::Subcommand;
 use serde_json::{Map, Value};
@@ -20,6 +21,8 @@ pub enum Command {
     Minimise(Invocation<minimise::Minimise>),
     /// Find every root of a polynomial, or every solution of a system
     Roots(Invocation<roots::FindRoots>),
+    /// Decide whether equations have a solution
+    Soluble(Invocation<soluble::Soluble>),
 }
 
 impl Command {
@@ -28,6 +31,7 @@ impl Command {
             Self::Norm(task) => task.run(),
             Self::Minimise(task) => task.run(),
             Self::Roots(task) => task.run(),
+            Self::Soluble(task) => task.run(),
         }
     }
 }
@@ -38,6 +42,9 @@ pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
         "norm" => task::answer::<norm::Norm>(fields),
         "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),
         "roots" => task::answer::<roots::FindRoots>(fields),
-        other => Err(format!("unknown task `{other}`; the tasks are norm, minimise and roots").into()),
+        "soluble" => task::answer::<soluble::Soluble>(fields),
+        other => {
+            Err(format!("unknown task `{other}`; the tasks are norm, minimise, roots and soluble").into())
+        }
     }
 }

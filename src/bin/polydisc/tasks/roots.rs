@@ -1,7 +1,7 @@
 //! Every root of a polynomial, or every solution of a system.
 
 use clap::Args;
-use polydisc::{Domain, LocalField, Root, Roots};
+use polydisc::{Domain, LocalField, Polydisc, Root, Roots};
 use serde_json::Value;
 
 use crate::fields::Fields;
@@ -73,11 +73,7 @@ impl<K: LocalField> Answer for Found<K> {
             (place, _) => place,
         };
         let mut lines: Vec<_> = roots.iter().map(line).collect();
-        let regions = undecided.iter().take(SHOWN_REGIONS);
-        lines.extend(regions.map(|region| format!("undecided: {}", named(&self.variables, region))));
-        if undecided.len() > SHOWN_REGIONS {
-            lines.push(format!("undecided: {} more regions", undecided.len() - SHOWN_REGIONS));
-        }
+        lines.extend(undecided_lines(&self.variables, undecided));
         let count = format!("{} root{}", roots.len(), if roots.len() == 1 { "" } else { "s" });
         lines.push(match (infinite, complete) {
             (true, _) if self.variables.len() <= 1 => {
@@ -90,4 +86,12 @@ impl<K: LocalField> Answer for Found<K> {
         });
         lines.join("\n")
     }
+}
+
+/// The first few regions that are left open, for people.
+pub fn undecided_lines<K: LocalField>(variables: &[String], regions: &[Polydisc<K>]) -> Vec<String> {
+    let shown = regions.iter().take(SHOWN_REGIONS).map(|region| named(variables, region));
+    let more =
+        (regions.len() > SHOWN_REGIONS).then(|| format!("{} more regions", regions.len() - SHOWN_REGIONS));
+    shown.chain(more).map(|line| format!("undecided: {line}")).collect()
 }

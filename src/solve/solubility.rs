@@ -1,0 +1,126 @@
+//! Whether equations have a solution at all.
+
+use super::system::{Chart, Goal, Solution, is_homogeneous};
+use super::{Root, Solver};
+use crate::arith::Ring;
+use crate::error::{Error, Result};
+use crate::field::{LocalField, Qp, Valuation};
+use crate::polynomial::{Polynomial, Sparse};
+use crate::space::{Disc, Polydisc};
+
+/// The answer of [`Solver::soluble`] and [`Solver::soluble_projective`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Solubility<K: LocalField = Qp> {
+    /// There is a solution, and this is one.
+    Soluble(Root<K>),
+    /// It is proved that there is no solution.
+    Insoluble,
+    /// Neither is proved within the budget.
+    Undecided {
+        /// Regions that may hold a solution.
+        regions: Vec<Polydisc<K>>,
+        /// Whether there may also be one far outside the integers, beyond every region that was searched.
+        unbounded: bool,
+    },
+}
+
+impl<K: LocalField> Solubility<K> {
+    /// Whether there is a solution, or `None` if that is undecided.
+    pub fn is_soluble(&self) -> Option<bool> {
+        match self {
+            Self::Soluble(_) => Some(true),
+            Self::Insoluble => Some(false),
+            Self::Undecided { .. } => None,
+        }
+    }
+}
+
+impl<K: LocalField> Solver<K> {
+    /// Whether `polynomials` have a common zero in the solver's domain.
+    ///
+    /// ```
+    /// use polydisc::{Qp, Solubility, Solver};
+    ///
+    /// let conic = ["2x^2 + 5y^2 - 1".parse()?];
+    /// assert_eq!(Solver::new(&Qp::new(5)?).soluble(&conic)?, Solubility::Insoluble);
+    /// assert_eq!(Solver::new(&Qp::new(7)?).soluble(&conic)?.is_soluble(), Some(true));
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`roots`](Self::roots).
+    pub fn soluble(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
+        let names = self.variables(polynomials)?;
+        if names.len() == 1 {
+            let found = self.roots(polynomials)?;
+            let zero = || self.root(Solution::exact(vec![self.field.exact().zero()]));
+            return Ok(match found.roots.into_iter().next().or_else(|| found.infinite.then(zero)) {
+                Some(witness) => Solubility::Soluble(witness),
+                None if found.complete => Solubility::Insoluble,
+                None => {
+                    Solubility::Undecided { unbounded: found.undecided.is_empty(), regions: found.undecided }
+                }
+            });
+        }
+        Ok(self.verdict(vec![self.affine_chart(polynomials, &names)?], false))
+    }
+
+    /// Whether homogeneous `polynomials` have a common zero other than the origin. The witness is integral, and
+    /// its first unit coordinate is 1. The domain makes no difference.
+    ///
+    /// ```
+    /// use polydisc::{Qp, Solubility, Solver};
+    ///
+    /// let squares = ["x^2 + y^2 + z^2 + w^2".parse()?];
+    /// assert_eq!(Solver::new(&Qp::new(2)?).soluble_projective(&squares)?, Solubility::Insoluble);
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a polynomial is not homogeneous or not exact, and as for [`roots`](Self::roots).
+    pub fn soluble_projective(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
+        let (names, exact) = (self.variables(polynomials)?, self.field.exact());
+        let equations = self.equations(polynomials, &names)?;
+        if let Some((f, _)) = polynomials.iter().zip(&equations).find(|pair| !is_homogeneous(pair.1)) {
+            return Err(Error::Invalid(format!(
+                "a projective variety needs homogeneous polynomials, not {f}"
+            )));
+        }
+        let (n, one) = (names.len(), Sparse::constant(exact, exact.one()));
+        let chart = |unit: usize| {
+            let restrict = |f: &Sparse<_>| {
+                f.substitute(exact, unit, &one).renumber(exact, |i| i - usize::from(i > unit))
+            };
+            let orders = (0..n - 1).map(|i| (i < unit).into()).collect();
+            Chart::new(&self.field, equations.iter().map(restrict).collect(), n - 1, Some(orders))
+        };
+        Ok(self.verdict((0..n).map(chart).collect(), true))
+    }
+
+    /// If they are projective, each chart has left out the coordinate at its own place, which is 1.
+    fn verdict(&self, mut charts: Vec<Chart<K>>, are_projective: bool) -> Solubility<K> {
+        self.decide(&mut charts, Goal::Any, &self.budget());
+        let (field, one) = (&self.field, self.field.exact().one());
+        let (mut regions, mut unbounded) = (Vec::new(), false);
+        for (place, Chart { mut found, .. }) in charts.into_iter().enumerate() {
+            if let Some(mut solution) = found.solutions.pop() {
+                solution.point.splice(place..place, are_projective.then(|| one.clone()));
+                return Solubility::Soluble(self.root(solution));
+            }
+            unbounded |= found.is_unbounded;
+            regions.extend(found.open.iter().map(|region| {
+                let mut discs = region.discs().to_vec();
+                discs.splice(
+                    place..place,
+                    are_projective.then(|| Disc::canonical(field, &one, Valuation::INFINITE)),
+                );
+                Polydisc::of(field, discs)
+            }));
+        }
+        if regions.is_empty() && !unbounded {
+            Solubility::Insoluble
+        } else {
+            Solubility::Undecided { regions, unbounded }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Systems in several variables. One search serves both roots and solubility.
+//!
+//! A [`Chart`] is attempted with growing [`Effort`]: at first as it stands, which decides most problems, and
+//! then after exact elimination.
+
+mod algebra;
+mod branch;
+mod cell;
+mod chart;
+mod infinity;
+mod proof;
+mod search;
+mod span;
+
+pub(super) use cell::is_homogeneous;
+pub(super) use chart::Chart;
+pub(super) use proof::Solution;
+
+use super::{Budget, Domain, Root, Roots, Solver};
+use crate::error::{Error, Limit, Result};
+use crate::field::LocalField;
+use crate::polynomial::ideal::allowance;
+use crate::polynomial::{Names, Polynomial, Sparse};
+use crate::space::{Disc, Polydisc};
+
+const VARIABLES: Limit = Limit { what: "the number of variables in a system", most: 200 };
+const FORM_TERMS: Limit = Limit { what: "the number of terms in a system once it is shifted", most: 200_000 };
+const DEGREE: Limit = Limit { what: "the degree of an equation in a system", most: 500 };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    /// One solution.
+    Any,
+    /// Every solution, or a proof that there are infinitely many.
+    All,
+}
+
+/// How hard one attempt tries. Each level allows eight times the work of the last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Effort(u32);
+
+impl Effort {
+    const LEAST: Self = Self(0);
+    /// The last level without a budget from the user, and with one.
+    const USUAL: Self = Self(3);
+    const MOST: Self = Self(5);
+
+    fn steps(self) -> usize {
+        1000 << (3 * self.0)
+    }
+
+    fn depth(self) -> u32 {
+        16 << (2 * self.0)
+    }
+
+    /// The allowance for one exact elimination. It grows slowly, because the coefficients grow too.
+    fn work(self, budget: &Budget) -> impl FnMut(usize) -> bool {
+        let mut allowed = allowance(20_000 << (2 * self.0));
+        move |steps| allowed(steps) && budget.has_time()
+    }
+
+    /// How far outside the integers to look, in digits: 0, 1, 2, 4 and so on.
+    fn reaches(self) -> impl Iterator<Item = i64> {
+        (0..4 + 2 * self.0).map(|k| (1 << k) / 2)
+    }
+}
+
+/// What one attempt is asked for, and may spend.
+struct Job<'a, K: LocalField> {
+    field: &'a K,
+    /// The precision, as an exponent of π.
+    order: i64,
+    goal: Goal,
+    effort: Effort,
+    budget: &'a Budget,
+    seed: u64,
+}
+
+pub(super) struct Findings<K: LocalField> {
+    pub solutions: Vec<Solution<K>>,
+    /// Regions that may hold further solutions.
+    pub open: Vec<Polydisc<K>>,
+    /// Whether there may also be solutions too large for any region that was searched.
+    pub is_unbounded: bool,
+}
+
+impl<K: LocalField> Default for Findings<K> {
+    fn default() -> Self {
+        Self { solutions: Vec::new(), open: Vec::new(), is_unbounded: false }
+    }
+}
+
+impl<K: LocalField> Findings<K> {
+    /// Whether the search may stop, whatever is left. It does so at once, so the last solution tells.
+    fn meets(&self, goal: Goal) -> bool {
+        self.solutions.last().is_some_and(|solution| goal == Goal::Any || solution.is_on_curve)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.open.is_empty() && !self.is_unbounded
+    }
+
+    fn decides(&self, goal: Goal) -> bool {
+        self.meets(goal) || self.is_complete()
+    }
+}
+
+impl<K: LocalField> Solver<K> {
+    /// The equations in these variables, once they are known to be exact and of a size that can be searched.
+    pub(super) fn equations(
+        &self,
+        polynomials: &[Polynomial],
+        names: &Names,
+    ) -> Result<Vec<Sparse<K::Element>>> {
+        if let Some(f) = polynomials.iter().find(|f| !f.is_exact()) {
+            return Err(Error::Invalid(format!("a system needs exact coefficients, but {f} has an O(p^n)")));
+        }
+        VARIABLES.check(names.len())?;
+        polynomials.iter().try_for_each(|f| DEGREE.check(f.degree()))?;
+        let monomials = polynomials.iter().flat_map(|f| f.exact.terms()).map(|term| &term.0);
+        let divisors =
+            monomials.map(|m| m.factors().fold(1u64, |count, f| count.saturating_mul(u64::from(f.1) + 1)));
+        FORM_TERMS.check(divisors.max().unwrap_or(0))?;
+        polynomials.iter().map(|f| f.over(names)?.in_field(&self.field)).collect()
+    }
+
+    /// The problem of solving the equations in this solver's domain.
+    pub(super) fn affine_chart(&self, polynomials: &[Polynomial], names: &Names) -> Result<Chart<K>> {
+        let orders = (self.domain == Domain::Integers).then(|| vec![0; names.len()]);
+        Ok(Chart::new(&self.field, self.equations(polynomials, names)?, names.len(), orders))
+    }
+
+    /// Attempts the charts in turn, until one meets the goal, all are decided, or the budget is spent.
+    pub(super) fn decide(&self, charts: &mut [Chart<K>], goal: Goal, budget: &Budget) {
+        let is_limited = self.limits.time.is_some() || self.limits.evaluations.is_some();
+        let last = if is_limited { Effort::MOST } else { Effort::USUAL };
+        for effort in (0..=last.0).map(Effort) {
+            let job = Job { field: &self.field, order: self.order(), goal, effort, budget, seed: self.seed };
+            for chart in charts.iter_mut() {
+                if effort == Effort::LEAST || !chart.found.is_complete() && budget.spend(1) {
+                    chart.attempt(&job);
+                }
+                if chart.found.meets(goal) {
+                    return;
+                }
+            }
+        }
+    }
+
+    pub(super) fn root(&self, solution: Solution<K>) -> Root<K> {
+        let disc = |x| Disc::canonical(&self.field, x, self.precision.into());
+        let polydisc = Polydisc::of(&self.field, solution.point.iter().map(disc));
+        Root { polydisc, multiplicity: None, exact: solution.is_exact.then_some(solution.point) }
+    }
+}
+
+pub(super) fn roots<K: LocalField>(
+    solver: &Solver<K>,
+    polynomials: &[Polynomial],
+    names: &Names,
+) -> Result<Roots<K>> {
+    let (budget, mut charts) = (solver.budget(), [solver.affine_chart(polynomials, names)?]);
+    solver.decide(&mut charts, Goal::All, &budget);
+    let [Chart { found, .. }] = charts;
+    let (infinite, complete) = (found.meets(Goal::All), found.is_complete());
+    let isolated = found.solutions.into_iter().filter(|solution| !solution.is_on_curve);
+    let mut roots: Vec<_> = isolated.map(|solution| solver.root(solution)).collect();
+    roots.sort_by_cached_key(|root| root.polydisc.to_string());
+    let undecided = if infinite { Vec::new() } else { found.open };
+    Ok(Roots { roots, complete: complete && !infinite, infinite, undecided, evaluations: budget.spent() })
+}

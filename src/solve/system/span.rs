@@ -1,0 +1,47 @@
+//! Linear relations between polynomials over a field.
+
+use crate::arith::Ring;
+use crate::polynomial::Sparse;
+
+/// Monic polynomials with distinct leading monomials. Each has a label, which goes through the same row
+/// operations and so records where the polynomial came from.
+pub struct Span<'a, R: Ring> {
+    ring: &'a R,
+    rows: Vec<[Sparse<R::Elem>; 2]>,
+}
+
+impl<'a, R: Ring> Span<'a, R> {
+    pub fn new(ring: &'a R) -> Self {
+        Self { ring, rows: Vec::new() }
+    }
+
+    /// Adds `f`. If it is a combination of the others, gives the same relation among the labels instead.
+    pub fn insert(&mut self, f: Sparse<R::Elem>, label: Sparse<R::Elem>) -> Option<Sparse<R::Elem>> {
+        let (ring, mut row) = (self.ring, [f, label]);
+        while let Some((lead, c)) = row[0].terms().last() {
+            let same_lead =
+                |other: &&[Sparse<R::Elem>; 2]| other[0].terms().last().is_some_and(|t| t.0 == *lead);
+            let Some(other) = self.rows.iter().find(same_lead) else {
+                let inverse = ring.inverse(c).expect("the ring is a field");
+                self.rows.push(row.map(|f| f.scale(ring, &inverse)));
+                return None;
+            };
+            let factor = ring.neg(c);
+            row = [0, 1].map(|i| row[i].add(ring, &other[i].scale(ring, &factor)));
+        }
+        let [_, relation] = row;
+        Some(relation)
+    }
+
+    /// A basis of the span of some polynomials, by rising leading monomial.
+    pub fn basis(
+        ring: &'a R,
+        polynomials: impl IntoIterator<Item = Sparse<R::Elem>>,
+    ) -> Vec<Sparse<R::Elem>> {
+        let mut span = Self::new(ring);
+        polynomials.into_iter().for_each(|f| drop(span.insert(f, Sparse::default())));
+        let mut basis: Vec<_> = span.rows.into_iter().map(|[f, _]| f).collect();
+        basis.sort_by_cached_key(|f| f.terms().last().map(|term| term.0.clone()));
+        basis
+    }
+}

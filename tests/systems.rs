@@ -1,0 +1,186 @@
+//! Systems and local solubility, against brute force and known answers.
+
+use polydisc::{Domain, Parser, Polynomial, Qp, Rational, Roots, Solubility, Solver};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+const LARGE: u64 = (1 << 61) - 1;
+
+fn solver(p: u64) -> Solver {
+    Solver::new(&Qp::new(p).unwrap())
+}
+
+fn system(text: &str) -> Vec<Polynomial> {
+    Parser::new().polynomials(text.split(',')).unwrap()
+}
+
+fn roots(p: u64, text: &str) -> Roots {
+    solver(p).roots(&system(text)).unwrap()
+}
+
+fn shown(found: &Roots) -> Vec<String> {
+    found.roots.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn singular_and_overdetermined_systems_are_counted_exactly() {
+    for (p, text, count) in [
+        (5, "x^2 + y^2 - 25, 3x + 4y - 25", 1),
+        (7, "(x^2 - 2)^2, (y - x)^3", 2),
+        (7, "x^2 - 2, y^2 - 2, x*y - 2", 2),
+        (7, "x^2 - 2, y^2 - 2, x*y - 2 + 7^90", 0),
+        (2, "x^2 - 17, y^2 - 17, x*y + 17", 2),
+        (5, "(x - 1)*(x - 1 - 5^60), y - x^2", 2),
+        (5, "x*y - 1, x*y - 2", 0),
+        (3, "3^9*x*y - 1, x - 3*y", 2),
+        (3, "(x - 1/2)^2 + (y + 2)^2", 1),
+        (LARGE, "x^2 + y^2", 1),
+    ] {
+        let found = roots(p, text);
+        assert_eq!((found.roots.len(), found.complete, found.infinite), (count, true, false), "{text}");
+    }
+    assert_eq!(shown(&roots(5, "x^2 + y^2 - 25, 3x + 4y - 25")), ["(3, 4)"]);
+}
+
+#[test]
+fn curves_of_solutions_are_proved_infinite() {
+    for p in [2, 5, LARGE] {
+        for text in [
+            "x^2 + y^2 - 1",
+            "(x^2 + y^2 - 1)^2",
+            "(x^2 + y^2 - 1)*(x - 2), (x^2 + y^2 - 1)*(y + 3)",
+            "y - x^2, z - x*y, x*z - y^2",
+            "x + y - 1, 2x + 2y - 2",
+        ] {
+            let found = roots(p, text);
+            assert!(found.infinite && !found.complete, "{text} at {p}");
+        }
+    }
+}
+
+#[test]
+fn points_outside_the_integers_count_only_in_the_field() {
+    for (p, text, in_field) in [
+        (2, "x^2 + 7y^2 - 1/4", true),
+        (5, "5^40*x*y - 1", true),
+        (5, "2x^2 + 5y^2 - 1", false),
+        (3, "y^2 - (5x^6 - 23x^5 - 13x^4 - 24x^3 + 20x^2 - 19x - 25)", false),
+        (LARGE, "(x - y)^2 + (x + y - 1)^2 - (2^61 - 1)", false),
+    ] {
+        let verdict = |domain| solver(p).domain(domain).soluble(&system(text)).unwrap().is_soluble();
+        assert_eq!([Domain::Integers, Domain::Field].map(verdict), [Some(false), Some(in_field)], "{text}");
+    }
+}
+
+#[test]
+fn fermats_quartic_fails_at_three_primes() {
+    let primes = (2..60).filter(|&p| Qp::new(p).is_ok());
+    let verdict = |p| solver(p).soluble_projective(&system("x^4 + y^4 + z^4")).unwrap().is_soluble().unwrap();
+    assert_eq!(Vec::from_iter(primes.filter(|&p| !verdict(p))), [2, 5, 29]);
+}
+
+#[test]
+fn a_spent_budget_is_undecided() {
+    let insoluble = system("x^2 + y^2 + z^2 - 448");
+    for evaluations in 0..4 {
+        let verdict = solver(2).evaluations(evaluations).soluble(&insoluble).unwrap();
+        assert!(matches!(verdict, Solubility::Undecided { .. }), "{verdict:?}");
+    }
+}
+
+#[test]
+fn bad_systems_are_refused() {
+    let error = solver(3).soluble_projective(&system("x^2 + y")).unwrap_err();
+    assert!(error.to_string().contains("homogeneous"));
+    let error = solver(3).roots(&system("x - 1 + O(3^5), y")).unwrap_err();
+    assert!(error.to_string().contains("exact coefficients"));
+}
+
+fn small_prime() -> impl Strategy<Value = u64> {
+    prop::sample::select(vec![2, 3, 5])
+}
+
+/// The Hilbert symbol, by Serre's formulas.
+fn hilbert(p: i64, a: i64, b: i64) -> bool {
+    let split = |n: i64| (0..).map(|k| (k, n / p.pow(k))).find(|pair| pair.1 % p != 0).unwrap();
+    let ((i, u), (j, v)) = (split(a), split(b));
+    let (i, j) = (i64::from(i), i64::from(j));
+    let non_square = |n: i64| i64::from((1..p).all(|x| (x * x - n) % p != 0));
+    let exponent = match p {
+        2 => (u - 1) / 2 * ((v - 1) / 2) + i * ((v * v - 1) / 8) + j * ((u * u - 1) / 8),
+        _ => i * j * ((p - 1) / 2) + j * non_square(u) + i * non_square(v),
+    };
+    exponent % 2 == 0
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn conics_follow_the_hilbert_symbol(p in small_prime(), a in -60..60i64, b in -60..60i64) {
+        prop_assume!(a * b != 0);
+        let expected = Some(hilbert(p as i64, a, b));
+        let affine = solver(p).soluble(&system(&format!("({a})*x^2 + ({b})*y^2 - 1")))?;
+        let projective = solver(p).soluble_projective(&system(&format!("({a})*x^2 + ({b})*y^2 - z^2")))?;
+        prop_assert_eq!([affine.is_soluble(), projective.is_soluble()], [expected; 2]);
+    }
+
+    /// The solutions are where lines cross, so repeated and close lines give singular and close solutions.
+    #[test]
+    fn planted_solutions_are_neither_lost_nor_invented(
+        p in small_prime(),
+        sums in prop::collection::vec(-9..9i64, 1..4),
+        slants in prop::collection::vec(-9..9i64, 1..3),
+        slope in 2..12i64,
+    ) {
+        let product = |form: &str, values: &[i64]| {
+            Vec::from_iter(values.iter().map(|c| format!("({form} - ({c}))"))).join("*")
+        };
+        let (f, g) = (product("x + y", &sums), product(&format!("x + {slope}*y"), &slants));
+        let found = roots(p, &format!("{f} + x*{g}, {g}"));
+        let crossing = |a: i64, b: i64| {
+            let y = Rational::from(b - a) / (slope - 1);
+            vec![Rational::from(a) - &y, y]
+        };
+        let mut expected = Vec::from_iter(sums.iter().flat_map(|&a| slants.iter().map(move |&b| crossing(a, b))));
+        let mut points = Vec::from_iter(found.roots.iter().map(|root| root.enclosure().centre()));
+        expected.sort();
+        expected.dedup();
+        points.sort();
+        prop_assert!(found.complete);
+        prop_assert_eq!(points, expected);
+    }
+
+    #[test]
+    fn random_conic_pairs_match_a_search_of_residues(p in small_prime(), c: [[i8; 6]; 2]) {
+        let c = c.map(|row| row.map(|c| i64::from(c) % 13));
+        let text = c.map(|[a, b, c, d, e, f]| format!("({a})*x^2 + ({b})*x*y + ({c})*y^2 + ({d})*x + ({e})*y + ({f})"));
+        let equations = Parser::new().variables(["x", "y"])?.polynomials(&text)?;
+        let solver = solver(p).domain(Domain::Integers).precision(3);
+        let found = solver.roots(&equations)?;
+        prop_assume!(!found.infinite);
+        prop_assert!(found.complete);
+        prop_assert_eq!(solver.soluble(&equations)?.is_soluble(), Some(!found.roots.is_empty()));
+
+        // The zeros modulo p^k, digit by digit. Those that last to a large k are the solutions.
+        let (p, mut modulus, mut zeros) = (i128::from(p), 1, vec![(0, 0)]);
+        while modulus < 1 << 40 {
+            let lifts = zeros.iter().flat_map(|&(x, y)| (0..p * p).map(move |d| (x + d % p * modulus, y + d / p * modulus)));
+            let vanishes = |&(x, y): &(i128, i128)| c.iter().all(|row| {
+                let terms = row.iter().zip([x * x, x * y, y * y, x, y, 1]);
+                terms.map(|(&c, term)| i128::from(c) * term).sum::<i128>() % (modulus * p) == 0
+            });
+            zeros = lifts.filter(vanishes).collect();
+            modulus *= p;
+            prop_assume!(zeros.len() < 5000);
+        }
+        let low = |x: i128| Rational::from((x % p.pow(3)) as i64);
+        let mut expected = Vec::from_iter(zeros.into_iter().map(|(x, y)| vec![low(x), low(y)]));
+        let mut centres = Vec::from_iter(found.roots.iter().map(|root| root.polydisc.centre()));
+        for list in [&mut expected, &mut centres] {
+            list.sort();
+            list.dedup();
+        }
+        prop_assert_eq!(centres, expected);
+    }
+}
