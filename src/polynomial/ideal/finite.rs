@@ -1,8 +1,6 @@
 //! Zero-dimensional ideals, whose quotients are vector spaces of finite dimension.
 
-use std::collections::BTreeMap;
-
-use super::{Ideal, Work, lead};
+use super::{Ideal, Span, Work};
 use crate::arith::Ring;
 use crate::polynomial::{Dense, Monomial, Sparse};
 
@@ -11,24 +9,29 @@ impl<R: Ring> Ideal<R> {
     /// not zero-dimensional in its variables and this one.
     pub fn minimal_polynomial(&self, variable: usize, work: &mut Work) -> Option<Dense<R::Elem>> {
         (self.is_zero_dimensional() && self.variables.contains(&variable)).then_some(())?;
+        let x = Sparse::variable(&self.field, variable);
+        Some(Dense::from_sparse(&self.field, &self.powers(&x, variable, work)?.1))
+    }
+
+    /// The span of the normal forms of the powers of `f`, and the first relation among them. Both call `f` by
+    /// the variable `name`. The ideal is zero-dimensional.
+    pub fn powers(
+        &self,
+        f: &Sparse<R::Elem>,
+        name: usize,
+        work: &mut Work,
+    ) -> Option<(Span<'_, R>, Sparse<R::Elem>)> {
         let field = &self.field;
-        let x = Sparse::variable(field, variable);
-        let mut power = self.normal_form(&Sparse::constant(field, field.one()), work)?;
-        // Monic normal forms by their leading monomials, each with the polynomial in x that it came from.
-        let mut echelon = BTreeMap::<Monomial, [Sparse<R::Elem>; 2]>::new();
+        let (mut span, mut power) = (Span::new(field), Sparse::constant(field, field.one()));
+        let mut degree = 0;
         loop {
-            let source = Sparse::new(field, [(Monomial::power(variable, echelon.len() as u32), field.one())]);
-            let mut row = [power.clone(), source];
-            while let Some((pivot, c)) = row[0].terms().last().and_then(|(m, c)| Some((echelon.get(m)?, c))) {
-                work(pivot[0].terms().len() + pivot[1].terms().len()).then_some(())?;
-                let factor = field.neg(c);
-                row = [0, 1].map(|i| row[i].add(field, &pivot[i].scale(field, &factor)));
+            power = self.normal_form(&power, work)?;
+            work((degree + 1) * (power.terms().len() + degree)).then_some(())?;
+            let label = Sparse::new(field, [(Monomial::power(name, degree as u32), field.one())]);
+            if let Some(relation) = span.insert(power.clone(), label) {
+                return Some((span, relation));
             }
-            let Some((_, c)) = row[0].terms().last() else { return Some(Dense::from_sparse(field, &row[1])) };
-            let scale = field.inverse(c)?;
-            echelon.insert(lead(&row[0]).clone(), row.map(|f| f.scale(field, &scale)));
-            work(power.terms().len()).then_some(())?;
-            power = self.normal_form(&power.mul(field, &x), work)?;
+            (power, degree) = (power.mul(field, f), degree + 1);
         }
     }
 

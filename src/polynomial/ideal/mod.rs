@@ -2,6 +2,9 @@
 
 mod buchberger;
 mod finite;
+mod span;
+
+pub use span::Span;
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;

@@ -1,9 +1,8 @@
 //! Exact elimination, for the equations that Hensel's lemma cannot judge as they stand.
 
-use super::span::Span;
 use crate::arith::Ring;
 use crate::field::LocalField;
-use crate::polynomial::ideal::{Ideal, Work, variables};
+use crate::polynomial::ideal::{Ideal, Span, Work, variables};
 use crate::polynomial::{Monomial, Sparse};
 
 /// The most monomials that a multiplier may have.
@@ -29,17 +28,7 @@ pub fn shape<K: LocalField>(
     let slopes = (0..8).map(|c| exact.integer(c)).chain([field.shift(&exact.one(), 1)]);
     slopes.into_iter().find_map(|slope| {
         let terms = (0..n).map(|i| (Monomial::power(n - 1 - i, 1), exact.pow(&slope, &i.into())));
-        let (t, mut span) = (Sparse::new(exact, terms), Span::new(exact));
-        let mut power = Sparse::constant(exact, exact.one());
-        let mut degree = 0;
-        let minimal = loop {
-            work((degree as usize + 1) * power.terms().len()).then_some(())?;
-            let label = Sparse::new(exact, [(Monomial::power(n, degree), exact.one())]);
-            if let Some(relation) = span.insert(power.clone(), label) {
-                break relation;
-            }
-            (power, degree) = (radical.normal_form(&power.mul(exact, &t), work)?, degree + 1);
-        };
+        let (mut span, minimal) = radical.powers(&Sparse::new(exact, terms), n, work)?;
         let coordinates = (0..n).map(|i| {
             let x = radical.normal_form(&Sparse::variable(exact, i), work)?;
             Some(span.insert(x, Sparse::default())?.neg(exact))

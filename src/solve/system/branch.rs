@@ -1,9 +1,9 @@
 //! Affine subspaces over the residue field that hold every zero of a system.
 
 use super::cell::{Subspace, is_homogeneous, substitute};
-use super::span::Span;
 use crate::arith::{FiniteField, Ring};
 use crate::polynomial::Sparse;
+use crate::polynomial::ideal::Span;
 use crate::polynomial::residue::{Zeros, zeros};
 
 /// The subspace on which some variables take these values.

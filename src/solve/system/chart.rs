@@ -3,11 +3,10 @@
 use super::algebra::{Shape, shape, without_repeats};
 use super::cell::Exact;
 use super::search::search;
-use super::span::Span;
 use super::{Effort, Findings, Goal, Job, infinity};
 use crate::field::LocalField;
 use crate::polynomial::Sparse;
-use crate::polynomial::ideal::Ideal;
+use crate::polynomial::ideal::{Ideal, Span};
 use crate::space::Polydisc;
 
 pub struct Chart<K: LocalField> {

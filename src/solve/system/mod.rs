@@ -10,7 +10,6 @@ mod chart;
 mod infinity;
 mod proof;
 mod search;
-mod span;
 
 pub(super) use cell::is_homogeneous;
 pub(super) use chart::Chart;

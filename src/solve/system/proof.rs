@@ -64,7 +64,8 @@ impl<K: LocalField> Search<'_, K> {
         let is_on_curve = smooth.len() < n;
         // Another root may agree with this one to the precision, but not within its class.
         let in_class = |exact: &Vec<K::Element>| {
-            let has_digit = |(u, digit): (&K::Element, &Digit<K>)| self.ring.residue(&self.ring.integral(u)) == *digit;
+            let has_digit =
+                |(u, digit): (&K::Element, &Digit<K>)| self.ring.residue(&self.ring.integral(u)) == *digit;
             cell.locate(field, exact).is_some_and(|local| local.iter().zip(zero).all(has_digit))
         };
         let exact = self.rational(point.iter().map(|x| (x.clone(), known + digits))).filter(in_class);

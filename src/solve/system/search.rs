@@ -7,11 +7,10 @@ use rand::SeedableRng;
 
 use super::branch::{fixing, kernel, vertex};
 use super::cell::{Cell, Digit, Exact, Subspace};
-use super::span::Span;
 use super::{Effort, Findings, Goal, Job};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
 use crate::field::LocalField;
-use crate::polynomial::ideal::variables;
+use crate::polynomial::ideal::{Span, variables};
 use crate::polynomial::residue::{self, Zeros};
 use crate::solve::Budget;
 
