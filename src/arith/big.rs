@@ -192,4 +192,30 @@ impl Truncated for BigRing {
     fn lift(&self, a: &UBig) -> Rational {
         Rational::integer(a.clone().into())
     }
+
+    fn recast(&self, _: &Self, a: &UBig) -> UBig {
+        self.modulus.natural(a.clone())
+    }
+
+    fn times_modulus(&self, of: &Self, a: &UBig) -> UBig {
+        self.modulus.natural(of.modulus.0.bits.map_or_else(|| a * of.modulus.get(), |bits| a << bits))
+    }
+
+    fn over_modulus(&self, of: &Self, a: &UBig) -> UBig {
+        of.modulus.0.bits.map_or_else(|| a / &of.modulus.0.divisor, |bits| a >> bits)
+    }
+
+    fn combination<'a>(
+        &self,
+        terms: impl Iterator<Item = (&'a Rational, &'a UBig)>,
+        product: Option<(&UBig, &UBig)>,
+    ) -> UBig {
+        let mut sum = IBig::from(product.map_or(UBig::ZERO, |(a, b)| a * b));
+        for (c, a) in terms {
+            sum += c.as_integer().map_or_else(|| (self.integral(c) * a).into(), |c| c * a);
+        }
+        let (sign, magnitude) = sum.into_parts();
+        let magnitude = self.modulus.natural(magnitude);
+        if sign == Sign::Negative { self.neg(&magnitude) } else { magnitude }
+    }
 }

@@ -119,6 +119,34 @@ pub trait Truncated: Ring {
 
     /// The exact element with these digits and no further ones.
     fn lift(&self, a: &Self::Elem) -> Self::Exact;
+
+    /// The element with the digits that `a` has in another ring of the field.
+    fn recast(&self, from: &Self, a: &Self::Elem) -> Self::Elem {
+        self.integral(&from.lift(a))
+    }
+
+    /// [`shift_up`](Self::shift_up) by the digits of a ring that knows its modulus already.
+    fn times_modulus(&self, of: &Self, a: &Self::Elem) -> Self::Elem {
+        self.shift_up(a, of.digits())
+    }
+
+    /// [`shift_down`](Self::shift_down) by the digits of a ring that knows its modulus already.
+    fn over_modulus(&self, of: &Self, a: &Self::Elem) -> Self::Elem {
+        self.shift_down(a, of.digits())
+    }
+
+    /// `Σ c·a` for integral exact `c`, plus one more product. A ring that can keeps short `c` short.
+    fn combination<'a>(
+        &self,
+        terms: impl Iterator<Item = (&'a Self::Exact, &'a Self::Elem)>,
+        product: Option<(&Self::Elem, &Self::Elem)>,
+    ) -> Self::Elem
+    where
+        Self::Exact: 'a,
+    {
+        let start = product.map_or_else(|| self.zero(), |(a, b)| self.mul(a, b));
+        terms.fold(start, |sum, (c, a)| self.mul_add(&self.integral(c), a, &sum))
+    }
 }
 
 /// Implements `Ring` for a type by passing every call to one of its fields.

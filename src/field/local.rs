@@ -105,6 +105,12 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
         None
     }
 
+    /// In characteristic p, the p elements `xⱼ` with `x = Σ πʲ·xⱼ^p`. Every such field must supply it.
+    #[doc(hidden)]
+    fn frobenius_parts(&self, _x: &Self::Element) -> Vec<Self::Element> {
+        unreachable!("{self} has characteristic 0")
+    }
+
     /// The symbol whose valuation is 1, as it appears in `O(p^n)`.
     #[doc(hidden)]
     fn base_symbol(&self) -> String;

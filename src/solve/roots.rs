@@ -43,14 +43,16 @@ impl<K: LocalField> fmt::Display for Root<K> {
 pub struct Roots<K: LocalField = Qp> {
     /// One entry for each distinct proved root, even if two agree to the precision asked.
     ///
-    /// In one variable they are ordered by their digits, from the lowest power of p up, with the smaller digit
-    /// first. So the order does not depend on the precision.
+    /// In one variable they come by rising multiplicity. Among equals, integral roots come first, by their
+    /// digits from the lowest power of p up, and then the others, by the digits of their reciprocals. So the
+    /// order does not depend on the precision.
     pub roots: Vec<Root<K>>,
     /// Whether it is proved that there are no other roots.
     pub complete: bool,
     /// Whether it is proved that there are infinitely many roots.
     pub infinite: bool,
     /// Regions that may hold further roots, because a budget ran out or the coefficients have too few digits.
+    /// If a leading coefficient may be zero, roots of any size are possible, and no region is given for those.
     pub undecided: Vec<Polydisc<K>>,
     /// The polydiscs examined.
     pub evaluations: u64,

@@ -70,4 +70,9 @@ impl<K: LocalField> Disc<K> {
         let centre = field.exact().add(&self.centre, &field.shift(&field.digit(number), order));
         Some(Self { centre, digits: field.valuation_of_order(order + i64::from(self.is_vertex(field))) })
     }
+
+    /// The disc around a centre that is canonical already.
+    pub(crate) fn truncated(centre: K::Element, digits: Valuation) -> Self {
+        Self { centre, digits }
+    }
 }

@@ -35,9 +35,17 @@ pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) ->
 pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], proceed: Proceed) -> Option<()> {
     let n = lower.len();
     let rows = if a.len() > n { a.len() - 1 } else { 0 };
+    let places = || (0..n).filter(|&i| !ring.is_zero(&lower[i]));
+    let sparse = (rows > ROWS && places().count() < n / 8).then(|| places().collect::<Vec<_>>());
     for k in (0..rows).rev() {
         checkpoint(k, proceed)?;
-        a[k] = ring.sub(&a[k], &convolution(ring, &a[n..], lower, k));
+        let product = match &sparse {
+            Some(places) => {
+                ring.dot(places.iter().filter_map(|&i| Some((a[n..].get(k.checked_sub(i)?)?, &lower[i]))))
+            }
+            None => convolution(ring, &a[n..], lower, k),
+        };
+        a[k] = ring.sub(&a[k], &product);
     }
     Some(())
 }

@@ -36,6 +36,10 @@ impl<E: Clone> Dense<E> {
         &self.0
     }
 
+    pub fn into_coefficients(self) -> Vec<E> {
+        self.0
+    }
+
     pub fn is_zero(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,11 +1,170 @@
-//! Roots in one variable.
+//! Roots in one variable: isolate them on local forms, then lift each by Newton's method.
 
-use super::{Budget, Roots, Solver};
+mod finish;
+mod isolate;
+mod lift;
+mod rational;
+mod side;
+mod square_free;
+mod terms;
+
+use finish::{Finding, Finisher};
+use isolate::{Piece, isolate};
+use lift::Rings;
+use side::Side;
+use square_free::square_free;
+
+use super::{Budget, Domain, Roots, Solver};
+use crate::arith::{Ring, Truncated};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::polynomial::Polynomial;
+use crate::polynomial::{Dense, Polynomial};
+use crate::space::Polydisc;
 
-pub fn roots<K: LocalField>(_: &Solver<K>, _: &[Polynomial], budget: &Budget) -> Result<Roots<K>> {
-    let (roots, undecided) = Default::default();
-    Ok(Roots { roots, complete: false, infinite: false, undecided, evaluations: budget.spent() })
+/// The common roots of polynomials in which at most one variable occurs.
+pub fn roots<K: LocalField>(
+    solver: &Solver<K>,
+    polynomials: &[Polynomial],
+    budget: &Budget,
+) -> Result<Roots<K>> {
+    let field = &solver.field;
+    let (mut exact, mut inexact) = (Vec::new(), Vec::new());
+    for f in polynomials {
+        let stated = Dense::from_sparse(field.exact(), &f.in_field(field)?);
+        let e = i64::from(field.ramification());
+        let errors = f.uncertainty.iter().flat_map(|u| u.precisions());
+        let errors: Vec<_> =
+            errors.map(|(power, n)| (power.degree() as usize, n.saturating_mul(e))).collect();
+        errors.iter().try_for_each(|error| field.check_digits(error.1 as f64))?;
+        if !errors.is_empty() {
+            inexact.push((stated, errors));
+        } else if !stated.is_zero() {
+            exact.push(stated);
+        }
+    }
+    let finisher = Finisher { rings: Rings::new(field), order: solver.order() as u32, budget };
+    let search = Search { field, domain: solver.domain, finisher };
+    let common = exact.into_iter().reduce(|a, b| {
+        rational::gcd(field, &a, &b, &|| budget.has_time()).unwrap_or_else(|| {
+            // Out of time, so the two can only be intersected.
+            inexact.push((b, Vec::new()));
+            a
+        })
+    });
+    let each = common.map(|f| (f, Vec::new())).into_iter().chain(inexact);
+    let findings = each.map(|(f, errors)| search.solve(f, errors)).reduce(intersect);
+    let infinite = findings.is_none();
+    let (mut roots, mut undecided, mut complete) = (Vec::new(), Vec::new(), !infinite);
+    for finding in findings.into_iter().flatten() {
+        match finding {
+            Finding::Root(root) => roots.push(root),
+            Finding::Undecided(region) => {
+                complete = false;
+                undecided.extend(region);
+            }
+        }
+    }
+    roots.sort_by_key(|root| root.multiplicity);
+    Ok(Roots { roots, complete, infinite, undecided, evaluations: budget.spent() })
+}
+
+/// Where two polynomials may both vanish. Agreeing digits prove nothing, so only an exact root is decided.
+fn intersect<K: LocalField>(first: Vec<Finding<K>>, second: Vec<Finding<K>>) -> Vec<Finding<K>> {
+    let region = |finding: &Finding<K>| -> Option<Polydisc<K>> {
+        match finding {
+            Finding::Root(root) => Some(root.enclosure()),
+            Finding::Undecided(region) => region.clone(),
+        }
+    };
+    let meet = |a: &Finding<K>, b: &Finding<K>| match (a, b, region(a), region(b)) {
+        (Finding::Root(a), Finding::Root(b), ..) if a.exact.is_some() && a.exact == b.exact => {
+            Some(Finding::Root(if a.multiplicity <= b.multiplicity { a } else { b }.clone()))
+        }
+        (.., Some(a), Some(b)) if a.contains(&b) => Some(Finding::Undecided(Some(b))),
+        (.., Some(a), Some(b)) => b.contains(&a).then_some(Finding::Undecided(Some(a))),
+        (.., a, b) => Some(Finding::Undecided(a.or(b))),
+    };
+    first.iter().flat_map(|a| second.iter().filter_map(move |b| meet(a, b))).collect()
+}
+
+struct Search<'a, K: LocalField> {
+    field: &'a K,
+    domain: Domain,
+    finisher: Finisher<'a, K>,
+}
+
+impl<K: LocalField> Search<'_, K> {
+    /// `errors` has the exponent of each inexact coefficient, and the order of its error.
+    fn solve(&self, f: Dense<K::Element>, errors: Vec<(usize, i64)>) -> Vec<Finding<K>> {
+        let (field, exact) = (self.field, self.field.exact());
+        let mut coefficients = f.into_coefficients();
+        let exponents = errors.iter().map(|error| error.0);
+        coefficients.resize(exponents.clone().fold(coefficients.len(), |n, k| n.max(k + 1)), exact.zero());
+        let zeros = exponents.chain(coefficients.iter().position(|c| !exact.is_zero(c))).min().unwrap_or(0);
+        // If the next coefficient may vanish too, the multiplicity of zero is not known.
+        let may_vanish =
+            |&(k, n): &(usize, i64)| k == zeros && field.order(&coefficients[k]).is_none_or(|v| v >= n);
+        let zeros = if errors.iter().any(may_vanish) { 0 } else { zeros };
+        coefficients.drain(..zeros);
+        let side = Side::new(field, coefficients, errors.into_iter().map(|(k, n)| (k - zeros, n)).collect());
+        let zero = (zeros > 0).then(|| Finding::Root(self.finisher.exact(exact.zero(), zeros as u32)));
+        zero.into_iter().chain(self.without_zero(&side)).collect()
+    }
+
+    fn without_zero(&self, side: &Side<K>) -> Vec<Finding<K>> {
+        if !side.errors.is_empty() {
+            return self.separable(side, 1);
+        }
+        // A search that ends has shown every root to be simple, so most polynomials are never factorised.
+        if let Some(findings) = self.first_attempt(side, 1) {
+            return findings;
+        }
+        let f = Dense::new(self.field.exact(), side.coefficients.clone());
+        let Some(factors) = square_free(self.field, f, &|| self.finisher.budget.has_time()) else {
+            let reversal = self.reversal(side);
+            let whole = |side: &Side<K>| self.finisher.undecided(side, &self.field.exact().zero(), 0);
+            return vec![whole(reversal.as_ref().unwrap_or(side))];
+        };
+        let solve = |(factor, multiplicity): (Dense<_>, _)| {
+            self.separable(&Side::new(self.field, factor.into_coefficients(), Vec::new()), multiplicity)
+        };
+        factors.into_iter().flat_map(solve).collect()
+    }
+
+    /// The roots of a polynomial that has no multiple root, or is too inexact to have a proved one.
+    fn separable(&self, side: &Side<K>, multiplicity: u32) -> Vec<Finding<K>> {
+        let mut digits = self.field.word().map_or(2, Truncated::digits);
+        let mut findings = self.first_attempt(side, multiplicity);
+        loop {
+            if let Some(findings) = findings {
+                return findings;
+            }
+            digits *= 2;
+            findings = self.attempt(side, &self.field.wide(digits), multiplicity);
+        }
+    }
+
+    fn first_attempt(&self, side: &Side<K>, multiplicity: u32) -> Option<Vec<Finding<K>>> {
+        match self.field.word() {
+            Some(ring) => self.attempt(side, ring, multiplicity),
+            None => self.attempt(side, &self.field.wide(2), multiplicity),
+        }
+    }
+
+    /// `None` if `ring` has too few digits to part the roots.
+    fn attempt<R>(&self, side: &Side<K>, ring: &R, multiplicity: u32) -> Option<Vec<Finding<K>>>
+    where
+        R: Truncated<Exact = K::Element>,
+    {
+        let reversal = self.reversal(side);
+        let mut pieces = Vec::<(_, Piece<_>)>::new();
+        for side in [side].into_iter().chain(&reversal) {
+            pieces.extend(isolate(side, ring, self.finisher.budget)?.into_iter().map(|piece| (side, piece)));
+        }
+        Some(self.finisher.finish(pieces, multiplicity))
+    }
+
+    fn reversal(&self, side: &Side<K>) -> Option<Side<K>> {
+        (self.domain == Domain::Field).then(|| side.reversal(self.field))?
+    }
 }

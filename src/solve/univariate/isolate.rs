@@ -1,0 +1,159 @@
+//! Parts the roots into discs, by following the roots of local forms in the residue field.
+
+use std::rc::Rc;
+
+use super::lift::{Approximation, improve_inverse};
+use super::side::Side;
+use super::terms::Terms;
+use crate::arith::{Ring, Truncated};
+use crate::field::LocalField;
+use crate::polynomial::Dense;
+use crate::solve::Budget;
+
+/// A disc of the side's own variable.
+pub enum Piece<E> {
+    /// It holds exactly one root, which is simple.
+    Root(Approximation<E>),
+    /// Its centre and order.
+    Undecided(E, u32),
+}
+
+/// The polynomial is `π^order·form(u)` at `centre + scale·u`, where `scale` is `π^depth`.
+struct Node<E> {
+    centre: E,
+    scale: E,
+    depth: u32,
+    order: u32,
+    form: Vec<E>,
+}
+
+enum Task<R: Truncated> {
+    /// The child of a node at a digit.
+    Descend(Rc<Node<R::Elem>>, R::Elem),
+    Report(Piece<R::Exact>),
+}
+
+/// Discs that cover the roots, by rising digits, or `None` if `ring` has too few digits. No number of digits is
+/// enough for a multiple root.
+pub fn isolate<K: LocalField, R: Truncated<Exact = K::Element>>(
+    side: &Side<K>,
+    ring: &R,
+    budget: &Budget,
+) -> Option<Vec<Piece<K::Element>>> {
+    let form = side.coefficients.iter().map(|c| ring.integral(c)).collect();
+    let top = Node { centre: ring.zero(), scale: ring.one(), depth: 0, order: 0, form };
+    let (mut tasks, mut pieces) = (Vec::new(), Vec::new());
+    if side.error(0) <= 0 || !budget.spend(1) || top.branch(ring, side.reversed, budget, &mut tasks).is_none()
+    {
+        return Some(vec![Piece::Undecided(ring.lift(&ring.zero()), side.reversed.into())]);
+    }
+    while let Some(task) = tasks.pop() {
+        let (parent, digit) = match task {
+            Task::Descend(parent, digit) => (parent, digit),
+            Task::Report(piece) => {
+                pieces.push(piece);
+                continue;
+            }
+        };
+        let (centre, depth) = (ring.mul_add(&parent.scale, &digit, &parent.centre), parent.depth + 1);
+        let error = match side.errors[..] {
+            [] => i64::MAX,
+            _ => side.error(ring.order(&centre).min(depth).into()),
+        };
+        let child = budget.spend(1).then(|| parent.child(ring, &digit, centre.clone(), budget)).flatten();
+        let branched = match child.filter(|child| i64::from(child.order) < error) {
+            Some(child) if child.order == ring.digits() => return None,
+            Some(child) => child.branch(ring, false, budget, &mut tasks),
+            None => None,
+        };
+        if branched.is_none() {
+            pieces.push(Piece::Undecided(ring.lift(&centre), depth));
+        }
+    }
+    Some(pieces)
+}
+
+impl<E: Clone + Send + Sync + 'static> Node<E> {
+    /// Adds a task for each root of the reduction, or for zero alone. `None` if time runs out.
+    fn branch<R: Truncated<Elem = E>>(
+        self,
+        ring: &R,
+        only_zero: bool,
+        budget: &Budget,
+        tasks: &mut Vec<Task<R>>,
+    ) -> Option<()> {
+        let residues = ring.residues();
+        let roots = if only_zero {
+            Vec::from_iter((!ring.is_unit(&self.form[0])).then(|| residues.zero()))
+        } else {
+            let reduction = Dense::new(residues, self.form.iter().map(|c| ring.residue(c)).collect());
+            reduction.roots_while(residues, &|| budget.has_time())?
+        };
+        if roots.is_empty() {
+            return Some(());
+        }
+        let value = Terms::new(ring, &self.form);
+        let (slope, node, start) = (value.derivative(ring), Rc::new(self), tasks.len());
+        for (count, root) in roots.iter().rev().enumerate() {
+            if count % 16 == 15 && !budget.has_time() {
+                tasks.truncate(start);
+                return None;
+            }
+            let digit = ring.digit(root);
+            tasks.push(match residues.inverse(&ring.residue(&slope.evaluate(ring, &digit))) {
+                Some(inverse) => Task::Report(Piece::Root(node.newton(
+                    ring,
+                    [&value, &slope],
+                    digit,
+                    ring.digit(&inverse),
+                ))),
+                None => Task::Descend(node.clone(), digit),
+            });
+        }
+        Some(())
+    }
+
+    /// Lifts a simple root `u` of the reduction as far as the form is known.
+    fn newton<R: Truncated<Elem = E>>(
+        &self,
+        ring: &R,
+        [value, slope]: [&Terms<E>; 2],
+        mut u: E,
+        mut inverse: E,
+    ) -> Approximation<R::Exact> {
+        // Longer elements do better with moduli that double, which come later.
+        let digits = if ring.element_size() > size_of::<E>() { 1 } else { ring.digits() - self.order };
+        for _ in 0..digits.next_power_of_two().ilog2() {
+            u = ring.sub(&u, &ring.mul(&value.evaluate(ring, &u), &inverse));
+            inverse = improve_inverse(ring, &slope.evaluate(ring, &u), &inverse);
+        }
+        let (x, inverse) = (ring.lift(&ring.mul_add(&self.scale, &u, &self.centre)), ring.lift(&inverse));
+        Approximation { x, inverse, depth: self.depth, order: self.order, digits, inverse_digits: digits }
+    }
+
+    /// The node at `digit + π·u`. Its order is `ring.digits()` if the ring cannot tell it from zero.
+    fn child<R: Truncated<Elem = E>>(&self, ring: &R, digit: &E, centre: E, budget: &Budget) -> Option<Self> {
+        let mut form = self.form.clone();
+        // Higher Taylor coefficients gain so many factors π that they vanish.
+        let kept = form.len().min((ring.digits() - self.order) as usize);
+        for k in 0..kept {
+            if form.len() > 64 && !budget.has_time() {
+                return None;
+            }
+            for i in (k + 1..form.len()).rev().filter(|_| !ring.is_zero(digit)) {
+                form[i - 1] = ring.mul_add(&form[i], digit, &form[i - 1]);
+            }
+            form[k] = ring.shift_up(&form[k], k as u32);
+        }
+        form.truncate(kept);
+        let mut order = self.order;
+        while order < ring.digits() && !form.iter().any(|c| ring.is_unit(c)) {
+            if form.len() > 64 && !budget.has_time() {
+                return None;
+            }
+            form.iter_mut().for_each(|c| *c = ring.shift_down(c, 1));
+            order += 1;
+        }
+        Some(Self { centre, scale: ring.shift_up(&self.scale, 1), depth: self.depth + 1, order, form })
+    }
+}

@@ -1,0 +1,122 @@
+//! Short cuts for coefficients in Q. Other fields pass them by.
+
+use dashu_base::{BitTest, Gcd, RemEuclid, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use num_prime::nt_funcs::is_prime64;
+
+use super::terms::Terms;
+use crate::arith::{FiniteField, Rational, Rationals, Ring, WordModulus, reconstruct};
+use crate::field::LocalField;
+use crate::polynomial::Dense;
+use crate::polynomial::dense::Proceed;
+
+/// The prime modulo which a candidate must be a root before it is tried exactly.
+const SIEVE: u64 = u64::MAX - 58;
+
+/// Scales fractions to integers, which are short in every truncated ring.
+pub fn clear_denominators<K: LocalField>(
+    field: &K,
+    coefficients: &mut [K::Element],
+    errors: &mut [(usize, i64)],
+) {
+    let fractions = coefficients.iter().filter_map(K::as_rational).filter(|c| !c.is_integer());
+    let common = fractions.fold(UBig::ONE, |lcm, c| c.denominator() / (&lcm).gcd(c.denominator()) * lcm);
+    if let Some(Ok(scale)) = (!common.is_one()).then(|| field.rational(&Rational::integer(common.into()))) {
+        coefficients.iter_mut().for_each(|c| *c = field.exact().mul(c, &scale));
+        let order = field.order(&scale).unwrap_or(0);
+        errors.iter_mut().for_each(|error| error.1 = error.1.saturating_add(order));
+    }
+}
+
+/// A rational root of an integer polynomial, times the leading coefficient, is an integer of bounded size.
+pub struct Denominators {
+    leading: IBig,
+    bits: usize,
+    /// The digits of a root that fix that integer.
+    pub digits: u32,
+    sieve: (WordModulus, Terms<u64>),
+}
+
+impl Denominators {
+    pub fn new<K: LocalField>(field: &K, coefficients: &[K::Element]) -> Option<Self> {
+        let integers: Vec<_> =
+            coefficients.iter().map(|c| K::as_rational(c)?.as_integer()).collect::<Option<_>>()?;
+        let (&leading, lower) = integers.split_last()?;
+        // Fujiwara's bound: a complex root is at most twice the largest |a(n − k)/a(n)|^(1/k).
+        let excess = |c: &IBig| (c.bit_len() + 2).saturating_sub(leading.bit_len());
+        let size = lower.iter().rev().zip(1..).map(|(c, k)| excess(c).div_ceil(k)).max()?;
+        let bits = leading.bit_len() + size + 2;
+        let digits = (bits + 2).div_ceil(field.prime().get().bit_len() - 1) as u32;
+        let ring = WordModulus::new(SIEVE);
+        let sieve = Terms::new(&ring, &integers.iter().map(|c| ring.big(c)).collect::<Vec<_>>());
+        Some(Self { leading: leading.clone(), bits, digits, sieve: (ring, sieve) })
+    }
+
+    /// The only fraction that the root near `x` could be. `modulus` is at least `p^digits`.
+    pub fn candidate(&self, x: &Rational, modulus: UBig) -> Option<Rational> {
+        let above = (x.as_integer()? * &self.leading).rem_euclid(IBig::from(modulus.clone()));
+        let below = modulus - &above;
+        let numerator = if above < below { IBig::from(above) } else { -IBig::from(below) };
+        if (&numerator).unsigned_abs().bit_len() > self.bits {
+            return None;
+        }
+        let fraction = Rational::fraction(numerator * self.leading.signum(), (&self.leading).unsigned_abs());
+        let (ring, sieve) = &self.sieve;
+        ring.rational(&fraction).is_none_or(|x| sieve.evaluate(ring, &x) == 0).then_some(fraction)
+    }
+}
+
+/// The monic gcd over the exact field. `None` if time runs out.
+pub fn gcd<K: LocalField>(
+    field: &K,
+    a: &Dense<K::Element>,
+    b: &Dense<K::Element>,
+    proceed: Proceed,
+) -> Option<Dense<K::Element>> {
+    let fractions = |f: &Dense<K::Element>| {
+        let coefficients = f.coefficients().iter().map(|c| K::as_rational(c).cloned());
+        Some(Dense::new(&Rationals, coefficients.collect::<Option<_>>()?)).filter(|f| !f.is_zero())
+    };
+    let Some(pair) = fractions(a).zip(fractions(b)) else { return a.gcd_while(field.exact(), b, proceed) };
+    let gcd = modular_gcd(pair.into(), proceed)?;
+    Some(gcd.map(field.exact(), |c| field.rational(c).expect("the field contains Q")))
+}
+
+/// Euclid's algorithm over Q has huge remainders, so this joins the gcds modulo primes until the result divides.
+fn modular_gcd(pair: [Dense<Rational>; 2], proceed: Proceed) -> Option<Dense<Rational>> {
+    let (mut images, mut modulus, mut count) = (Vec::<UBig>::new(), UBig::ONE, 0u32);
+    for prime in (0..1 << 62).rev().filter(|&n| is_prime64(n)) {
+        let ring = WordModulus::new(prime);
+        let reduce = |f: &Dense<Rational>| {
+            let image =
+                Dense::new(&ring, f.coefficients().iter().map(|c| ring.rational(c)).collect::<Option<_>>()?);
+            (!image.is_zero() && image.degree() == f.degree()).then_some(image)
+        };
+        let [Some(a), Some(b)] = pair.each_ref().map(reduce) else { continue };
+        let gcd = a.gcd_while(&ring, &b, proceed)?;
+        if gcd.degree() == 0 {
+            return Some(Dense::new(&Rationals, vec![Rational::ONE]));
+        }
+        // An unlucky prime gives too high a degree.
+        if count == 0 || gcd.coefficients().len() < images.len() {
+            (images, modulus, count) = (vec![UBig::ZERO; gcd.coefficients().len()], UBig::ONE, 0);
+        } else if gcd.coefficients().len() > images.len() {
+            continue;
+        }
+        let inverse = ring.inverse(&ring.nth(&modulus)).expect("the primes differ");
+        for (image, c) in images.iter_mut().zip(gcd.coefficients()) {
+            *image += &modulus * ring.value(ring.mul(&ring.sub(c, &ring.nth(image)), &inverse));
+        }
+        (modulus, count) = (modulus * prime, count + 1);
+        let fractions = images.iter().map(|c| proceed().then(|| reconstruct(c, &modulus))?);
+        if let Some(Some(guess)) = count.is_power_of_two().then(|| fractions.collect()) {
+            let guess = Dense::new(&Rationals, guess);
+            let divides =
+                |f: &Dense<Rational>| Some(f.div_rem_while(&Rationals, &guess, proceed)?.1.is_zero());
+            if divides(&pair[0])? && divides(&pair[1])? {
+                return Some(guess);
+            }
+        }
+    }
+    None
+}

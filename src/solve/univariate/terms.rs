@@ -1,0 +1,63 @@
+//! Evaluation by rectangular splitting: about 2√n full products for n terms, and few for a sparse polynomial.
+
+use smallvec::SmallVec;
+
+use crate::arith::{Ring, Truncated};
+
+/// The coefficients that are not zero, after their exponents, which rise.
+pub struct Terms<C>(Vec<(usize, C)>);
+
+impl<C: Clone> Terms<C> {
+    pub fn new(ring: &impl Ring<Elem = C>, coefficients: &[C]) -> Self {
+        let terms = coefficients.iter().enumerate().filter(|term| !ring.is_zero(term.1));
+        Self(terms.map(|(k, c)| (k, c.clone())).collect())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn derivative(&self, ring: &impl Ring<Elem = C>) -> Self {
+        let terms = self.0.iter().filter(|term| term.0 > 0);
+        Self(terms.map(|(k, c)| (k - 1, ring.mul(c, &ring.integer(*k as i64)))).collect())
+    }
+
+    pub fn evaluate(&self, ring: &impl Ring<Elem = C>, x: &C) -> C {
+        self.split(ring, x, |terms, base, powers, high| {
+            ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
+        })
+    }
+
+    /// The value in a ring whose elements are longer than these exact coefficients.
+    pub fn evaluate_in<R: Truncated<Exact = C>>(&self, ring: &R, x: &R::Elem) -> R::Elem {
+        self.split(ring, x, |terms, base, powers, high| {
+            ring.combination(terms.iter().map(|(k, c)| (c, &powers[k - base])), high)
+        })
+    }
+
+    /// Horner's rule on blocks of terms. `sum` is given a block, its least possible exponent, the first powers
+    /// of `x`, and the two factors of what the higher blocks add.
+    fn split<R: Ring>(
+        &self,
+        ring: &R,
+        x: &R::Elem,
+        sum: impl Fn(&[(usize, C)], usize, &[R::Elem], Option<(&R::Elem, &R::Elem)>) -> R::Elem,
+    ) -> R::Elem {
+        let Some(&(degree, _)) = self.0.last() else { return ring.zero() };
+        // Squares are cheaper than other products, which favours long blocks.
+        let width = if degree <= 3 { degree + 1 } else { (2 * self.0.len()).isqrt() };
+        let mut powers: SmallVec<[R::Elem; 12]> = [ring.one(), x.clone()].into_iter().collect();
+        for k in 2..=width.min(degree) {
+            powers.push(ring.mul(&powers[k / 2], &powers[k - k / 2]));
+        }
+        let (mut rest, mut value, mut above) = (&self.0[..], None, 0);
+        while !rest.is_empty() || above > 0 {
+            let block = rest.last().map_or(0, |term| term.0 / width);
+            let (lower, terms) = rest.split_at(rest.partition_point(|term| term.0 < block * width));
+            let far = (above > block + 1).then(|| ring.pow(&powers[width], &(above - block).into()));
+            let high = value.as_ref().map(|value| (value, far.as_ref().unwrap_or(&powers[width])));
+            (value, rest, above) = (Some(sum(terms, block * width, &powers, high)), lower, block);
+        }
+        value.unwrap_or_else(|| ring.zero())
+    }
+}
