@@ -10,6 +10,7 @@ type Method = Box<dyn Optimiser<ExpressionNode>>;
 
 fn methods(degree: usize) -> Vec<Method> {
     vec![
+        Box::new(BranchAndBound::new()),
         Box::new(Doo::new().degree(degree)),
         Box::new(Greedy::new().degree(degree)),
         Box::new(RandomDescent::new().degree(degree)),
@@ -62,6 +63,30 @@ proptest! {
         prop_assert!(same(&exhaustive.value, &least(all.iter().filter(|entry| is_vertex(&entry.0)))));
         prop_assert!(not_above(&exhaustive.lower_bound.unwrap(), &least(&all)));
         prop_assert!(search().run().is_optimal());
+    }
+
+    #[test]
+    fn branch_and_bound_proves_the_minimum_and_lists_its_regions(problem in problem(), seed in 0..9u64) {
+        let (space, all) = (problem.space(), problem.everything());
+        let (outcome, regions) = BranchAndBound::new().search(&space, &problem.objective).unwrap().seed(seed).run_for_regions(1000);
+        prop_assert!(outcome.is_optimal() && regions.complete && problem.start.contains(&outcome.best));
+        prop_assert!(same(&outcome.value, &problem.objective.value(&outcome.best).unwrap()));
+        prop_assert!(not_above(&outcome.lower_bound.unwrap(), &least(&all)));
+        if let Some((value, tolerance)) = outcome.value.exact().zip(outcome.tolerance.exact()) {
+            let is_vertex = |polydisc: &Polydisc| polydisc.digits().iter().all(|d| !d.is_infinite());
+            let optimal = all.iter().filter(|(polydisc, found)| is_vertex(polydisc) && *found <= (value + tolerance).into());
+            prop_assert!(optimal.into_iter().all(|(polydisc, _)| regions.polydiscs.iter().any(|region| region.contains(polydisc))));
+        }
+    }
+
+    /// Deeper than brute force reaches, and for primes whose children are solved for, DOO is the yardstick.
+    #[test]
+    fn branch_and_bound_agrees_with_doo(problem in problem_among(vec![(2, 3, 6), (3, 3, 4), (5, 2, 5), (37, 1, 5), (37, 2, 2), (1031, 1, 3), (1031, 2, 3)])) {
+        let run = |method: Method| method.search(&problem.space(), &problem.objective).unwrap().evaluations(20_000).run();
+        let (ours, doo) = (run(Box::new(BranchAndBound::new())), run(Box::new(Doo::new())));
+        prop_assert!(not_above(ours.lower_bound.as_ref().unwrap(), &doo.value) && not_above(doo.lower_bound.as_ref().unwrap(), &ours.value));
+        prop_assert!(same(&ours.value, &problem.objective.value(&ours.best).unwrap()));
+        prop_assert!(ours.is_optimal() || !doo.is_optimal());
     }
 
     /// A walk far past the digits that a word holds, along the children with the least values.
@@ -176,7 +201,7 @@ fn settings_that_make_no_sense_are_refused() {
     let (space, objective) = parsed(2, "|x - y|", 20);
     let message =
         |method: Method, space: &Polydiscs| method.minimise(space, &objective).unwrap_err().to_string();
-    assert!(methods(0).into_iter().all(|method| message(method, &space).contains("degree")));
+    assert!(methods(0).into_iter().skip(1).all(|method| message(method, &space).contains("degree")));
     assert!(message(Box::new(Mcts::new().exploration(f64::NAN)), &space).contains("exploration"));
     assert!(message(Box::new(Doo::new()), &space.clone().precision(0)).contains("precision"));
     assert!(message(Box::new(Doo::new()), &space.clone().precision(1 << 40)).contains("precision"));

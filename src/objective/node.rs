@@ -113,6 +113,18 @@ pub struct Split {
     pub limit: usize,
     /// The source of any randomness.
     pub rng: Random,
+    pub(crate) cover: Cover,
+}
+
+/// What the children of an expression's node have to cover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cover {
+    /// Its least value, with polydiscs.
+    Minimum,
+    /// Its least value, with lattice cells where those are better. A cell has no value of its own.
+    Cells,
+    /// Every one of its polydiscs.
+    Everything,
 }
 
 /// What an expansion achieved.

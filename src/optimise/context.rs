@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{Improvement, StopReason};
 use crate::arith::Random;
-use crate::objective::{Estimate, Expansion, Node, Split, Value};
+use crate::objective::{Cover, Estimate, Expansion, Node, Split, Value};
 
 /// No expansion lists more children than this, whatever its branching degree.
 const MOST_CHILDREN: u64 = 1 << 16;
@@ -62,6 +62,7 @@ pub struct Context<N: Node> {
     largest_brood: u64,
     pub(super) evaluations: u64,
     pub(super) budget: u64,
+    pub(super) cover: Cover,
     pub(super) memory: usize,
     pub(super) rng: Random,
     pub(super) history: Vec<Improvement>,
@@ -80,6 +81,7 @@ impl<N: Node> Context<N> {
             largest_brood: 1,
             evaluations: 1,
             budget: u64::MAX,
+            cover: Cover::Minimum,
             memory,
             rng: Random::seed_from_u64(0),
             failure: None,
@@ -210,6 +212,7 @@ impl<N: Node> Context<N> {
         ControlFlow::Continue(Split {
             degree,
             choice: None,
+            cover: self.cover,
             limit,
             rng: Random::seed_from_u64(self.rng.next_u64()),
         })

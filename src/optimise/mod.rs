@@ -1,5 +1,6 @@
 //! Optimisers, and the one driver that runs them all.
 
+mod branch_and_bound;
 mod context;
 mod descent;
 mod doo;
@@ -8,12 +9,15 @@ mod mcts;
 mod optimiser;
 mod outcome;
 mod queue;
+mod regions;
 mod search;
 
+pub use branch_and_bound::BranchAndBound;
 pub use context::Context;
 pub use descent::{Greedy, RandomDescent};
 pub use doo::Doo;
 pub use mcts::{Backup, Commit, Mcts, Statistics};
 pub use optimiser::Optimiser;
 pub use outcome::{Improvement, Outcome, StopReason};
+pub use regions::Regions;
 pub use search::{Cancellation, Progress, Search};

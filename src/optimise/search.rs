@@ -91,7 +91,7 @@ type Observer<'a, N> = Box<dyn FnMut(&Progress<'_, N>) + 'a>;
 /// ```
 pub struct Search<'a, N: Node, M> {
     optimiser: M,
-    context: Context<N>,
+    pub(super) context: Context<N>,
     clock: Clock,
     evaluations: Option<u64>,
     time_limit: Option<Duration>,
@@ -213,8 +213,13 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         });
         let improved = std::mem::replace(&mut self.checked, context.history.len()) < context.history.len();
         if improved && !context.can_improve(context.root()) {
-            Some(StopReason::Optimal)
-        } else if context.remaining() == 0 {
+            return Some(StopReason::Optimal);
+        }
+        self.out_of_budget()
+    }
+
+    pub(super) fn out_of_budget(&mut self) -> Option<StopReason> {
+        if self.context.remaining() == 0 {
             Some(StopReason::Evaluations)
         } else if self.cancellation.as_ref().is_some_and(Cancellation::is_cancelled) {
             Some(StopReason::Cancelled)

@@ -90,7 +90,21 @@ fn objective(p: i64, dimension: usize) -> impl Strategy<Value = Expression> {
 
 /// Problems with signed weights, unequal radii, and starts outside Z_p or fixed in a coordinate.
 pub fn problem() -> impl Strategy<Value = Problem> {
-    let shapes = vec![(2, 1, 6), (2, 2, 3), (2, 2, 3), (2, 3, 1), (3, 1, 4), (3, 2, 2), (5, 1, 2), (5, 2, 1)];
+    problem_among(vec![
+        (2, 1, 6),
+        (2, 2, 3),
+        (2, 2, 3),
+        (2, 3, 1),
+        (3, 1, 4),
+        (3, 2, 2),
+        (5, 1, 2),
+        (5, 2, 1),
+        (37, 1, 1),
+    ])
+}
+
+/// The same, with the prime, the dimension and the precision of one of these shapes.
+pub fn problem_among(shapes: Vec<(i64, usize, i64)>) -> impl Strategy<Value = Problem> {
     proptest::sample::select(shapes).prop_flat_map(|(p, dimension, precision)| {
         let digits = prop_oneof![6 => Just(0.into()), 2 => (-1..2).prop_map(Valuation::from), 1 => Just(Valuation::INFINITE)];
         let disc = ((-9..9i64).prop_map(move |n| Rational::from(n) / if n == 1 { p } else { 1 }), digits);

@@ -1,16 +1,20 @@
 //! Optimisers by name, with their own settings.
 
 use clap::Args;
-use polydisc::{Backup, Commit, Doo, Greedy, Mcts, Node, Optimiser, RandomDescent};
+use polydisc::{
+    Backup, BranchAndBound, Commit, Doo, ExpressionNode, Greedy, LocalField, Mcts, Optimiser, RandomDescent,
+};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::Result;
 use crate::fields::Fields;
 
+type Method<K> = Box<dyn Optimiser<ExpressionNode<K>>>;
+
 #[derive(Args)]
 pub struct Choice {
-    /// doo, greedy, mcts or random
+    /// branch-and-bound, doo, greedy, mcts or random
     #[arg(long, alias = "optimizer", value_name = "NAME", default_value = Self::DEFAULT)]
     pub optimiser: String,
     /// A setting of the optimiser, such as degree=2; repeat for more
@@ -24,7 +28,7 @@ fn option(text: &str) -> Result<(String, Value)> {
 }
 
 impl Choice {
-    const DEFAULT: &str = "doo";
+    const DEFAULT: &str = "branch-and-bound";
 
     pub fn from_json(fields: &mut Fields) -> Result<Self> {
         Ok(Self {
@@ -33,8 +37,9 @@ impl Choice {
         })
     }
 
-    pub fn build<N: Node + 'static>(&self) -> Result<Box<dyn Optimiser<N>>> {
-        let build: fn(&mut Fields) -> Result<Box<dyn Optimiser<N>>> = match &*self.optimiser.to_lowercase() {
+    pub fn build<K: LocalField>(&self) -> Result<Method<K>> {
+        let build: fn(&mut Fields) -> Result<Method<K>> = match &*self.optimiser.to_lowercase() {
+            "branch-and-bound" => |_| Ok(Box::new(BranchAndBound::new())),
             "doo" => |options| Ok(Box::new(set(Doo::new(), options, "degree", Doo::degree)?)),
             "greedy" => |options| {
                 let greedy = set(Greedy::new(), options, "degree", Greedy::degree)?;
@@ -45,7 +50,10 @@ impl Choice {
                 |options| Ok(Box::new(set(RandomDescent::new(), options, "degree", RandomDescent::degree)?))
             }
             other => {
-                return Err(format!("unknown optimiser `{other}`; choose doo, greedy, mcts or random").into());
+                return Err(format!(
+                    "unknown optimiser `{other}`; choose branch-and-bound, doo, greedy, mcts or random"
+                )
+                .into());
             }
         };
         let mut options = Fields::new(self.options.iter().cloned().collect())?;
@@ -71,6 +79,7 @@ fn set<M, T: DeserializeOwned>(
 fn mcts<N>(options: &mut Fields) -> Result<Mcts<N>> {
     let mut mcts = set(Mcts::new(), options, "degree", Mcts::degree)?;
     mcts = set(mcts, options, "exploration", Mcts::exploration)?;
+    mcts = set(mcts, options, "patience", Mcts::patience)?;
     mcts = set(mcts, options, "every_coordinate", Mcts::every_coordinate)?;
     mcts = set(mcts, options, "merge_transpositions", Mcts::merge_transpositions)?;
     if let Some(backup) = options.choice("backup", &[("mean", Backup::Mean), ("best", Backup::Best)])? {

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use polydisc::{Cancellation, LocalField, Node, Optimiser, Outcome, Progress, Search, Solver};
+use polydisc::{Cancellation, LocalField, Node, Optimiser, Progress, Search, Solver};
 
 use crate::task::Settings;
 
@@ -35,10 +35,11 @@ pub fn interrupted() -> bool {
 }
 
 /// Runs a search with the seed and budgets of `settings`.
-pub fn run<'a, N: Node + 'a, M: Optimiser<N>>(
+pub fn run<'a, N: Node + 'a, M: Optimiser<N>, T>(
     search: Search<'a, N, M>,
     settings: &Settings,
-) -> Outcome<N::Polydisc, N::Error> {
+    run: impl FnOnce(Search<'a, N, M>) -> T,
+) -> T {
     let mut search = search.seed(settings.seed).cancellation(&CANCELLATION);
     let (evaluations, time_limit) = (settings.evaluations, settings.time_limit);
     if let Some(budget) = evaluations {
@@ -54,7 +55,7 @@ pub fn run<'a, N: Node + 'a, M: Optimiser<N>>(
             });
         });
     }
-    interruptible(|| search.run())
+    interruptible(|| run(search))
 }
 
 /// Does some work with a solver that has the precision, seed and budgets of `settings`.

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::block::{Block, NewBlock, Open};
+use super::block::{Block, NewBlock, Open, Stance};
 use super::outer::mix;
 use super::problem::{Level, RingOf};
 use super::state::{Axis, Place, State, Trail};
@@ -21,6 +21,8 @@ pub enum Move<E> {
     Narrow(Substitution<E>),
     /// The polydiscs in which this coordinate shrinks no further.
     Freeze(usize),
+    /// The polydiscs on which this term does as the stance says.
+    Decide(u32, Stance),
 }
 
 /// A move from a state, while the forms are taken through it.
@@ -52,6 +54,7 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
         place.key.wrapping_add(match &self.step {
             Move::Narrow(change) => mix(&(change.variable, place.axes[change.variable], &change.offset)),
             Move::Freeze(variable) => mix(variable),
+            Move::Decide(..) => 0,
         })
     }
 
@@ -62,6 +65,7 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
         let (ring, term) = (&problem.ring, &problem.terms[open.term as usize]);
         let change = match &self.step {
             Move::Narrow(change) => change,
+            Move::Decide(..) => return Ok((open.level, open.reduction)),
             Move::Freeze(variable) => {
                 let frozen = |i| i == *variable || axes[i] == Axis::Frozen;
                 return Ok((open.level, Reduction::of(ring, &term.support, form, frozen)));
@@ -92,8 +96,14 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
                 new.block.coefficients.extend_from_slice(old.form(open));
                 (next.level, next.reduction) = self.term(open, &mut new.block.coefficients[start..])?;
                 if next.level.order != open.level.order {
+                    new.is_empty |= open.stance == Stance::Held;
                     next = Open::new(outer, open.term as usize, next.level, next.reduction);
+                } else if let Move::Decide(term, stance) = self.step
+                    && term == open.term
+                {
+                    next.stance = stance;
                 }
+                new.is_empty |= next.stance == Stance::Lower && next.reduction == Reduction::Settled;
             }
             new.push(outer, next, start);
         }
@@ -107,6 +117,7 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
         let (mut axes, mut trail) = (SmallVec::from_slice(&from.place.axes), from.place.trail.clone());
         match &self.step {
             Move::Freeze(variable) => axes[*variable] = Axis::Frozen,
+            Move::Decide(..) => {}
             Move::Narrow(change) => {
                 if let Axis::Free(room) = &mut axes[change.variable] {
                     *room = room.saturating_sub(1);

@@ -23,6 +23,16 @@ pub fn map_blocks<B: Sync, T: Send>(
     }
 }
 
+/// What a branch has decided about a term, at its present order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stance {
+    Free,
+    /// The region is only the polydiscs on which the norm stays as it is.
+    Held,
+    /// The region is only the polydiscs on which the norm is smaller.
+    Lower,
+}
+
 /// A term that a state still carries: it is not settled, or belongs to the compound part.
 #[derive(Clone, Copy, Debug)]
 pub struct Open {
@@ -30,6 +40,7 @@ pub struct Open {
     /// Where its form lies among the block's coefficients.
     span: (u32, u32),
     pub reduction: Reduction,
+    pub stance: Stance,
     pub level: Level,
     /// See [`Outer::gap`].
     pub gap: i64,
@@ -38,12 +49,15 @@ pub struct Open {
 impl Open {
     pub fn new(outer: &Outer, term: usize, level: Level, reduction: Reduction) -> Self {
         let gap = if reduction == Reduction::Settled { 0 } else { outer.gap(term, level.order) };
-        Self { term: term as u32, span: (0, 0), reduction, level, gap }
+        Self { term: term as u32, span: (0, 0), reduction, stance: Stance::Free, level, gap }
     }
 
     #[inline]
     pub fn status(&self) -> Status {
-        Status { order: self.level.order, settled: self.reduction == Reduction::Settled }
+        Status {
+            order: self.level.order,
+            settled: self.reduction == Reduction::Settled || self.stance == Stance::Held,
+        }
     }
 }
 
@@ -67,13 +81,15 @@ pub struct NewBlock<E> {
     pub block: Block<E>,
     pub dropped: Dropped,
     pub share: Score,
+    /// Some term contradicts its stance on the whole cell.
+    pub is_empty: bool,
 }
 
 impl<E> NewBlock<E> {
     #[inline]
     pub fn new() -> Self {
         let block = Block { open: Vec::new(), coefficients: Vec::new() };
-        Self { block, dropped: Dropped::new(), share: Score::default() }
+        Self { block, dropped: Dropped::new(), share: Score::default(), is_empty: false }
     }
 
     #[inline]

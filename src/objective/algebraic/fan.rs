@@ -2,40 +2,43 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use smallvec::SmallVec;
 
 use super::advance::{Advance, Move};
 use super::block::{Block, Open, map_blocks};
-use super::node::{ExpressionNode, Source};
+use super::node::{ExpressionNode, Source, Whole};
 use super::outer::{Score, Status};
 use super::problem::RingOf;
+use super::residues::Digits;
 use super::state::{Axis, State};
 use super::tally::Tally;
+use crate::arith::Random;
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::objective::{Expansion, Split, Value};
+use crate::objective::{Cover, Expansion, Split, Value};
 use crate::polynomial::local::{Reduction, Substitution};
 use crate::space::Polydisc;
 
 /// The number of the child that is the state itself, which only a root is.
 const ITSELF: u32 = u32::MAX;
 
-/// A state and its children along one coordinate: one for each digit, and then the frozen one.
+/// A state and its children along one coordinate: one for each digit that matters, and then the frozen one.
 pub struct Fan<K: LocalField, R: RingOf<K>> {
     state: State<K, R>,
     variable: usize,
+    digits: Digits<R::Elem>,
 }
 
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     pub fn into_root(self) -> Result<ExpressionNode<K>> {
         let score = self.score();
-        ExpressionNode::new(Fan::new(self, 0), ITSELF, 0, score)
-    }
-
-    fn room(&self, coordinate: usize) -> u32 {
-        if let Axis::Free(room) = self.place.axes[coordinate] { room } else { 0 }
+        ExpressionNode::new(
+            Arc::new(Fan { state: self, variable: 0, digits: Digits { chosen: None, complete: true } }),
+            ITSELF,
+            0,
+            score,
+        )
     }
 
     /// The coordinates that can shrink and matter to a term.
@@ -81,11 +84,22 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     #[inline]
-    fn expand(self, depth: u32, split: &Split, children: &mut Vec<ExpressionNode<K>>) -> Result<Expansion> {
+    fn expand(
+        self,
+        depth: u32,
+        split: &mut Split,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Expansion> {
         let end = children.len().saturating_add(split.limit);
         if let (1, None, Some(only)) = (split.degree, split.choice, self.first_coordinate()) {
             return Ok(Expansion {
-                complete: Fan::new(self, only).fan_out(&[], depth + 1, end, children)?,
+                complete: Fan::new(self, only, &mut split.rng).fan_out(
+                    &[],
+                    depth + 1,
+                    end,
+                    split,
+                    children,
+                )?,
                 choices: 1,
             });
         }
@@ -95,15 +109,26 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if coordinates.is_empty() {
             return Ok(Expansion { complete: self.open().all(|(open, _)| open.status().settled), choices });
         }
-        let complete = Fan::new(self, coordinates[0]).fan_out(&coordinates[1..], depth + 1, end, children)?;
+        let complete = Fan::new(self, coordinates[0], &mut split.rng).fan_out(
+            &coordinates[1..],
+            depth + 1,
+            end,
+            split,
+            children,
+        )?;
         Ok(Expansion { complete, choices })
     }
 }
 
 impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
     #[inline(always)]
-    fn new(state: State<K, R>, variable: usize) -> Arc<Self> {
-        Arc::new(Self { state, variable })
+    fn new(state: State<K, R>, variable: usize, rng: &mut Random) -> Arc<Self> {
+        Arc::new(Self { digits: state.digits_along(variable, rng), state, variable })
+    }
+
+    #[inline]
+    fn digits(&self) -> &[R::Elem] {
+        self.digits.chosen.as_ref().unwrap_or(&self.state.problem.digits)
     }
 
     /// Adds the children along this and the `further` coordinates until there are `end` nodes, and says whether
@@ -113,21 +138,24 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
         further: &[usize],
         depth: u32,
         end: usize,
+        split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<bool> {
         let (problem, axes) = (&self.state.problem, &self.state.place.axes);
         // With every other coordinate frozen, the frozen child would be just this polydisc again.
-        let freezes = !problem.monotone && axes.iter().filter(|&&axis| axis != Axis::Frozen).count() > 1;
-        let count = problem.digits.len() + usize::from(freezes);
+        let freezes = (!problem.monotone || split.cover == Cover::Everything)
+            && axes.iter().filter(|&&axis| axis != Axis::Frozen).count() > 1;
+        let count = self.digits().len() + usize::from(freezes);
         if let [next, further @ ..] = further {
+            let mut complete = self.digits.complete;
             for child in 0..count as u32 {
-                if children.len() >= end
-                    || !Self::new(self.state(child)?, *next).fan_out(further, depth, end, children)?
-                {
+                if children.len() >= end {
                     return Ok(false);
                 }
+                complete &= Self::new(self.state(child)?, *next, &mut split.rng)
+                    .fan_out(further, depth, end, split, children)?;
             }
-            return Ok(true);
+            return Ok(complete);
         }
         let allowed = count.min(end - children.len());
         let mut tally = Tally::new(&problem.outer, allowed, *self.state.settled_total());
@@ -136,14 +164,14 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
             let score = tally.score(child);
             children.push(ExpressionNode::new(self.clone(), child as u32, depth, score)?);
         }
-        Ok(allowed == count)
+        Ok(allowed == count && self.digits.complete)
     }
 
     #[inline]
     fn toward(&self, child: u32) -> Advance<'_, K, R> {
         let (problem, variable) = (&self.state.problem, self.variable);
-        self.state.toward(problem.digits.get(child as usize).map_or(Move::Freeze(variable), |digit| {
-            Move::Narrow(Substitution { variable, offset: digit.clone(), scale: problem.uniformiser.clone() })
+        self.state.toward(self.digits().get(child as usize).map_or(Move::Freeze(variable), |digit| {
+            Move::Narrow(Substitution::along(variable, digit.clone(), problem.uniformiser.clone()))
         }))
     }
 
@@ -175,7 +203,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
 
     fn add_block(&self, block: &Block<R::Elem>, count: usize, tally: &mut Tally<'_>) -> Result<()> {
         let (problem, variable) = (&*self.state.problem, self.variable);
-        let (ring, digits, mut scratch) = (&problem.ring, &problem.digits[..], Vec::new());
+        let (ring, digits, mut scratch) = (&problem.ring, self.digits(), Vec::new());
         for open in &block.open {
             let (number, form, status) = (open.term as usize, block.form(open), open.status());
             let (term, settled) = (&problem.terms[number], Status { settled: true, ..status });
@@ -209,6 +237,10 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
 }
 
 impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
+    fn whole(&self) -> &dyn Whole {
+        &*self.state.problem
+    }
+
     fn polydisc(&self, child: u32) -> Polydisc<K> {
         let problem = &self.state.problem;
         if child == ITSELF {
@@ -233,22 +265,22 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
-        self.state(child)?.expand(depth, split, children)
+        let state = self.state(child)?;
+        if split.cover == Cover::Cells && state.allows_cells() {
+            return state.branch(depth, split, children);
+        }
+        if split.cover == Cover::Cells && split.limit > 1 {
+            state.dive(depth, &mut split.rng, children)?;
+            split.limit -= 1;
+        }
+        state.expand(depth, split, children)
     }
 
-    fn key(&self, child: u32) -> u64 {
-        if child == ITSELF { self.state.place.key } else { self.toward(child).key() }
-    }
-
-    fn resolution(&self) -> Value {
-        self.state.problem.resolution()
+    fn key(&self, child: u32) -> Option<u64> {
+        Some(if child == ITSELF { self.state.place.key } else { self.toward(child).key() })
     }
 
     fn work(&self) -> usize {
-        4 * self.state.size + 60 * self.state.blocks().iter().map(|block| block.open.len()).sum::<usize>()
-    }
-
-    fn heap_size(&self) -> usize {
-        self.state.problem.bytes.load(Ordering::Relaxed)
+        self.state.cost()
     }
 }

@@ -21,6 +21,7 @@ const WIDE_DIGITS: u32 = 8;
 
 /// Something with numbered children, which knows all about each.
 pub trait Source<K: LocalField>: Send + Sync {
+    fn whole(&self) -> &dyn Whole;
     fn polydisc(&self, child: u32) -> Polydisc<K>;
     fn value(&self, child: u32) -> Value;
     fn bound(&self, child: u32) -> Value;
@@ -31,9 +32,19 @@ pub trait Source<K: LocalField>: Send + Sync {
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion>;
-    fn key(&self, child: u32) -> u64;
+
+    fn key(&self, _child: u32) -> Option<u64> {
+        None
+    }
+
+    fn work(&self) -> usize {
+        0
+    }
+}
+
+/// What is the same for every node of a search.
+pub trait Whole {
     fn resolution(&self) -> Value;
-    fn work(&self) -> usize;
     fn heap_size(&self) -> usize;
 }
 
@@ -121,11 +132,11 @@ impl<K: LocalField> Node for ExpressionNode<K> {
     }
 
     fn resolution(&self) -> Value {
-        self.source.resolution()
+        self.source.whole().resolution()
     }
 
     fn key(&self) -> Option<u64> {
-        Some(self.source.key(self.child))
+        self.source.key(self.child)
     }
 
     fn work(&self) -> usize {
@@ -133,7 +144,7 @@ impl<K: LocalField> Node for ExpressionNode<K> {
     }
 
     fn heap_size(&self, _count: usize) -> usize {
-        self.source.heap_size()
+        self.source.whole().heap_size()
     }
 }
 

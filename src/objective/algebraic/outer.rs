@@ -152,6 +152,22 @@ impl Outer {
         self.trends.iter().all(|&trend| trend == Trend::Rising)
     }
 
+    pub fn is_rising(&self, term: usize) -> bool {
+        self.trends[term] == Trend::Rising
+    }
+
+    pub fn is_falling(&self, term: usize) -> bool {
+        self.trends[term] == Trend::Falling
+    }
+
+    /// Whether the value stays finite when norms reach zero.
+    pub fn is_bounded(&self) -> bool {
+        let is_finite = |range: Interval<Estimate>| range.least.is_finite() && range.most.is_finite();
+        let unit = Interval::up_to(Estimate::from(1.0));
+        is_finite(self.compound.range(&|_| unit.clone()))
+            && self.shapes.iter().all(|shape| is_finite(shape.formula.range(&|()| unit.clone())))
+    }
+
     #[inline]
     pub fn is_summand(&self, term: usize) -> bool {
         term < self.summands.len()

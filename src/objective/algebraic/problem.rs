@@ -1,9 +1,10 @@
 //! What all the nodes of one search share, and local forms from the exact input.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::block::{BLOCK, map_blocks};
+use super::node::Whole;
 use super::outer::{Outer, Score, VANISHED};
 use crate::arith::{FiniteField, Ring, Truncated};
 use crate::error::{Error, Result};
@@ -13,7 +14,7 @@ use crate::polynomial::local::{Cell, Substitution, Support, Supports, make_primi
 use crate::polynomial::{Monomial, Names, Polynomial, Sparse};
 use crate::space::{Disc, Polydisc, Polydiscs};
 
-/// The largest residue field whose children are all listed.
+/// The largest residue field whose elements are ever listed.
 const MOST_LISTED: u32 = 1024;
 
 /// A truncated ring of the field `K`.
@@ -33,8 +34,9 @@ pub struct Problem<K: LocalField, R: RingOf<K>> {
     pub room: Vec<Option<u32>>,
     shifts: Vec<i64>,
     pub uniformiser: R::Elem,
-    /// Every digit, in order.
+    /// Every digit in order, or none if there are too many.
     pub digits: Vec<R::Elem>,
+    finest: OnceLock<Vec<(i64, i64)>>,
     /// The bytes in all the live states.
     pub bytes: AtomicUsize,
 }
@@ -61,6 +63,35 @@ impl<K: LocalField> Term<K> {
         self.noise.is_empty()
     }
 
+    pub fn depends_on(&self, field: &K, variable: usize) -> bool {
+        let occurs =
+            |place: u32| self.coefficients.get(place as usize).is_some_and(|c| !field.exact().is_zero(c));
+        self.support.multiples(variable).iter().any(|multiple| occurs(multiple.place)) || !self.is_exact()
+    }
+
+    /// The digits of the coefficients that cancel where the term has this order.
+    pub fn lost(&self, order: i64) -> u32 {
+        order.saturating_sub(self.order).max(0) as u32
+    }
+
+    /// The local form on a cell, in a ring with more digits than it loses.
+    pub fn on<R: RingOf<K>>(&self, ring: &R, cell: &Cell<K::Element>) -> Sparse<R::Elem> {
+        let mut form = vec![ring.zero(); self.support.len()];
+        self.pull_back(ring, cell, &mut form);
+        self.support.gather(ring, form)
+    }
+
+    /// Whether the term is exactly zero on a polydisc, which only its fixed coordinates can make it.
+    pub fn vanishes_on(&self, field: &K, cell: &Cell<K::Element>) -> bool {
+        let mut form = self.coefficients.clone();
+        for row in
+            cell.0.iter().filter(|row| field.exact().is_zero(&row.scale) && !self.coefficients.is_empty())
+        {
+            self.support.substitute(field.exact(), &mut form, row);
+        }
+        form.iter().all(|c| field.exact().is_zero(c))
+    }
+
     /// The local form on a cell, unless it vanishes in this ring.
     fn pull_back<R: RingOf<K>>(
         &self,
@@ -81,13 +112,8 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         if !names.is_empty() {
             space.start.check_in(field, names.len())?;
         }
-        let size = ring.residues().size();
-        if size > MOST_LISTED.into() {
-            return Err(Error::TooLarge { what: "p", found: size.to_string(), limit: MOST_LISTED.into() });
-        }
-        let digits = (0..u32::try_from(size).unwrap_or(0))
-            .map(|n| ring.digit(&ring.residues().nth(&n.into())))
-            .collect();
+        let listed = u32::try_from(ring.residues().size()).ok().filter(|&size| size <= MOST_LISTED);
+        let digits = (0..listed.unwrap_or(0)).map(|n| ring.digit(&ring.residues().nth(&n.into()))).collect();
         let shift = |disc: &Disc<K>| {
             disc.order(field).into_iter().chain(field.order(disc.centre())).fold(0, i64::min)
         };
@@ -95,7 +121,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         let rows = discs.iter().zip(&shifts).enumerate().map(|(variable, (disc, &shift))| {
             let (zero, one) = (field.exact().zero(), field.exact().one());
             let scale = disc.order(field).map_or(zero, |order| field.shift(&one, order - shift));
-            Substitution { variable, offset: field.shift(disc.centre(), -shift), scale }
+            Substitution::along(variable, field.shift(disc.centre(), -shift), scale)
         });
         let room = |disc: &Disc<K>| Some((space.finest_order() - disc.order(field)?).max(0) as u32);
         let (outer, polynomials) = Outer::new(&expression.formula, field.prime(), field.ramification());
@@ -111,6 +137,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
             uniformiser: ring.shift_up(&ring.one(), 1),
             digits,
             ring,
+            finest: OnceLock::new(),
             bytes: AtomicUsize::new(0),
         };
         let (supports, blocks) = (Supports::new(discs.len())?, polynomials.chunks(BLOCK).collect::<Vec<_>>());
@@ -166,7 +193,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         if term.coefficients.is_empty() {
             return Level { order: VANISHED, known: 0 };
         }
-        let (digits, lost) = (self.ring.digits(), at_least.saturating_sub(term.order).max(0) as u32);
+        let (digits, lost) = (self.ring.digits(), term.lost(at_least));
         if lost < digits / 2
             && let Some(level) = term.pull_back(&self.ring, cell, form)
         {
@@ -184,11 +211,19 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         }
     }
 
+    /// A term's order on a polydisc, which may be fixed in more coordinates than the start is.
+    pub fn order_on(&self, term: &Term<K>, cell: &Cell<K::Element>) -> i64 {
+        let mut form = vec![self.ring.zero(); term.support.len()];
+        match term.pull_back(&self.ring, cell, &mut form) {
+            Some(level) => level.order,
+            None if term.vanishes_on(&self.field, cell) => VANISHED,
+            None => self.load(term, cell, term.order + i64::from(self.ring.digits()), &mut form).order,
+        }
+    }
+
     /// Fails unless the digits of a term's coefficients fix its order and its reduction on a cell.
     pub fn check_noise(&self, term: &Term<K>, cell: &Cell<K::Element>, order: i64) -> Result<()> {
-        let size = |i: usize| {
-            [&cell.0[i].offset, &cell.0[i].scale].into_iter().filter_map(|c| self.field.order(c)).min()
-        };
+        let size = |i: usize| cell.0[i].entries().filter_map(|c| self.field.order(c)).min();
         let noise = |(monomial, n): &(Monomial, i64)| {
             monomial.factors().try_fold(*n, |sum, (i, k)| Some(sum + size(i)? * i64::from(k)))
         };
@@ -210,13 +245,15 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         Polydisc::of(field, discs)
     }
 
-    /// How far the objective can move within one smallest polydisc.
-    pub fn resolution(&self) -> Value {
-        let blocks: Vec<_> = self.terms.chunks(BLOCK).collect();
-        let orders = map_blocks(&blocks, true, |terms| {
-            terms.iter().map(|term| self.finest_order(term)).collect::<Vec<_>>()
-        });
-        self.outer.movement(&orders.concat())
+    /// [`finest_order`](Self::finest_order) for each term.
+    pub fn finest_orders(&self) -> &[(i64, i64)] {
+        self.finest.get().unwrap_or_else(|| {
+            // Outside the lock, since a thread that waits for the pool may be handed work that needs the lock too.
+            let orders =
+                |terms: &&[Term<K>]| terms.iter().map(|term| self.finest_order(term)).collect::<Vec<_>>();
+            let orders = map_blocks(&self.terms.chunks(BLOCK).collect::<Vec<_>>(), true, orders).concat();
+            self.finest.get_or_init(|| orders)
+        })
     }
 
     /// A term's order on the start, and an order that it must have reached on any smallest polydisc within
@@ -235,5 +272,15 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
             }
         }
         (order, order.saturating_add(drop.into()))
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> Whole for Problem<K, R> {
+    fn resolution(&self) -> Value {
+        self.outer.movement(self.finest_orders())
+    }
+
+    fn heap_size(&self) -> usize {
+        self.bytes.load(Ordering::Relaxed)
     }
 }

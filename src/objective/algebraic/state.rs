@@ -50,7 +50,9 @@ pub struct State<K: LocalField, R: RingOf<K>> {
     pub settled: Option<Arc<Settled>>,
     blocks: SmallVec<[Block<R::Elem>; 1]>,
     /// The number of coefficients in all the forms.
-    pub size: usize,
+    size: usize,
+    /// Its region holds no polydisc.
+    pub is_empty: bool,
     bytes: usize,
 }
 
@@ -85,7 +87,15 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         place: Place<K::Element, R::Elem>,
         settled: Option<Arc<Settled>>,
     ) -> Self {
-        Self { problem: problem.clone(), place, settled, blocks: SmallVec::new(), size: 0, bytes: 0 }
+        Self {
+            problem: problem.clone(),
+            place,
+            settled,
+            blocks: SmallVec::new(),
+            size: 0,
+            is_empty: false,
+            bytes: 0,
+        }
     }
 
     /// Makes a block from each source, on several threads if they are `heavy`.
@@ -110,7 +120,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     #[inline(always)]
-    fn add(&mut self, NewBlock { block, dropped, share: mut total }: NewBlock<R::Elem>) {
+    fn add(&mut self, NewBlock { block, dropped, share: mut total, is_empty }: NewBlock<R::Elem>) {
         // This covers the allocator's overhead, and a share of the trail and of the settled terms.
         let mut bytes = size_of::<Self>() + 256;
         if !dropped.is_empty() {
@@ -123,6 +133,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
                 + block.coefficients.capacity() * self.problem.ring.element_size();
             self.blocks.push(block);
         }
+        self.is_empty |= is_empty;
         self.bytes += bytes;
         self.problem.bytes.fetch_add(bytes, Ordering::Relaxed);
     }
@@ -171,6 +182,17 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     #[inline]
     pub fn blocks(&self) -> &[Block<R::Elem>] {
         &self.blocks
+    }
+
+    /// Roughly the nanoseconds that one pass over the forms takes.
+    pub fn cost(&self) -> usize {
+        4 * self.size + 60 * self.blocks.iter().map(|block| block.open.len()).sum::<usize>()
+    }
+
+    /// The times that a coordinate can still shrink.
+    #[inline]
+    pub fn room(&self, coordinate: usize) -> u32 {
+        if let Axis::Free(room) = self.place.axes[coordinate] { room } else { 0 }
     }
 
     /// Whether it pays to share the blocks among threads.

@@ -14,7 +14,7 @@ use super::optimiser::at_least_one;
 use super::{Context, Optimiser, StopReason};
 use crate::error::{Error, Result};
 use crate::objective::{Estimate, Node};
-use policy::Rewards;
+use policy::Scale;
 pub use policy::{Backup, Commit, Statistics};
 use tree::{ROOT, Tree, Vertex};
 
@@ -23,11 +23,10 @@ const MOST_WALKS: usize = 16;
 
 /// Monte Carlo tree search, by default with the UCT rule.
 ///
-/// A simulation walks from the root until nothing below can improve on the best. It tries each child of a node
-/// once, the most promising by bound and value first, and after that takes the child that the selection rule scores
-/// highest. Its loss is the least value that it ends on. Losses shrink by a factor of p a level, so its reward is
-/// scale-free: the share of recent simulations that did worse. Where nodes are costly, several simulations walk
-/// at once, so that threads can share their leaves.
+/// A simulation walks from the root to the child that the selection rule scores highest, expanding as it goes, until
+/// nothing below can improve on the best or its [`patience`](Self::patience) runs out. Its loss is the least value
+/// that it ends on. Losses shrink by a factor of p a level, so rewards are scale-free: see [`Statistics`]. Where
+/// nodes are costly, several simulations walk at once, so that threads can share their leaves.
 ///
 /// ```
 /// use polydisc::{Backup, Commit, Mcts, Optimiser, Polydiscs, Polynomial, Qp};
@@ -46,8 +45,8 @@ pub struct Mcts<N> {
     commit: Option<(usize, Commit)>,
     every_coordinate: bool,
     merge: bool,
+    patience: usize,
     tree: Tree<N>,
-    rewards: Rewards,
     /// The simulations under way, each from the root.
     paths: Vec<Vec<u32>>,
     /// The simulations since the root last moved.
@@ -59,14 +58,14 @@ impl<N> Default for Mcts<N> {
     fn default() -> Self {
         Self {
             degree: 1,
-            exploration: std::f64::consts::SQRT_2,
+            exploration: 0.25,
             backup: Backup::Mean,
             selection: Arc::new(Statistics::uct),
             commit: None,
             every_coordinate: false,
             merge: true,
+            patience: 8,
             tree: Tree::default(),
-            rewards: Rewards::default(),
             paths: Vec::new(),
             simulations: 0,
             children: Vec::new(),
@@ -75,7 +74,7 @@ impl<N> Default for Mcts<N> {
 }
 
 impl<N> Mcts<N> {
-    /// UCT with an exploration constant of √2, mean back-up and a branching degree of 1. It never commits.
+    /// UCT with an exploration constant of 1/4, mean back-up, a patience of 8 and a branching degree of 1. It never commits.
     pub fn new() -> Self {
         Self::default()
     }
@@ -115,6 +114,13 @@ impl<N> Mcts<N> {
     #[must_use]
     pub fn every_coordinate(self, every_coordinate: bool) -> Self {
         Self { every_coordinate, ..self }
+    }
+
+    /// Sets how many steps in a row may fail to lower the value before a simulation ends, if the objective has no
+    /// bound to end it. A later simulation can go on from there.
+    #[must_use]
+    pub fn patience(self, patience: usize) -> Self {
+        Self { patience, ..self }
     }
 
     /// Sets whether paths that lead to one polydisc share its statistics and subtree. By default they do.
@@ -161,10 +167,17 @@ impl<N: Node> Mcts<N> {
         loop {
             let next = match path.last() {
                 None => ROOT,
-                Some(&at) if !self.tree[at].is_expanded() => return,
+                Some(&at) if !self.tree[at].is_expanded() => {
+                    return if self.has_stalled(path) {
+                        self.back_up(at, path)
+                    };
+                }
                 Some(&at) => match self.select(at, context) {
                     Some(child) => child,
-                    None => return self.back_up(at, path),
+                    None => {
+                        self.tree[at].exhausted = true;
+                        return self.back_up(at, path);
+                    }
                 },
             };
             // A visit counts before its reward does, which steers the other simulations elsewhere.
@@ -173,19 +186,35 @@ impl<N: Node> Mcts<N> {
         }
     }
 
+    /// Whether the last `patience` steps were all new ground, and none of them lowered the value.
+    fn has_stalled(&self, path: &[u32]) -> bool {
+        let Some(first) = path.len().checked_sub(self.patience.saturating_add(1)) else { return false };
+        let (first, last) = (&self.tree[path[first]], &self.tree[path[path.len() - 1]].node);
+        first.visits == 2
+            && last.bound_estimate().is_none()
+            && last.estimate().rank() >= first.node.estimate().rank()
+    }
+
     /// The child to walk to, if any is still worth it.
     fn select(&mut self, at: u32, context: &Context<N>) -> Option<u32> {
         loop {
-            let parent = &self.tree[at];
-            let score = |child: &Vertex<N>| match child.visits {
-                0 => f64::INFINITY,
-                visits => (self.selection)(&Statistics {
-                    reward: child.reward(self.backup),
-                    visits,
-                    parent_visits: parent.visits.max(visits),
+            let siblings = self.tree.children(at).map(|child| &self.tree[child]);
+            let tried = Scale::of(
+                siblings.clone().filter(|child| child.visits > 1).map(|child| child.loss(self.backup)),
+            );
+            let untried = Scale::of(siblings.map(|child| child.own_loss));
+            let score = |child: &Vertex<N>| {
+                (self.selection)(&Statistics {
+                    reward: if child.visits > 1 {
+                        tried.reward(child.loss(self.backup))
+                    } else {
+                        untried.reward(child.own_loss)
+                    },
+                    visits: child.visits,
+                    parent_visits: self.tree[at].visits,
                     depth: child.node.depth(),
                     exploration: self.exploration,
-                }),
+                })
             };
             let chosen = self.tree.best_child(at, score)?;
             if context.can_improve(&self.tree[chosen].node) {
@@ -196,10 +225,8 @@ impl<N: Node> Mcts<N> {
     }
 
     fn back_up(&mut self, end: u32, path: &mut Vec<u32>) {
-        self.tree[end].exhausted = true;
         let loss = self.tree[end].least_loss;
-        let reward = self.rewards.of(loss);
-        path.drain(..).for_each(|vertex| self.tree[vertex].record(loss, reward));
+        path.drain(..).for_each(|vertex| self.tree[vertex].record(loss));
         self.simulations += 1;
     }
 
@@ -212,7 +239,7 @@ impl<N: Node> Mcts<N> {
             self.paths.clear();
             self.simulations = 0;
         }
-        let mut fewest_visits = 2;
+        let mut fewest_visits = 4;
         while context.is_over_memory(self.tree.bytes(), self.tree.len()) {
             if self.tree.len() == 1 {
                 return ControlFlow::Break(StopReason::Memory);
@@ -234,7 +261,7 @@ impl<N: Node> Optimiser<N> for Mcts<N> {
             )));
         }
         self.tree = Tree::new(context.root().clone());
-        (self.rewards, self.paths, self.simulations, self.children) = Default::default();
+        (self.paths, self.simulations, self.children) = Default::default();
         at_least_one("number of simulations", self.commit.map_or(1, |commit| commit.0))?;
         at_least_one("branching degree", self.degree)
     }

@@ -1,9 +1,9 @@
 //! The choices that make one tree search differ from another.
 
-/// How the rewards of the simulations through a node make up its own.
+/// How the losses of the simulations through a node make up its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Backup {
-    /// Their mean.
+    /// The mean of their logarithms.
     Mean,
     /// The best of them.
     Best,
@@ -14,13 +14,13 @@ pub enum Backup {
 pub enum Commit {
     /// The one that was visited most.
     Visits,
-    /// The one with the best mean reward.
+    /// The one with the least mean loss.
     Mean,
     /// The one under which the least loss was found.
     BestLoss,
 }
 
-/// What a selection rule knows of a child that has been tried.
+/// What a selection rule knows of a child.
 ///
 /// ```
 /// use polydisc::{ExpressionNode, Mcts, Statistics};
@@ -32,11 +32,12 @@ pub enum Commit {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Statistics {
-    /// The backed-up reward, from 0 to 1.
+    /// The backed-up loss on a logarithmic scale, from 0 for the worst sibling to 1 for the best. A child
+    /// that has not been tried is placed by its own value among those of its siblings.
     pub reward: f64,
-    /// The simulations that have passed through the child.
+    /// The simulations that have passed through the child, and one for its own evaluation.
     pub visits: u32,
-    /// The simulations that have passed through its parent.
+    /// The same for its parent.
     pub parent_visits: u32,
     /// The child's depth.
     pub depth: u32,
@@ -51,25 +52,16 @@ impl Statistics {
     }
 }
 
-/// Turns losses into rewards by their rank among recent ones.
-#[derive(Clone, Debug, Default)]
-pub struct Rewards {
-    recent: Vec<i64>,
-    seen: usize,
-}
+/// The best and the worst among some losses.
+pub struct Scale(f64, f64);
 
-impl Rewards {
-    const WINDOW: usize = 128;
+impl Scale {
+    pub fn of(losses: impl Iterator<Item = f64>) -> Self {
+        losses.fold(Self(f64::MAX, f64::MIN), |Self(best, worst), loss| Self(best.min(loss), worst.max(loss)))
+    }
 
-    /// The share of recent losses that are above this one, with ties counting half.
-    pub fn of(&mut self, loss: i64) -> f64 {
-        match self.recent.get_mut(self.seen % Self::WINDOW) {
-            Some(oldest) => *oldest = loss,
-            None => self.recent.push(loss),
-        }
-        self.seen += 1;
-        let halves: usize =
-            self.recent.iter().map(|&other| usize::from(other >= loss) + usize::from(other > loss)).sum();
-        halves as f64 / (2 * self.recent.len()) as f64
+    pub fn reward(&self, loss: f64) -> f64 {
+        let Self(best, worst) = *self;
+        if worst > best { (worst - loss) / (worst - best) } else { 1.0 }
     }
 }

@@ -14,10 +14,13 @@ pub struct Vertex<N> {
     pub node: N,
     /// Where its children are among the edges, once it is expanded.
     edges: Option<Range<u32>>,
+    /// Its own evaluation counts as the first.
     pub visits: u32,
-    total_reward: f64,
-    best_reward: f32,
-    /// The rank of the least value found at or below it.
+    /// The visits that have ended, and the sum of their losses.
+    results: u32,
+    total_loss: f64,
+    pub own_loss: f64,
+    /// A loss is the [`rank`](crate::Estimate::rank) of a value, which is close to its logarithm.
     pub least_loss: i64,
     /// Nothing below it is left to try.
     pub exhausted: bool,
@@ -28,24 +31,24 @@ impl<N> Vertex<N> {
         self.edges.is_some()
     }
 
-    pub fn record(&mut self, loss: i64, reward: f64) {
-        self.total_reward += reward;
-        self.best_reward = self.best_reward.max(reward as f32);
+    pub fn record(&mut self, loss: i64) {
+        self.results = self.results.saturating_add(1);
+        self.total_loss += loss as f64;
         self.least_loss = self.least_loss.min(loss);
     }
 
-    pub fn reward(&self, backup: Backup) -> f64 {
+    pub fn loss(&self, backup: Backup) -> f64 {
         match backup {
-            Backup::Mean => self.total_reward / f64::from(self.visits.max(1)),
-            Backup::Best => self.best_reward.into(),
+            Backup::Mean => self.total_loss / f64::from(self.results),
+            Backup::Best => self.least_loss as f64,
         }
     }
 
     pub fn merit(&self, rule: Commit) -> f64 {
         match rule {
             Commit::Visits => self.visits.into(),
-            Commit::Mean => self.reward(Backup::Mean),
-            Commit::BestLoss => -(self.least_loss as f64),
+            Commit::Mean => -self.loss(Backup::Mean),
+            Commit::BestLoss => -self.loss(Backup::Best),
         }
     }
 }
@@ -86,9 +89,10 @@ impl<N: Node> Tree<N> {
         self.vertices.push(Vertex {
             node,
             edges: None,
-            visits: 0,
-            total_reward: 0.0,
-            best_reward: 0.0,
+            visits: 1,
+            results: 1,
+            own_loss: least_loss as f64,
+            total_loss: least_loss as f64,
             least_loss,
             exhausted: false,
         });
@@ -112,12 +116,13 @@ impl<N: Node> Tree<N> {
         self[at].least_loss = self[at].least_loss.min(loss.unwrap_or(i64::MAX));
     }
 
-    fn open_children(&self, at: u32) -> impl Iterator<Item = u32> {
+    pub fn children(&self, at: u32) -> impl Iterator<Item = u32> + Clone {
         let edges = self[at].edges.clone().unwrap_or_default();
-        self.edges[edges.start as usize..edges.end as usize]
-            .iter()
-            .copied()
-            .filter(|&child| !self[child].exhausted)
+        self.edges[edges.start as usize..edges.end as usize].iter().copied()
+    }
+
+    fn open_children(&self, at: u32) -> impl Iterator<Item = u32> {
+        self.children(at).filter(|&child| !self[child].exhausted)
     }
 
     /// The first child with the highest score among those that are not exhausted.

@@ -11,6 +11,9 @@ use crate::polynomial::{Monomial, Sparse};
 
 const SIZE: Limit = Limit { what: "the number of Taylor coefficients of a polynomial", most: 1 << 20 };
 
+/// A polynomial gets every monomial up to its degree, so that it can be sheared, if those are this few.
+const FULL: usize = 512;
+
 /// Monomials that include every divisor of each, so that a Taylor shift stays among them.
 ///
 /// They rise in order: place 0 is the constant, and place `1 + i` is variable `i`.
@@ -19,6 +22,9 @@ pub struct Support {
     monomials: Vec<Monomial>,
     /// For each variable, the monomials that it divides, by falling exponent.
     multiples: Vec<Vec<Multiple>>,
+    /// For each variable, the place of its product with each monomial. Empty unless every monomial up to the
+    /// degree is here.
+    products: Vec<Vec<u32>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +49,7 @@ impl Support {
         }
         let mut monomials: Vec<_> = found.into_iter().collect();
         monomials.sort_unstable_by(|a, b| a.degree().cmp(&b.degree()).then_with(|| b.cmp(a)));
-        let mut support = Self { monomials, multiples: vec![Vec::new(); dimension] };
+        let mut support = Self { monomials, multiples: vec![Vec::new(); dimension], products: Vec::new() };
         for place in 0..support.len() {
             let monomial = &support.monomials[place];
             for (i, exponent) in monomial.factors() {
@@ -52,7 +58,24 @@ impl Support {
             }
         }
         support.multiples.iter_mut().for_each(|list| list.sort_by_key(|m| std::cmp::Reverse(m.exponent)));
+        if support.len() > 1 + dimension && support.len() as f64 == count_up_to(dimension, support.degree()) {
+            let products = |multiples: &Vec<Multiple>| {
+                let mut products = vec![0; multiples.len()];
+                multiples.iter().for_each(|multiple| products[multiple.quotient as usize] = multiple.place);
+                products
+            };
+            support.products = support.multiples.iter().map(products).collect();
+        }
         Ok(support)
+    }
+
+    fn degree(&self) -> u32 {
+        self.monomials.last().map_or(0, Monomial::degree)
+    }
+
+    /// Whether a substitution with shears stays among these monomials.
+    pub fn can_shear(&self) -> bool {
+        self.len() == 1 + self.dimension() || !self.products.is_empty()
     }
 
     fn place(&self, monomial: &Monomial) -> usize {
@@ -92,13 +115,29 @@ impl Support {
         form
     }
 
+    /// The polynomial with these coefficients.
+    pub fn gather<R: Ring>(&self, ring: &R, form: Vec<R::Elem>) -> Sparse<R::Elem> {
+        Sparse::new(ring, self.monomials.iter().cloned().zip(form))
+    }
+
     /// Changes one variable of a form in place.
     #[inline(always)]
     pub fn substitute<R: Ring>(&self, ring: &R, form: &mut [R::Elem], change: &Substitution<R::Elem>) {
         if self.len() > 1 + self.dimension() {
-            return substitute_powers(ring, form, self.multiples(change.variable), change);
+            let multiples = self.multiples(change.variable);
+            for (k, shear) in &change.shears {
+                for round in 1..=multiples.first().map_or(0, |top| top.exponent) {
+                    divide(ring, form, multiples, round, shear, |quotient| {
+                        self.products[*k][quotient as usize]
+                    });
+                }
+            }
+            return substitute_powers(ring, form, multiples, change);
         }
         let place = 1 + change.variable;
+        for (k, shear) in &change.shears {
+            form[1 + k] = ring.mul_add(&form[place], shear, &form[1 + k]);
+        }
         form[0] = ring.mul_add(&form[place], &change.offset, &form[0]);
         form[place] = ring.mul(&form[place], &change.scale);
     }
@@ -125,7 +164,41 @@ fn substitute_powers<R: Ring>(
     }
 }
 
-/// Repeated synthetic division, on all the lines of monomials along one variable at once.
+/// One round of synthetic division by `u - by·w`, on all the lines of monomials along `u` at once. `times` gives the
+/// place of `w` times a monomial.
+#[inline]
+fn divide<R: Ring>(
+    ring: &R,
+    form: &mut [R::Elem],
+    multiples: &[Multiple],
+    round: u32,
+    by: &R::Elem,
+    times: impl Fn(u32) -> u32,
+) {
+    for multiple in multiples.iter().take_while(|m| m.exponent >= round) {
+        let (from, to) = (multiple.place as usize, times(multiple.quotient) as usize);
+        form[to] = ring.mul_add(&form[from], by, &form[to]);
+    }
+}
+
+/// The number of monomials up to a degree. A float cannot overflow, and is exact for any that fit in memory.
+fn count_up_to(dimension: usize, degree: u32) -> f64 {
+    (1..=dimension).fold(1.0, |count, i| count * (f64::from(degree) + i as f64) / i as f64)
+}
+
+/// Every monomial of exactly this degree in the first `dimension` variables.
+fn of_degree(dimension: usize, degree: u32) -> Vec<Monomial> {
+    match dimension.checked_sub(1) {
+        Some(last) if last > 0 && degree > 0 => {
+            let with = |k| {
+                of_degree(last, degree - k).into_iter().map(move |monomial| monomial.with_exponent(last, k))
+            };
+            (0..=degree).flat_map(with).collect()
+        }
+        _ => vec![Monomial::power(0, degree)],
+    }
+}
+
 fn taylor_shift<R: Ring>(
     ring: &R,
     form: &mut [R::Elem],
@@ -134,10 +207,7 @@ fn taylor_shift<R: Ring>(
 ) {
     let mut power = change.scale.clone();
     for round in 1..=multiples.first().map_or(0, |top| top.exponent) {
-        for multiple in multiples.iter().take_while(|m| m.exponent >= round) {
-            let (from, to) = (multiple.place as usize, multiple.quotient as usize);
-            form[to] = ring.mul_add(&form[from], &change.offset, &form[to]);
-        }
+        divide(ring, form, multiples, round, &change.offset, |quotient| quotient);
         // The powers below `round` are now final, and scaling is about to wipe out the others.
         if ring.is_zero(&power) {
             break;
@@ -161,12 +231,20 @@ impl Supports {
         if f.degree() <= 1 {
             return Ok(self.affine.clone());
         }
-        let tops: Vec<_> = f.terms().iter().map(|term| &term.0).filter(|m| m.degree() > 1).cloned().collect();
+        let (dimension, terms) = (self.affine.dimension(), f.terms().iter().map(|term| &term.0));
+        let is_full = count_up_to(dimension, f.degree()) <= FULL.max(4 * terms.len()) as f64;
+        // A full support depends on the degree alone, and one monomial stands for it.
+        let tops: Vec<_> = if is_full {
+            vec![Monomial::power(dimension, f.degree())]
+        } else {
+            terms.filter(|m| m.degree() > 1).cloned().collect()
+        };
         let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(support) = others.get(&tops) {
             return Ok(support.clone());
         }
-        let support = Arc::new(Support::new(self.affine.dimension(), tops.iter().cloned())?);
+        let all = if is_full { of_degree(dimension, f.degree()) } else { tops.clone() };
+        let support = Arc::new(Support::new(dimension, all.into_iter())?);
         others.insert(tops, support.clone());
         Ok(support)
     }

@@ -1,7 +1,9 @@
 //! The least value of an objective over polydiscs.
 
 use clap::Args;
-use polydisc::{Expression, LocalField, Optimiser, Outcome, Polydisc, Polydiscs, Rational, StopReason};
+use polydisc::{
+    Expression, LocalField, Optimiser, Outcome, Polydisc, Polydiscs, Rational, Regions, StopReason,
+};
 use serde_json::{Value, json};
 
 use crate::fields::Fields;
@@ -35,7 +37,12 @@ pub struct Method {
     /// Also print the best value against evaluations
     #[arg(long)]
     history: bool,
+    /// Also list the optimal regions, up to this many
+    #[arg(long, value_name = "COUNT", num_args = 0..=1, require_equals = true, default_missing_value = "100")]
+    regions: Option<usize>,
 }
+
+type Found<K> = (Outcome<Polydisc<K>>, Option<Regions<K>>);
 
 impl Task for Minimise {
     fn from_json(fields: &mut Fields) -> Result<Self> {
@@ -50,8 +57,8 @@ impl Task for Minimise {
             Some(region) => region.polydisc(field).map_err(|error| format!("in the start: {error}"))?,
             None => Polydisc::unit(field, variables.len()),
         };
-        let (outcome, seconds) = timed(|| self.method.minimise(&objective, start, settings))?;
-        Ok((Box::new(Minimum { variables, outcome, history: self.method.history }), seconds))
+        let ((outcome, regions), seconds) = timed(|| self.method.minimise(&objective, start, settings))?;
+        Ok((Box::new(Minimum { variables, outcome, regions, history: self.method.history }), seconds))
     }
 }
 
@@ -62,6 +69,7 @@ impl Method {
         Ok(Self {
             choice: Choice::from_json(fields)?,
             tolerance: fields.optional("tolerance")?.map(text),
+            regions: fields.optional("regions")?,
             memory: fields.optional("memory")?,
             history: fields.optional("history")?.unwrap_or(false),
         })
@@ -72,7 +80,7 @@ impl Method {
         objective: &Expression,
         start: Polydisc<K>,
         settings: &Settings,
-    ) -> Result<Outcome<Polydisc<K>>> {
+    ) -> Result<Found<K>> {
         if settings.evaluations == Some(0) {
             return Err("a search needs at least 1 evaluation, for its start".into());
         }
@@ -88,13 +96,19 @@ impl Method {
         if let Some(mebibytes) = self.memory {
             search = search.memory(mebibytes.saturating_mul(1 << 20));
         }
-        let outcome = watch::run(search, settings);
+        let (outcome, regions) = watch::run(search, settings, |search| match self.regions {
+            Some(most) => {
+                let (outcome, regions) = search.run_for_regions(most);
+                (outcome, Some(regions))
+            }
+            None => (search.run(), None),
+        });
         match &outcome.failure {
             Some(error) => {
                 let (best, value) = (&outcome.best, real_text(&outcome.value));
                 Err(format!("{error}; the best until then was {value}, on {best}").into())
             }
-            None => Ok(outcome),
+            None => Ok((outcome, regions)),
         }
     }
 }
@@ -102,6 +116,7 @@ impl Method {
 struct Minimum<K: LocalField> {
     variables: Vec<String>,
     outcome: Outcome<Polydisc<K>>,
+    regions: Option<Regions<K>>,
     history: bool,
 }
 
@@ -123,6 +138,10 @@ impl<K: LocalField> Answer for Minimum<K> {
             ("evaluations", outcome.evaluations.into()),
             ("tolerance", real_json(&outcome.tolerance)),
         ];
+        if let Some(regions) = &self.regions {
+            fields.push(("regions", regions.polydiscs.iter().map(polydisc_json).collect()));
+            fields.push(("regions_complete", regions.complete.into()));
+        }
         if self.history {
             let points =
                 outcome.history.iter().map(|at| json!([at.evaluations, real_json(&at.value.into())]));
@@ -144,6 +163,15 @@ impl<K: LocalField> Answer for Minimum<K> {
             format!("status       {status}"),
             format!("evaluations  {} in {:.1?}", outcome.evaluations, outcome.elapsed),
         ];
+        if let Some(regions) = &self.regions {
+            lines.push(format!(
+                "\n{} optimal regions",
+                if regions.complete { "all the" } else { "some of the" }
+            ));
+            lines.extend(
+                regions.polydiscs.iter().map(|region| format!("  {}", named(&self.variables, region))),
+            );
+        }
         if self.history {
             lines.push("\nevaluations  best value".into());
             lines.extend(outcome.history.iter().map(|at| format!("{:>11}  {}", at.evaluations, at.value)));

@@ -1,0 +1,238 @@
+//! Branching on what a term does, which leads to lattice cells.
+//!
+//! The region of a cell is the polydiscs inside it on which each term has the [`Stance`] that was decided for it.
+//! A term with an affine reduction either *goes lower*, on a sublattice, or is *held* at its norm. That covers every
+//! polydisc in two branches for any p, where splitting coordinates needs p^(n-1) to follow one hyperplane.
+//!
+//! If the objective is monotone, only points need to be covered, so any division of a cell will do. If not, cells
+//! are used only once every open term is affine.
+
+use std::sync::Arc;
+
+use super::advance::Move;
+use super::block::Stance;
+use super::node::{ExpressionNode, Source, Whole};
+use super::outer::Score;
+use super::problem::RingOf;
+use super::residues::{Carried, FEW_DIGITS};
+use super::state::State;
+use crate::arith::{FiniteField, Random, Residue, Ring};
+use crate::error::Result;
+use crate::field::LocalField;
+use crate::objective::{Estimate, Expansion, Real, Split, Value};
+use crate::polynomial::local::Reduction;
+use crate::polynomial::residue::{self, Zeros};
+use crate::space::Polydisc;
+
+/// The most common zeros of some reductions that become children of one cell.
+const MOST_ZEROS: usize = 256;
+
+/// The parts into which a cell is divided, each some moves away.
+struct Division<E> {
+    parts: Vec<Vec<Move<E>>>,
+    complete: bool,
+}
+
+impl<E> Division<E> {
+    fn of(moves: impl IntoIterator<Item = Move<E>>) -> Self {
+        Self { parts: moves.into_iter().map(|step| vec![step]).collect(), complete: true }
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> State<K, R> {
+    pub fn allows_cells(&self) -> bool {
+        let is_affine = |(open, form): Carried<'_, R>| {
+            open.reduction == Reduction::Settled || form.len() == 1 + self.place.axes.len()
+        };
+        self.problem.monotone || self.open().all(is_affine)
+    }
+
+    /// Appends the parts of this cell, and any polydisc that is worth evaluating.
+    pub fn branch(
+        &self,
+        depth: u32,
+        split: &mut Split,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Expansion> {
+        let end = children.len().saturating_add(split.limit);
+        let division = match self.divide(&mut split.rng) {
+            Some(division) => {
+                self.dive(depth, &mut split.rng, children)?;
+                division
+            }
+            None => self.conclude(depth, &mut split.rng, children)?,
+        };
+        for moves in &division.parts {
+            if children.len() >= end {
+                return Ok(Expansion { complete: false, choices: 1 });
+            }
+            let mut state = None;
+            for step in moves {
+                let next = state.as_ref().unwrap_or(self).toward(step.clone()).state()?;
+                if state.insert(next).is_empty {
+                    break;
+                }
+            }
+            if let Some(state) = state.filter(|state| !state.is_empty) {
+                let score = Score { value: Estimate::infinite(1.0), ..state.score() };
+                children.push(ExpressionNode::new(Arc::new(state), 0, depth + 1, score)?);
+            }
+        }
+        Ok(Expansion { complete: division.complete, choices: 1 })
+    }
+
+    /// The terms that keep the bound down, and are not yet below what the precision resolves.
+    pub fn undecided(&self) -> impl Iterator<Item = Carried<'_, R>> {
+        let (outer, finest) = (&self.problem.outer, self.problem.finest_orders());
+        self.open().filter(move |(open, _)| {
+            !open.status().settled
+                && !outer.is_falling(open.term as usize)
+                && open.level.order < finest[open.term as usize].1
+        })
+    }
+
+    /// `None` if no term is undecided.
+    fn divide(&self, rng: &mut Random) -> Option<Division<R::Elem>> {
+        let lowered: Vec<_> = self.open().filter(|(open, _)| open.stance == Stance::Lower).collect();
+        if let Some(division) = self.follow(&lowered) {
+            return Some(division);
+        }
+        let free = self.undecided().filter(|(open, _)| open.stance == Stance::Free);
+        let Some(term @ (open, form)) = free.reduce(|a, b| if b.0.gap > a.0.gap { b } else { a }) else {
+            return lowered
+                .first()
+                .map(|&term| self.by_digit(term).unwrap_or_else(|| self.by_sample(&lowered, rng)));
+        };
+        let decide = |stance| Move::Decide(open.term, stance);
+        let size = self.problem.digits.len();
+        Some(if self.is_plane(term) {
+            // Holding settles one term, and listing settles all that are parallel to it: that wins in a crowd.
+            let crowded = size > 0 && (size == 2 || self.open().count() >= 2 * size * self.place.axes.len());
+            if self.problem.monotone && crowded {
+                self.by_level(form)
+            } else {
+                Division::of([
+                    Move::Narrow(self.at_level(form, &self.problem.ring.residues().zero())),
+                    decide(Stance::Held),
+                ])
+            }
+        } else {
+            self.by_digit(term)
+                .filter(|_| size <= FEW_DIGITS)
+                .unwrap_or_else(|| Division::of([Stance::Lower, Stance::Held].map(decide)))
+        })
+    }
+
+    /// The parts on which all of some terms go lower, if those are few.
+    fn follow(&self, lowered: &[Carried<'_, R>]) -> Option<Division<R::Elem>> {
+        let field = self.problem.ring.residues();
+        lowered.first()?;
+        if let Some((_, form)) = lowered.iter().find(|&&term| self.is_plane(term)) {
+            return Some(Division::of([Move::Narrow(self.at_level(form, &field.zero()))]));
+        }
+        let system: Vec<_> = lowered.iter().map(|&term| self.reduced(term)).collect();
+        let single = system.iter().find(|reduced| reduced.variables().len() == 1).map(std::slice::from_ref);
+        let Zeros::All { variables, points, .. } =
+            residue::zeros(field, single.unwrap_or(&system), MOST_ZEROS)
+        else {
+            return None;
+        };
+        let moves = |point: &Vec<_>| {
+            variables.iter().zip(point).map(|(&i, residue)| Move::Narrow(self.at_digit(i, residue))).collect()
+        };
+        Some(Division { parts: points.iter().map(moves).collect(), complete: true })
+    }
+
+    /// Whether a term's reduction is affine, and every form can be taken to the lattice on which it vanishes.
+    fn is_plane(&self, (open, _): Carried<'_, R>) -> bool {
+        let can_shear =
+            |(open, _): Carried<'_, R>| self.problem.terms[open.term as usize].support.can_shear();
+        open.reduction == Reduction::Lone || open.reduction == Reduction::Affine && self.open().all(can_shear)
+    }
+
+    fn widest_variable(&self, (open, form): Carried<'_, R>) -> usize {
+        let (ring, support) = (&self.problem.ring, &self.problem.terms[open.term as usize].support);
+        let variables = (0..support.dimension()).filter(|&i| open.reduction.involves(ring, support, form, i));
+        variables.rev().max_by_key(|&i| self.room(i)).expect("the term is not settled")
+    }
+
+    /// Every residue, or none if there are too many to list.
+    fn residues(&self) -> impl Iterator<Item = Residue<R>> {
+        (0..self.problem.digits.len()).map(|number| self.problem.ring.residues().nth(&number.into()))
+    }
+
+    /// One part for each digit of a variable that matters to a term, if they can be listed.
+    fn by_digit(&self, term: Carried<'_, R>) -> Option<Division<R::Elem>> {
+        let variable = self.widest_variable(term);
+        let division =
+            Division::of(self.residues().map(|residue| Move::Narrow(self.at_digit(variable, &residue))));
+        Some(division).filter(|division| !division.parts.is_empty())
+    }
+
+    /// Just one of the parts on which some terms go lower.
+    fn by_sample(&self, lowered: &[Carried<'_, R>], rng: &mut Random) -> Division<R::Elem> {
+        let variable = self.widest_variable(lowered[0]);
+        let change = self.at_digit(variable, &self.common_zero(lowered, rng)[variable]);
+        Division { complete: false, ..Division::of([Move::Narrow(change)]) }
+    }
+
+    /// One part for each value of an affine reduction, if they can be listed.
+    fn by_level(&self, form: &[R::Elem]) -> Division<R::Elem> {
+        let division = Division::of(self.residues().map(|value| Move::Narrow(self.at_level(form, &value))));
+        Division { complete: !division.parts.is_empty(), ..division }
+    }
+
+    /// With nothing undecided, a random polydisc of the cell attains the bound, unless a term that should stay
+    /// large happens to be lower on it. Every polydisc lies in one of the same widest shape, on each of which that
+    /// term's reduction is then constant, so the parts by its value cover them all.
+    fn conclude(
+        &self,
+        depth: u32,
+        rng: &mut Random,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Division<R::Elem>> {
+        let statuses = self.sample(depth, rng, children)?;
+        let (outer, finest) = (&self.problem.outer, self.problem.finest_orders());
+        let fell = |(open, _): &Carried<'_, R>| {
+            let term = open.term as usize;
+            !outer.is_rising(term) && open.level.order < finest[term].1.min(statuses[term].order)
+        };
+        Ok(match self.open().find(fell) {
+            Some((_, form)) => self.by_level(form),
+            None => Division { parts: Vec::new(), complete: false },
+        })
+    }
+}
+
+/// A cell is no polydisc, so it has a bound and no value.
+impl<K: LocalField, R: RingOf<K>> Source<K> for State<K, R> {
+    fn whole(&self) -> &dyn Whole {
+        &*self.problem
+    }
+
+    fn polydisc(&self, _: u32) -> Polydisc<K> {
+        Polydisc::point(&self.problem.field, self.problem.polydisc(&self.cell()).centre())
+    }
+
+    fn value(&self, _: u32) -> Value {
+        Value::infinite(1.0)
+    }
+
+    fn bound(&self, _: u32) -> Value {
+        self.problem.outer.bound(&self.statuses())
+    }
+
+    fn expand(
+        &self,
+        _: u32,
+        depth: u32,
+        split: &mut Split,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Expansion> {
+        self.branch(depth, split, children)
+    }
+
+    fn work(&self) -> usize {
+        4 * self.cost()
+    }
+}

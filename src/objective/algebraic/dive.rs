@@ -1,0 +1,204 @@
+//! Finding good polydiscs inside a cell. A good incumbent prunes more than a better bound does.
+//!
+//! Nothing here has to be right for a proof to hold: each polydisc is evaluated afresh from the exact input.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::block::{BLOCK, Stance, map_blocks};
+use super::node::{ExpressionNode, Source, Whole};
+use super::outer::{Score, Status};
+use super::problem::{Problem, RingOf, Term};
+use super::residues::Carried;
+use super::state::{Axis, State};
+use super::tally::Tally;
+use crate::arith::{Random, Ring, Truncated, matrix};
+use crate::error::{Error, Result};
+use crate::field::LocalField;
+use crate::objective::{Estimate, Expansion, Real, Split, Value};
+use crate::polynomial::local::{Cell, Reduction, Substitution};
+use crate::polynomial::{Sparse, hensel};
+use crate::space::Polydisc;
+
+/// A cell with more undecided terms than can vanish together dives once in this many expansions.
+const RARITY: u32 = 16;
+
+impl<K: LocalField, R: RingOf<K>> State<K, R> {
+    /// Makes as many undecided terms vanish as Newton's method can, and appends the polydisc around that point. It
+    /// always tries at the start and where they can all vanish, and otherwise now and then.
+    pub fn dive(&self, depth: u32, rng: &mut Random, children: &mut Vec<ExpressionNode<K>>) -> Result<()> {
+        if depth > 0 && !self.can_all_vanish() && !rng.random_ratio(1, RARITY) {
+            return Ok(());
+        }
+        let (problem, field) = (&*self.problem, self.problem.ring.residues());
+        let mut terms: Vec<_> = self.undecided().collect();
+        terms.shuffle(rng);
+        terms.sort_by_key(|(open, _)| (open.stance != Stance::Lower, Reverse(open.gap)));
+        let zero = self.common_zero(&terms, rng);
+        let mut gradients = matrix::Echelon::new(field, zero.len());
+        let is_simple_zero = |term: &Carried<'_, R>| {
+            let reduced = self.reduced(*term);
+            field.is_zero(&reduced.evaluate(field, &zero))
+                && gradients.insert(hensel::gradient(field, &reduced, &zero))
+        };
+        let terms: Vec<_> =
+            terms.into_iter().filter(is_simple_zero).take(zero.len()).map(|(open, _)| open).collect();
+
+        let (cell, room) = (self.cell(), problem.room.iter().flatten().copied().max().unwrap_or(0));
+        let lost = terms.iter().map(|open| problem.terms[open.term as usize].lost(open.level.order)).max();
+        let wide = problem.field.wide(lost.unwrap_or(0) + room.max(1));
+        let terms: Vec<_> = terms.iter().map(|open| &problem.terms[open.term as usize]).collect();
+        let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
+        let mut u: Vec<_> =
+            zero.iter().map(|r| wide.integral(&problem.ring.lift(&problem.ring.digit(r)))).collect();
+        hensel::lift(&wide, &equations, &mut u);
+        let point = cell.at(problem.field.exact(), &u.iter().map(|u| wide.lift(u)).collect::<Vec<_>>());
+
+        let is_pinned = |i| {
+            problem.monotone
+                || self.place.axes[i] != Axis::Frozen
+                    && terms.iter().any(|term| term.depends_on(&problem.field, i))
+        };
+        let around = self.around(&cell, &point, is_pinned);
+        let exact = problem.exact_zero(&around, is_pinned, &terms);
+        self.evaluate(exact.unwrap_or(around), depth, children).map(drop).or_else(pass_over)
+    }
+
+    /// Whether the undecided terms have independent affine reductions, so that they have a common zero.
+    fn can_all_vanish(&self) -> bool {
+        let (ring, n) = (&self.problem.ring, self.place.axes.len());
+        let mut planes = matrix::Echelon::new(ring.residues(), n);
+        let is_new = |(open, form): Carried<'_, R>| {
+            open.reduction != Reduction::Curved
+                && planes.insert(form[1..=n].iter().map(|c| ring.residue(c)).collect())
+        };
+        self.undecided().nth(n).is_none() && self.undecided().all(is_new)
+    }
+
+    /// Appends a random polydisc of the cell, and returns the statuses of the terms on it.
+    pub fn sample(
+        &self,
+        depth: u32,
+        rng: &mut Random,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Vec<Status>> {
+        let (problem, cell) = (&*self.problem, self.cell());
+        let u: Vec<_> =
+            self.common_zero(&[], rng).iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
+        let point = cell.at(problem.field.exact(), &u);
+        // A monotone objective needs the smallest polydisc only if some term can still fall.
+        let is_pinned =
+            problem.monotone && !self.open().all(|(open, _)| open.reduction == Reduction::Settled);
+        self.evaluate(self.around(&cell, &point, |_| is_pinned), depth, children)
+    }
+
+    /// The polydisc around a point that is smallest in the pinned coordinates, and in the others as wide as the
+    /// cell holds.
+    fn around(
+        &self,
+        cell: &Cell<K::Element>,
+        point: &[K::Element],
+        is_pinned: impl Fn(usize) -> bool,
+    ) -> Cell<K::Element> {
+        let (problem, field) = (&*self.problem, &self.problem.field);
+        let row = |(start, room): (&Substitution<K::Element>, &Option<u32>)| {
+            let (i, Some(order)) = (start.variable, field.order(&start.scale)) else { return start.clone() };
+            let finest = order + i64::from(room.unwrap_or(0));
+            let widest = || {
+                cell.direction(field.exact(), i)
+                    .iter()
+                    .filter_map(|u| field.order(u))
+                    .map(|order| -order)
+                    .max()
+            };
+            let order =
+                if is_pinned(i) { finest } else { widest().map_or(finest, |widest| widest.min(finest)) };
+            Substitution::along(i, field.truncate(&point[i], order), field.shift(&field.exact().one(), order))
+        };
+        Cell(problem.start.0.iter().zip(&problem.room).map(row).collect())
+    }
+
+    fn evaluate(
+        &self,
+        cell: Cell<K::Element>,
+        depth: u32,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Vec<Status>> {
+        let problem = &self.problem;
+        let status = |term: &Term<K>| {
+            let order = problem.order_on(term, &cell);
+            problem.check_noise(term, &cell, order).map(|()| Status { order, settled: true })
+        };
+        let blocks: Vec<_> = problem.terms.chunks(BLOCK).collect();
+        let blocks = map_blocks(&blocks, true, |terms| terms.iter().map(status).collect::<Result<Vec<_>>>());
+        let statuses = blocks.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let mut tally = Tally::new(&problem.outer, 1, problem.constant);
+        statuses.iter().enumerate().for_each(|(term, &status)| tally.add(0, term, status));
+        let score = Score { bound: Estimate::infinite(1.0), ..tally.score(0) };
+        let found = Found { problem: problem.clone(), cell, statuses: statuses.clone() };
+        children.push(ExpressionNode::new(Arc::new(found), 0, depth + 1, score)?);
+        Ok(statuses)
+    }
+}
+
+/// A guess on which inexact input fixes no value is only a bad guess.
+fn pass_over(error: Error) -> Result<()> {
+    if matches!(error, Error::Imprecise(_)) { Ok(()) } else { Err(error) }
+}
+
+impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    /// The polydisc with its pinned coordinates shrunk to simple exact values, if the terms are then zero.
+    fn exact_zero(
+        &self,
+        around: &Cell<K::Element>,
+        is_pinned: impl Fn(usize) -> bool,
+        terms: &[&Term<K>],
+    ) -> Option<Cell<K::Element>> {
+        let field = &self.field;
+        let row = |row: &Substitution<K::Element>| {
+            let Some(order) = field.order(&row.scale).filter(|_| is_pinned(row.variable)) else {
+                return Some(row.clone());
+            };
+            let value = field.reconstruct(&row.offset, order as u32).unwrap_or_else(|| row.offset.clone());
+            let inside =
+                field.order(&field.exact().sub(&value, &row.offset)).is_none_or(|apart| apart >= order);
+            inside.then(|| Substitution::along(row.variable, value, field.exact().zero()))
+        };
+        let cell = Cell(around.0.iter().map(row).collect::<Option<_>>()?);
+        let vanishes = |term: &&Term<K>| term.is_exact() && term.vanishes_on(field, &cell);
+        // Where a norm is zero, a logarithm or a quotient has no finite value.
+        (!terms.is_empty() && self.outer.is_bounded() && terms.iter().all(vanishes)).then_some(cell)
+    }
+}
+
+/// A polydisc that was evaluated on its own. It is in the region of some other node, so its own region is empty.
+struct Found<K: LocalField, R: RingOf<K>> {
+    problem: Arc<Problem<K, R>>,
+    cell: Cell<K::Element>,
+    statuses: Vec<Status>,
+}
+
+impl<K: LocalField, R: RingOf<K>> Source<K> for Found<K, R> {
+    fn whole(&self) -> &dyn Whole {
+        &*self.problem
+    }
+
+    fn polydisc(&self, _: u32) -> Polydisc<K> {
+        self.problem.polydisc(&self.cell)
+    }
+
+    fn value(&self, _: u32) -> Value {
+        self.problem.outer.value(&self.statuses)
+    }
+
+    fn bound(&self, _: u32) -> Value {
+        Value::infinite(1.0)
+    }
+
+    fn expand(&self, _: u32, _: u32, _: &mut Split, _: &mut Vec<ExpressionNode<K>>) -> Result<Expansion> {
+        Ok(Expansion { complete: true, choices: 1 })
+    }
+}

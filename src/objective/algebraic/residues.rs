@@ -1,0 +1,138 @@
+//! Where the reductions of a state's forms vanish. This is what lets a search run on a prime of any size.
+
+use std::cmp::Reverse;
+
+use super::block::Open;
+use super::problem::RingOf;
+use super::state::State;
+use crate::arith::{FiniteField, Random, Residue, Ring, matrix};
+use crate::field::LocalField;
+use crate::polynomial::local::{Reduction, Substitution};
+use crate::polynomial::{Dense, Sparse, residue};
+
+/// With a residue field up to this size, evaluating every child costs less than solving for those that matter.
+pub const FEW_DIGITS: usize = 32;
+
+/// The most curved reductions that are solved together by elimination. Where digits can be listed, it is one.
+const MOST_CURVES: usize = 4;
+
+/// A term that a state carries, with its form.
+pub type Carried<'a, R> = (&'a Open, &'a [<R as Ring>::Elem]);
+
+/// The digits along a coordinate whose children are to be evaluated.
+pub struct Digits<E> {
+    /// `None` for every digit.
+    pub chosen: Option<Vec<E>>,
+    /// Whether the other children hold nothing that these do not.
+    pub complete: bool,
+}
+
+impl<K: LocalField, R: RingOf<K>> State<K, R> {
+    /// The reduction `ḡ` of a form.
+    pub fn reduced(&self, (open, form): Carried<'_, R>) -> Sparse<Residue<R>> {
+        let (ring, support) = (&self.problem.ring, &self.problem.terms[open.term as usize].support);
+        let units = support.monomials().iter().zip(form).filter(|(_, c)| ring.is_unit(c));
+        Sparse::new(ring.residues(), units.map(|(monomial, c)| (monomial.clone(), ring.residue(c))))
+    }
+
+    /// The part of the cell on which one variable has this residue.
+    pub fn at_digit(&self, variable: usize, residue: &Residue<R>) -> Substitution<R::Elem> {
+        Substitution::along(variable, self.problem.ring.digit(residue), self.problem.uniformiser.clone())
+    }
+
+    /// The part of the cell on which an affine reduction has this value. It solves for the last variable, which
+    /// keeps the cell triangular.
+    pub fn at_level(&self, form: &[R::Elem], value: &Residue<R>) -> Substitution<R::Elem> {
+        let (ring, field) = (&self.problem.ring, self.problem.ring.residues());
+        let slopes =
+            form[1..=self.place.axes.len()].iter().enumerate().filter(|(_, slope)| ring.is_unit(slope));
+        let mut slopes: Vec<_> = slopes.map(|(k, slope)| (k, ring.residue(slope))).collect();
+        let (pivot, inverse) = slopes
+            .pop()
+            .and_then(|(k, slope)| Some((k, field.inverse(&slope)?)))
+            .expect("the term is not settled");
+        let shears = slopes
+            .iter()
+            .map(|(k, slope)| (*k, ring.digit(&field.neg(&field.mul(slope, &inverse)))))
+            .collect();
+        Substitution {
+            shears,
+            ..self.at_digit(pivot, &field.mul(&field.sub(value, &ring.residue(&form[0])), &inverse))
+        }
+    }
+
+    /// A random point of the residue field at which the reductions of the earlier terms vanish, and of as many as
+    /// are easily met.
+    pub fn common_zero(&self, terms: &[Carried<'_, R>], rng: &mut Random) -> Vec<Residue<R>> {
+        let (ring, field, n) = (&self.problem.ring, self.problem.ring.residues(), self.place.axes.len());
+        let (mut planes, mut chosen) = (matrix::Echelon::new(field, n), Vec::new());
+        let mut curves = if self.problem.digits.is_empty() { MOST_CURVES } else { 1 };
+        for &(open, form) in terms {
+            let is_curved = open.reduction == Reduction::Curved;
+            let row = || form[1..=n].iter().chain([&ring.neg(&form[0])]).map(|c| ring.residue(c)).collect();
+            if chosen.len() < n && if is_curved { curves > 0 } else { planes.insert(row()) } {
+                curves -= usize::from(is_curved);
+                chosen.push((open, form));
+            }
+        }
+        while chosen.iter().any(|(open, _)| open.reduction == Reduction::Curved) {
+            let system: Vec<_> = chosen.iter().map(|&term| self.reduced(term)).collect();
+            if let Some(point) = residue::point(field, &system, n, rng) {
+                return point;
+            }
+            chosen.pop();
+        }
+        for i in 0..n {
+            planes
+                .insert((0..n).map(|j| field.integer((i == j).into())).chain([field.random(rng)]).collect());
+        }
+        planes.solution()
+    }
+
+    /// The children that matter along a coordinate: those that meet the zeros of a reduction, and one of the rest.
+    #[inline]
+    pub fn digits_along(&self, variable: usize, rng: &mut Random) -> Digits<R::Elem> {
+        if (1..=FEW_DIGITS).contains(&self.problem.digits.len()) {
+            return Digits { chosen: None, complete: true };
+        }
+        self.solve_for_digits(variable, rng)
+    }
+
+    fn solve_for_digits(&self, variable: usize, rng: &mut Random) -> Digits<R::Elem> {
+        let (problem, field) = (&*self.problem, self.problem.ring.residues());
+        let mut terms: Vec<_> =
+            self.open().filter(|(open, _)| open.reduction != Reduction::Settled).collect();
+        let (mut residues, mut complete) = (Vec::new(), true);
+        for &term in &terms {
+            let reduced = self.reduced(term);
+            if reduced.variables() == [variable] {
+                residues.extend(Dense::from_sparse(field, &reduced).roots(field));
+            } else {
+                // The term stays open in the other children, and may tell them apart further down.
+                complete &= !problem.terms[term.0.term as usize].depends_on(&problem.field, variable);
+            }
+        }
+        if !complete && !problem.digits.is_empty() {
+            return Digits { chosen: None, complete: true };
+        }
+        if !complete {
+            terms.retain(|(open, _)| !problem.outer.is_falling(open.term as usize));
+            terms.sort_by_key(|(open, _)| Reverse(open.gap));
+            residues.push(self.common_zero(&terms, rng).swap_remove(variable));
+        }
+        let mut numbers: Vec<_> = residues.iter().map(|residue| field.number(residue)).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let other = numbers
+            .iter()
+            .zip(0usize..)
+            .take_while(|(number, place)| **number == (*place).into())
+            .count()
+            .into();
+        numbers.extend(Some(other).filter(|other| *other < field.size()));
+        Digits {
+            chosen: Some(numbers.iter().map(|number| problem.ring.digit(&field.nth(number))).collect()),
+            complete,
+        }
+    }
+}
