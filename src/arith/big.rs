@@ -35,7 +35,8 @@ impl BigModulus {
     pub fn natural(&self, mut n: UBig) -> UBig {
         match self.0.bits {
             Some(bits) => n.clear_high_bits(bits),
-            None => n %= &self.0.divisor,
+            None if n >= self.0.modulus => n %= &self.0.divisor,
+            None => {}
         }
         n
     }

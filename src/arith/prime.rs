@@ -53,12 +53,16 @@ impl Prime {
 
     /// The exponent of p in `n`, or `None` for zero.
     pub fn order(&self, n: &UBig) -> Option<usize> {
+        // Most numbers are units, which one remainder shows without a copy.
+        if self.as_word().is_some_and(|p| if p == 2 { n.bit(0) } else { n % p != 0 }) {
+            return Some(0);
+        }
         n.clone().remove(&self.0)
     }
 
     /// The exponent of p in `x`, or `None` for zero.
     pub fn rational_order(&self, x: &Rational) -> Option<i64> {
-        let above = x.numerator().unsigned_abs().remove(&self.0)?;
+        let above = self.order(&x.numerator().unsigned_abs())?;
         let below = if above > 0 || x.is_integer() { 0 } else { self.order(x.denominator())? };
         Some(above as i64 - below as i64)
     }

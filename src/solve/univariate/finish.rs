@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::isolate::Piece;
 use super::lift::{Approximation, Rings};
+use super::rational::vanishes;
 use super::side::Side;
 use crate::arith::{Ring, Truncated};
 use crate::field::LocalField;
@@ -94,9 +95,8 @@ impl<K: LocalField> Finisher<'_, K> {
         let verified = |guess: Option<K::Element>, root: &Approximation<K::Element>| {
             let exact = field.exact();
             let is_near = |x: &_| field.order(&exact.sub(x, &root.x)).is_none_or(|k| k > root.depth.into());
-            let x = guess.filter(|x| {
-                side.errors.is_empty() && is_near(x) && exact.is_zero(&f.value.evaluate(exact, x))
-            })?;
+            let x = guess
+                .filter(|x| side.errors.is_empty() && is_near(x) && vanishes(field, &side.coefficients, x))?;
             Some(self.exact(if side.reversed { exact.inverse(&x)? } else { x }, multiplicity))
         };
         if let Some(denominators) = f.denominators.as_ref().filter(|_| side.errors.is_empty()) {

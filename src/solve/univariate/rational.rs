@@ -13,6 +13,9 @@ use crate::polynomial::dense::Proceed;
 /// The prime modulo which a candidate must be a root before it is tried exactly.
 const SIEVE: u64 = u64::MAX - 58;
 
+/// Bits beyond those that fix a candidate, which rule out nearly every irrational root at once.
+const SPARE_BITS: usize = 10;
+
 /// Scales fractions to integers, which are short in every truncated ring.
 pub fn clear_denominators<K: LocalField>(
     field: &K,
@@ -34,7 +37,6 @@ pub struct Denominators {
     bits: usize,
     /// The digits of a root that fix that integer.
     pub digits: u32,
-    sieve: (WordModulus, Terms<u64>),
 }
 
 impl Denominators {
@@ -46,10 +48,8 @@ impl Denominators {
         let excess = |c: &IBig| (c.bit_len() + 2).saturating_sub(leading.bit_len());
         let size = lower.iter().rev().zip(1..).map(|(c, k)| excess(c).div_ceil(k)).max()?;
         let bits = leading.bit_len() + size + 2;
-        let digits = (bits + 2).div_ceil(field.prime().get().bit_len() - 1) as u32;
-        let ring = WordModulus::new(SIEVE);
-        let sieve = Terms::new(&ring, &integers.iter().map(|c| ring.big(c)).collect::<Vec<_>>());
-        Some(Self { leading: leading.clone(), bits, digits, sieve: (ring, sieve) })
+        let digits = (bits + SPARE_BITS).div_ceil(field.prime().get().bit_len() - 1) as u32;
+        Some(Self { leading: leading.clone(), bits, digits })
     }
 
     /// The only fraction that the root near `x` could be. `modulus` is at least `p^digits`.
@@ -60,10 +60,17 @@ impl Denominators {
         if (&numerator).unsigned_abs().bit_len() > self.bits {
             return None;
         }
-        let fraction = Rational::fraction(numerator * self.leading.signum(), (&self.leading).unsigned_abs());
-        let (ring, sieve) = &self.sieve;
-        ring.rational(&fraction).is_none_or(|x| sieve.evaluate(ring, &x) == 0).then_some(fraction)
+        Some(Rational::fraction(numerator * self.leading.signum(), (&self.leading).unsigned_abs()))
     }
+}
+
+/// Whether `f(x)` is zero. The exact value can be huge, so a fraction is first tried modulo a prime.
+pub fn vanishes<K: LocalField>(field: &K, f: &[K::Element], x: &K::Element) -> bool {
+    let (ring, exact) = (WordModulus::new(SIEVE), field.exact());
+    let image = |c| ring.rational(K::as_rational(c)?);
+    let horner = |x| f.iter().rev().try_fold(0, |high, c| Some(ring.mul_add(&high, &x, &image(c)?)));
+    image(x).and_then(horner).is_none_or(|value| value == 0)
+        && exact.is_zero(&Terms::new(exact, f).evaluate(exact, x))
 }
 
 /// The monic gcd over the exact field. `None` if time runs out.

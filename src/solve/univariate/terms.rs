@@ -10,7 +10,9 @@ pub struct Terms<C>(Vec<(usize, C)>);
 impl<C: Clone> Terms<C> {
     pub fn new(ring: &impl Ring<Elem = C>, coefficients: &[C]) -> Self {
         let terms = coefficients.iter().enumerate().filter(|term| !ring.is_zero(term.1));
-        Self(terms.map(|(k, c)| (k, c.clone())).collect())
+        let mut kept = Vec::with_capacity(coefficients.len().min(256));
+        kept.extend(terms.map(|(k, c)| (k, c.clone())));
+        Self(kept)
     }
 
     pub fn count(&self) -> usize {
@@ -18,11 +20,17 @@ impl<C: Clone> Terms<C> {
     }
 
     pub fn derivative(&self, ring: &impl Ring<Elem = C>) -> Self {
-        let terms = self.0.iter().filter(|term| term.0 > 0);
+        let terms = self.0[self.0.partition_point(|term| term.0 == 0)..].iter();
         Self(terms.map(|(k, c)| (k - 1, ring.mul(c, &ring.integer(*k as i64)))).collect())
     }
 
     pub fn evaluate(&self, ring: &impl Ring<Elem = C>, x: &C) -> C {
+        // With few terms and no gaps, blocks cost more to set up than they save.
+        if let [lower @ .., (degree @ ..12, top)] = &self.0[..]
+            && lower.len() == *degree
+        {
+            return lower.iter().rev().fold(top.clone(), |high, (_, c)| ring.mul_add(&high, x, c));
+        }
         self.split(ring, x, |terms, base, powers, high| {
             ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
         })
