@@ -3,7 +3,7 @@
 mod arithmetic;
 mod roots;
 
-pub use arithmetic::{Proceed, checkpoint};
+pub use arithmetic::Proceed;
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;
