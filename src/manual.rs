@@ -13,4 +13,5 @@ pages! {
     numbers: "docs/numbers.md",
     optimisers: "docs/optimisers.md",
     polydiscs: "docs/polydiscs.md",
+    verdicts: "docs/verdicts.md",
 }

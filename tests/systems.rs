@@ -34,6 +34,7 @@ fn singular_and_overdetermined_systems_are_counted_exactly() {
         (5, "x*y - 1, x*y - 2", 0),
         (3, "3^9*x*y - 1, x - 3*y", 2),
         (3, "(x - 1/2)^2 + (y + 2)^2", 1),
+        (2, "x^2 + y^2", 1),
         (LARGE, "x^2 + y^2", 1),
     ] {
         let found = roots(p, text);
@@ -64,6 +65,7 @@ fn points_outside_the_integers_count_only_in_the_field() {
         (2, "x^2 + 7y^2 - 1/4", true),
         (5, "5^40*x*y - 1", true),
         (5, "2x^2 + 5y^2 - 1", false),
+        (3, "y^2 - 3x^2 - 3, z - x^5", false),
         (3, "y^2 - (5x^6 - 23x^5 - 13x^4 - 24x^3 + 20x^2 - 19x - 25)", false),
         (LARGE, "(x - y)^2 + (x + y - 1)^2 - (2^61 - 1)", false),
     ] {

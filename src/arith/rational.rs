@@ -260,6 +260,10 @@ pub struct Rationals;
 impl Ring for Rationals {
     type Elem = Rational;
 
+    fn cost(&self, a: &Rational) -> usize {
+        1 + a.bits() / 128 + (a.bits() / 1024).pow(2)
+    }
+
     fn zero(&self) -> Rational {
         Rational::ZERO
     }

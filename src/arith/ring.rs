@@ -26,6 +26,11 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
         self.integer(1)
     }
 
+    /// Roughly what an operation on `a` costs, against one on a short element.
+    fn cost(&self, _a: &Self::Elem) -> usize {
+        1
+    }
+
     fn neg(&self, a: &Self::Elem) -> Self::Elem {
         self.sub(&self.zero(), a)
     }

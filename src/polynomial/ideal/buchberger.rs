@@ -85,7 +85,7 @@ pub fn remainder<R: Ring>(
             left.push((monomial, c));
             continue;
         };
-        work(divisor.terms().len()).then_some(())?;
+        work(divisor.terms().len() * field.cost(&c)).then_some(())?;
         let (quotient, factor) = (monomial.over(lead(divisor)), field.neg(&c));
         for (m, a) in divisor.terms().iter().rev().skip(1) {
             let sum = terms.entry(m.times(&quotient)).or_insert_with(|| field.zero());

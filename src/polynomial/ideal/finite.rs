@@ -26,7 +26,7 @@ impl<R: Ring> Ideal<R> {
         let mut degree = 0;
         loop {
             power = self.normal_form(&power, work)?;
-            work((degree + 1) * (power.terms().len() + degree)).then_some(())?;
+            work(span.cost()).then_some(())?;
             let label = Sparse::new(field, [(Monomial::power(name, degree as u32), field.one())]);
             if let Some(relation) = span.insert(power.clone(), label) {
                 return Some((span, relation));

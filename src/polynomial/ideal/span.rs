@@ -15,6 +15,11 @@ impl<'a, R: Ring> Span<'a, R> {
         Self { ring, rows: Vec::new() }
     }
 
+    /// Roughly the steps that an insertion takes.
+    pub fn cost(&self) -> usize {
+        self.rows.iter().flatten().flat_map(Sparse::terms).map(|term| self.ring.cost(&term.1)).sum()
+    }
+
     /// Adds `f`. If it is a combination of the others, gives the same relation among the labels instead.
     pub fn insert(&mut self, f: Sparse<R::Elem>, label: Sparse<R::Elem>) -> Option<Sparse<R::Elem>> {
         let (ring, mut row) = (self.ring, [f, label]);

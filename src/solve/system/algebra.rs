@@ -58,7 +58,7 @@ pub fn multiplier<R: Ring>(
         monomials.extend((last..n).map(|i| monomial.times(&Monomial::power(i, 1))));
         let label = term(monomial);
         let remainder = ideal.normal_form(&all.mul(ring, &label), work)?;
-        work(place * remainder.terms().len()).then_some(())?;
+        work(span.cost()).then_some(())?;
         if let Some(q) = span.insert(remainder, label).filter(&suits) {
             return Some(q);
         }

@@ -47,7 +47,7 @@ pub fn vertex<F: FiniteField>(field: &F, f: &Sparse<F::Elem>, n: usize) -> Optio
 }
 
 /// Whether it is proved that homogeneous forms in these variables vanish together only at zero.
-pub fn is_anisotropic<F: FiniteField>(field: &F, forms: &[Sparse<F::Elem>], variables: &[usize]) -> bool {
+fn is_anisotropic<F: FiniteField>(field: &F, forms: &[Sparse<F::Elem>], variables: &[usize]) -> bool {
     (0..variables.len()).all(|first| {
         let value = |k| (variables[k], Sparse::constant(field, field.integer((k == first).into())));
         let chart: Vec<_> = (0..=first).map(value).collect();

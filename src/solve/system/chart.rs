@@ -24,11 +24,17 @@ impl<K: LocalField> Chart<K> {
         Self { equations, dimension, orders, shape: None, found: Findings::default() }
     }
 
-    /// Starts afresh, and keeps the result unless it has fewer solutions than the last and is undecided.
     pub(super) fn attempt(&mut self, job: &Job<K>) {
-        if job.effort > Effort::LEAST && self.shape.is_none() {
-            self.simplify(job);
+        self.search_afresh(job);
+        let may_simplify =
+            job.effort > Effort::LEAST && self.shape.is_none() && !self.found.decides(job.goal);
+        if may_simplify && self.simplify(job) {
+            self.search_afresh(job);
         }
+    }
+
+    /// Keeps the result unless it is undecided and has fewer solutions than the last.
+    fn search_afresh(&mut self, job: &Job<K>) {
         let found = match &self.shape {
             Some(shape) => self.search_shape(job, shape),
             None => self.search_equations(job),
@@ -40,19 +46,35 @@ impl<K: LocalField> Chart<K> {
         }
     }
 
-    fn simplify(&mut self, job: &Job<K>) {
-        let (exact, n) = (job.field.exact(), self.dimension);
+    /// Whether elimination finds simpler equations with the same solutions.
+    fn simplify(&mut self, job: &Job<K>) -> bool {
+        let (exact, n, before) = (job.field.exact(), self.dimension, self.equations.clone());
         for f in &mut self.equations {
             if let Some(simpler) = without_repeats(exact, f, n, &mut Effort::LEAST.work(job.budget)) {
                 *f = simpler;
             }
         }
         let work = &mut job.effort.work(job.budget);
-        let Some(ideal) = Ideal::new(exact, &self.equations, work) else { return };
-        if ideal.is_unit() || ideal.basis().len() < self.equations.len() {
-            self.equations = ideal.basis().to_vec();
+        if let Some(ideal) = Ideal::new(exact, &self.equations, work) {
+            if ideal.is_unit() || ideal.basis().len() < self.equations.len() {
+                self.equations = ideal.basis().to_vec();
+            }
+            self.shape = shape(job.field, &ideal, n, work);
         }
-        self.shape = shape(job.field, &ideal, n, work);
+        self.shape.is_some() || self.equations != before
+    }
+
+    /// Whether one equation is proved insoluble in its own variables, which the others may hide at infinity.
+    fn has_insoluble_equation(&self, job: &Job<K>) -> bool {
+        self.equations.iter().any(|f| {
+            let variables = f.variables();
+            if self.equations.len() == 1 && variables.len() == self.dimension {
+                return false;
+            }
+            let f = f.renumber(job.field.exact(), |i| variables.partition_point(|&other| other < i));
+            let mut alone = Self::new(job.field, vec![f], variables.len(), None);
+            alone.search_equations(&Job { goal: Goal::Any, order: 1, ..*job }).is_empty()
+        })
     }
 
     fn search_equations(&mut self, job: &Job<K>) -> Findings<K> {
@@ -75,6 +97,9 @@ impl<K: LocalField> Chart<K> {
             return self.search_within(job, orders);
         }
         let mut found = Findings::default();
+        if self.has_insoluble_equation(job) {
+            return found;
+        }
         for reach in job.effort.reaches() {
             let wider = self.search_within(job, &vec![-reach; n]);
             let ends = wider.meets(job.goal) || !wider.is_complete();
@@ -88,7 +113,7 @@ impl<K: LocalField> Chart<K> {
         Findings { is_unbounded: true, ..found }
     }
 
-    /// If a hypersurface is left undecided, its singular points may still give a witness.
+    /// If a hypersurface is left undecided, its singular points may still give solutions.
     fn search_within(&self, job: &Job<K>, orders: &[i64]) -> Findings<K> {
         let found = search(job, &self.equations, orders);
         let [f] = &self.equations[..] else { return found };
@@ -101,7 +126,9 @@ impl<K: LocalField> Chart<K> {
         if singular.equations.len() > 1 {
             singular.attempt(job);
         }
-        if singular.found.meets(job.goal) { singular.found } else { found }
+        let has_more =
+            singular.found.meets(job.goal) || singular.found.solutions.len() > found.solutions.len();
+        if has_more { Findings { solutions: singular.found.solutions, ..found } } else { found }
     }
 
     fn search_shape(&self, job: &Job<K>, Shape { minimal, coordinates }: &Shape<K::Element>) -> Findings<K> {

@@ -8,7 +8,7 @@ use dashu_base::Gcd;
 
 use super::cell::{Exact, shift};
 use super::search::search;
-use super::{Goal, Job};
+use super::{Effort, Goal, Job};
 use crate::arith::Ring;
 use crate::field::LocalField;
 use crate::polynomial::{Monomial, Sparse};
@@ -27,6 +27,19 @@ pub fn bound<K: LocalField>(job: &Job<K>, equations: &[Exact<K>], n: usize) -> O
         let k = job.effort.reaches().find(|k| refutes(job, &forms, &weights, k + 1))?;
         Some(weights.iter().map(|&w| -k * i64::from(w)).collect())
     })
+}
+
+/// Whether it is proved that forms which vanish at the origin have no other integral zero.
+///
+/// Any other is `z·X` with `X` primitive, and dividing by the power of `z` leaves a question of the same kind.
+pub fn only_origin<K: LocalField>(job: &Job<K>, forms: &[Exact<K>], n: usize) -> bool {
+    let blown_up = |f: &Exact<K>| {
+        let lowest = f.terms().first().map_or(0, |term| term.0.degree());
+        let terms = f.terms().iter().map(|(m, c)| (m.with_exponent(n, m.degree() - lowest), c.clone()));
+        Sparse::new(job.field.exact(), terms)
+    };
+    let job = &Job { goal: Goal::Any, order: 1, effort: Effort::LEAST, ..*job };
+    refutes(job, &forms.iter().map(blown_up).collect::<Vec<_>>(), &vec![1; n], 0)
 }
 
 /// The weights that give each variable's highest power one degree, such as (1, 3) for `y² = x⁶ + 1`, and the
@@ -64,8 +77,7 @@ fn refutes<K: LocalField>(job: &Job<K>, forms: &[Exact<K>], weights: &[u32], ord
                 let is_unit = x.mul(exact, &Sparse::variable(exact, n + 1)).add(exact, &one.neg(exact));
                 forms.iter().map(|f| f.substitute(exact, i, &shift(field, &x, k))).chain([is_unit]).collect()
             };
-            let found = search(job, &system, &orders);
-            found.solutions.is_empty() && found.is_complete()
+            search(job, &system, &orders).is_empty()
         };
         let is_refuted = (0..weights[i].into()).all(has_no_zero_at);
         orders[i] = weights[i].into();

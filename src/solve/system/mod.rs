@@ -54,7 +54,7 @@ impl Effort {
 
     /// The allowance for one exact elimination. It grows slowly, because the coefficients grow too.
     fn work(self, budget: &Budget) -> impl FnMut(usize) -> bool {
-        let mut allowed = allowance(20_000 << (2 * self.0));
+        let mut allowed = allowance(60_000 << (2 * self.0));
         move |steps| allowed(steps) && budget.has_time()
     }
 
@@ -97,6 +97,11 @@ impl<K: LocalField> Findings<K> {
 
     fn is_complete(&self) -> bool {
         self.open.is_empty() && !self.is_unbounded
+    }
+
+    /// Whether it is proved that there is no solution.
+    fn is_empty(&self) -> bool {
+        self.solutions.is_empty() && self.is_complete()
     }
 
     fn decides(&self, goal: Goal) -> bool {

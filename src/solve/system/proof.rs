@@ -1,10 +1,11 @@
 //! Proofs that a cell holds a solution.
 
 use super::algebra::multiplier;
-use super::branch::is_anisotropic;
-use super::cell::{Cell, Digit, Exact, is_homogeneous, primitive, reduce, translate};
+use super::cell::{Cell, Digit, Exact, primitive, translate};
+use super::infinity::only_origin;
 use super::search::Search;
-use crate::arith::{Ring, Truncated, matrix, reconstruct};
+use super::{Effort, Goal};
+use crate::arith::{Ring, Truncated, matrix};
 use crate::field::LocalField;
 use crate::polynomial::hensel;
 use crate::polynomial::ideal::Ideal;
@@ -32,7 +33,7 @@ impl<K: LocalField> Search<'_, K> {
     ///
     /// Hensel's lemma solves the forms with independent gradients. Any others must vanish for an exact reason.
     pub(super) fn lift(&mut self, cell: &Cell<K>, zero: &[Digit<K>]) -> Option<Solution<K>> {
-        let (field, residues, n) = (self.field, self.ring.residues(), cell.dimension());
+        let (field, residues, n) = (self.job.field, self.ring.residues(), cell.dimension());
         let gradients = cell.reductions.iter().map(|g| hensel::gradient(residues, g, zero));
         let rows = matrix::independent_rows(residues, gradients);
         let pick = |wanted| {
@@ -54,12 +55,12 @@ impl<K: LocalField> Search<'_, K> {
             };
             surplus.iter().all(vanishes).then_some(())?;
             self.eliminations -= 1;
-            let work = &mut self.effort.work(self.budget);
+            let work = &mut self.job.effort.work(self.job.budget);
             let ideal = Ideal::new(field.exact(), &smooth, work)?;
             multiplier(field.exact(), &ideal, &surplus, n, work, |q| !vanishes(q))?;
         }
         let known = cell.ranges(field).map(|range| range.1).min().unwrap_or(0);
-        let digits = (self.order - known).max(1);
+        let digits = (self.job.order - known).max(1);
         let point = cell.point(field, &self.newton(&smooth, zero, digits as u32));
         let is_on_curve = smooth.len() < n;
         // Another root may agree with this one to the precision, but not within its class.
@@ -78,42 +79,30 @@ impl<K: LocalField> Search<'_, K> {
             ..=SURPLUS_DIGITS => zero.iter().map(|digit| self.ring.lift(&self.ring.digit(digit))).collect(),
             _ => self.newton(forms, zero, digits.div_ceil(2)),
         };
-        let ring = self.field.wide(digits);
+        let ring = self.job.field.wide(digits);
         let forms: Vec<_> = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
         let mut point: Vec<_> = start.iter().map(|u| ring.integral(u)).collect();
         hensel::lift(&ring, &forms, &mut point);
         point.iter().map(|u| ring.lift(u)).collect()
     }
 
-    /// A rational solution in the cell, and whether it is proved to be the cell's only solution.
-    pub(super) fn rational_in(&self, cell: &Cell<K>) -> Option<(Solution<K>, bool)> {
-        let (field, exact) = (self.field, self.field.exact());
+    /// A rational solution in the cell, and whether the search of the cell may end with it.
+    pub(super) fn rational_in(&mut self, cell: &Cell<K>) -> Option<(Solution<K>, bool)> {
+        let field = self.job.field;
         let point = self.rational(cell.ranges(field))?;
         let local = cell.locate(field, &point)?;
-        // If a form's lowest terms are its whole reduction, they dominate at every distance from the point.
-        let cone = |form: &Exact<K>| {
-            let form = translate(exact, form, &local);
-            let reduction = reduce::<K>(&self.ring, &form);
-            let lowest = form.terms().first()?.0.degree();
-            (is_homogeneous(&reduction) && reduction.degree() == lowest).then_some(reduction)
+        let is_enough = self.job.goal == Goal::Any || {
+            self.charge(Effort::LEAST.steps());
+            let forms: Vec<_> = cell.forms.iter().map(|f| translate(field.exact(), f, &local)).collect();
+            only_origin(self.job, &forms, cell.dimension())
         };
-        let cones: Vec<_> = cell.forms.iter().filter_map(cone).collect();
-        let variables: Vec<_> = (0..cell.dimension()).collect();
-        let is_alone = is_anisotropic(self.ring.residues(), &cones, &variables);
-        Some((Solution::exact(point), is_alone))
+        Some((Solution::exact(point), is_enough))
     }
 
     /// The simplest point with these centres and orders, if it solves the equations exactly.
     fn rational(&self, ranges: impl Iterator<Item = (K::Element, i64)>) -> Option<Vec<K::Element>> {
-        let field = self.field;
-        let simplest = |x: &K::Element, order: i64| {
-            let below = field.order(x).unwrap_or(0).min(0);
-            let digits = field.shift(&field.truncate(x, order), -below);
-            let modulus = field.prime().power(u32::try_from(order - below).ok()?);
-            let fraction =
-                reconstruct(&K::as_rational(&digits)?.numerator().clone().try_into().ok()?, &modulus)?;
-            Some(field.shift(&field.rational(&fraction).ok()?, below))
-        };
+        let field = self.job.field;
+        let simplest = |x: &K::Element, order: i64| field.reconstruct(x, order.try_into().ok()?);
         let point: Vec<_> = ranges.map(|(x, order)| simplest(&x, order).unwrap_or(x)).collect();
         let exact = field.exact();
         self.equations.iter().all(|f| exact.is_zero(&f.evaluate(exact, &point))).then_some(point)

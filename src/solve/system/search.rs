@@ -7,28 +7,22 @@ use rand::SeedableRng;
 
 use super::branch::{fixing, kernel, vertex};
 use super::cell::{Cell, Digit, Exact, Subspace};
-use super::{Effort, Findings, Goal, Job};
+use super::{Findings, Job};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
 use crate::field::LocalField;
 use crate::polynomial::ideal::{Span, variables};
 use crate::polynomial::residue::{self, Zeros};
-use crate::solve::Budget;
 
 /// The random zeros that are tried where there may be too many to list.
 const SAMPLES: usize = 4;
 
 pub struct Search<'a, K: LocalField> {
-    pub field: &'a K,
+    pub job: &'a Job<'a, K>,
     /// The integers modulo π.
     pub ring: K::Wide,
     pub equations: &'a [Exact<K>],
-    /// The precision, as an exponent of π.
-    pub order: i64,
-    pub effort: Effort,
-    pub budget: &'a Budget,
     /// The exact proofs about surplus equations that may still be tried.
     pub eliminations: u32,
-    goal: Goal,
     /// What is left of the effort, in operations on short terms.
     steps: usize,
     rng: Random,
@@ -38,19 +32,15 @@ pub struct Search<'a, K: LocalField> {
 
 /// Searches the product of the discs `π^order·O`.
 pub fn search<K: LocalField>(job: &Job<K>, equations: &[Exact<K>], orders: &[i64]) -> Findings<K> {
-    let Job { field, order, effort, budget, goal, seed } = *job;
+    let Job { field, effort, seed, .. } = *job;
     let ring = field.wide(1);
     let start =
         Cell::around_zero(field, &ring, &Span::basis(field.exact(), equations.iter().cloned()), orders);
     let search = Search {
-        field,
+        job,
         ring,
         equations,
-        order,
-        effort,
-        budget,
         eliminations: 2 * effort.0,
-        goal,
         steps: effort.steps(),
         rng: Random::seed_from_u64(seed.wrapping_add(effort.0.into())),
         pending: VecDeque::from([(Rc::new(start), Subspace::new())]),
@@ -65,26 +55,26 @@ impl<K: LocalField> Search<'_, K> {
         let mut dives = false;
         while !self.pending.is_empty()
             && self.steps > 0
-            && !self.found.meets(self.goal)
-            && self.budget.spend(1)
+            && !self.found.meets(self.job.goal)
+            && self.job.budget.spend(1)
         {
             dives = !dives;
             let next = if dives { self.pending.pop_back() } else { self.pending.pop_front() };
             let (parent, subspace) = next.expect("a cell is pending");
-            self.visit(Rc::new(parent.child(self.field, &self.ring, &subspace)));
+            self.visit(Rc::new(parent.child(self.job.field, &self.ring, &subspace)));
         }
         let mut parents = Vec::from_iter(self.pending.into_iter().map(|next| next.0));
         parents.dedup_by(|a, b| Rc::ptr_eq(a, b));
-        self.found.open.extend(parents.iter().map(|cell| cell.hull(self.field)));
+        self.found.open.extend(parents.iter().map(|cell| cell.hull(self.job.field)));
         self.found
     }
 
-    fn charge(&mut self, steps: usize) {
+    pub(super) fn charge(&mut self, steps: usize) {
         self.steps = self.steps.saturating_sub(steps);
     }
 
     fn visit(&mut self, cell: Rc<Cell<K>>) {
-        let words = 1 + (f64::from(cell.depth) * self.field.prime().log2()) as usize / 64;
+        let words = 1 + (f64::from(cell.depth) * self.job.field.prime().log2()) as usize / 64;
         self.charge(words * cell.forms.iter().map(|f| f.terms().len() + 1).sum::<usize>());
         if cell.reductions.iter().any(|g| g.degree() == 0) {
             return;
@@ -98,24 +88,22 @@ impl<K: LocalField> Search<'_, K> {
             }
         }
         // A singular solution is never lifted, but its digits give it away if it is rational.
-        let is_last = cell.depth >= self.effort.depth();
+        let is_last = cell.depth >= self.job.effort.depth();
         if cell.depth > 2 && cell.depth.is_power_of_two() || is_last {
             match self.rational_in(&cell) {
                 Some((solution, true)) => return self.found.solutions.push(solution),
-                Some((solution, _)) if is_last || self.goal == Goal::Any => {
-                    self.found.solutions.push(solution)
-                }
+                Some((solution, _)) if is_last => self.found.solutions.push(solution),
                 _ => {}
             }
         }
         if is_last {
-            return self.found.open.push(cell.hull(self.field));
+            return self.found.open.push(cell.hull(self.job.field));
         }
         if let Some(vertex) = cell.reductions.iter().find_map(|g| vertex(&residues, g, n)) {
             return self.pending.push_back((cell, vertex));
         }
         let occurring = variables(&cell.reductions);
-        let listed = residue::zeros(&residues, &cell.reductions, self.effort.steps() / 8);
+        let listed = residue::zeros(&residues, &cell.reductions, self.job.effort.steps() / 8);
         if !matches!(listed, Zeros::All { finite: true, .. }) {
             let size = usize::try_from(residues.size()).unwrap_or(usize::MAX);
             self.charge(size.saturating_pow(occurring.len() as u32 - 1).min(1 << 16));
@@ -130,7 +118,7 @@ impl<K: LocalField> Search<'_, K> {
         } else if let Some(subspace) = self.tangled_subspace(&cell) {
             return self.pending.push_back((cell, subspace));
         } else {
-            self.found.open.push(cell.hull(self.field));
+            self.found.open.push(cell.hull(self.job.field));
             let mut zeros = self.samples(&cell);
             zeros.sort_by_cached_key(|zero| {
                 occurring.iter().map(|&i| residues.number(&zero[i])).collect::<Vec<_>>()
@@ -140,11 +128,11 @@ impl<K: LocalField> Search<'_, K> {
         };
         for zero in zeros {
             self.charge(1);
-            match self.budget.has_time().then(|| self.lift(&cell, &zero)).flatten() {
+            match self.job.budget.has_time().then(|| self.lift(&cell, &zero)).flatten() {
                 Some(solution) => self.found.solutions.push(solution),
                 None => self.pending.push_back((cell.clone(), fixing(&residues, &occurring, &zero))),
             }
-            if self.found.meets(self.goal) {
+            if self.found.meets(self.job.goal) {
                 return;
             }
         }
