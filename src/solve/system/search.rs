@@ -16,6 +16,9 @@ use crate::polynomial::residue::{self, Zeros};
 /// The random zeros that are tried where there may be too many to list.
 const SAMPLES: usize = 4;
 
+/// A cell that is not yet built: the part of its parent that reduces into a subspace.
+type Branch<K> = (Rc<Cell<K>>, Subspace<Digit<K>>);
+
 pub struct Search<'a, K: LocalField> {
     pub job: &'a Job<'a, K>,
     /// The integers modulo π.
@@ -26,7 +29,7 @@ pub struct Search<'a, K: LocalField> {
     /// What is left of the effort, in operations on short terms.
     steps: usize,
     rng: Random,
-    pending: VecDeque<(Rc<Cell<K>>, Subspace<Digit<K>>)>,
+    pending: VecDeque<Branch<K>>,
     found: Findings<K>,
 }
 
