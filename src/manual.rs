@@ -13,5 +13,6 @@ pages! {
     numbers: "docs/numbers.md",
     optimisers: "docs/optimisers.md",
     polydiscs: "docs/polydiscs.md",
+    roots: "docs/roots.md",
     verdicts: "docs/verdicts.md",
 }
