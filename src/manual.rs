@@ -9,6 +9,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    curves: "docs/curves.md",
     notation: "docs/notation.md",
     numbers: "docs/numbers.md",
     optimisers: "docs/optimisers.md",

@@ -1,6 +1,7 @@
 //! Roots of polynomials and of systems, with proofs.
 
 mod budget;
+mod curve;
 mod roots;
 mod solubility;
 mod solver;
@@ -8,6 +9,7 @@ mod system;
 mod univariate;
 
 pub(crate) use budget::Budget;
+pub use curve::{Everywhere, Hyperelliptic, Place};
 pub use roots::{Root, Roots};
 pub use solubility::Solubility;
 pub use solver::{Domain, Solver};

@@ -1,0 +1,156 @@
+//! Local solubility of curves `y² = f(x)`.
+
+mod everywhere;
+mod factor;
+mod real;
+mod squares;
+
+pub use everywhere::{Everywhere, Place};
+
+use dashu_int::UBig;
+
+use super::Solver;
+use crate::arith::{Rational, Rationals};
+use crate::error::{Error, Limit, Result};
+use crate::field::{LocalField, Padic, Qp};
+use crate::polynomial::dense::Proceed;
+use crate::polynomial::{Dense, Polynomial};
+use crate::space::Polydisc;
+
+const DEGREE: Limit = Limit { what: "the degree of the curve", most: 100 };
+const SIZE: Limit =
+    Limit { what: "the curve's degree squared times the bits in a coefficient", most: 1 << 19 };
+
+/// A curve `c·y² + h(x)·y = f(x)` over Q, with `c` a non-zero constant.
+///
+/// Its points are the solutions of the equation, and the points at infinity of its smooth model. Those have
+/// solutions arbitrarily near, so a witness is always a solution.
+///
+/// ```
+/// use polydisc::{Hyperelliptic, Qp};
+///
+/// let curve = Hyperelliptic::new(&"y^2 = 3x^4 + 3".parse()?)?;
+/// assert!(curve.point(&Qp::new(5)?, 10)?.is_some());
+/// assert!(curve.point(&Qp::new(3)?, 10)?.is_none());
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Hyperelliptic {
+    // The equation is (y − middle)² = repeated² · simple, where `simple` is square-free with integer
+    // coefficients, or zero.
+    middle: Dense<Rational>,
+    repeated: Dense<Rational>,
+    simple: Dense<Rational>,
+    y_is_first: bool,
+}
+
+impl Hyperelliptic {
+    /// The curve `equation = 0`. Either of its two variables may play the part of y.
+    ///
+    /// # Errors
+    /// If the equation has another shape or an inexact coefficient, or is past the limits of size.
+    pub fn new(equation: &Polynomial) -> Result<Self> {
+        if !equation.is_exact() {
+            return Err(Error::Invalid("a curve over Q needs exact coefficients, with no O(p^n)".into()));
+        }
+        DEGREE.check(equation.degree())?;
+        let as_y = |y: usize| {
+            let rows = equation.exact.coefficients_in(&Rationals, y);
+            let rows: Vec<_> = rows.iter().map(|row| Dense::from_sparse(&Rationals, row)).collect();
+            Some((y, <[_; 3]>::try_from(rows).ok().filter(|rows| rows[2].degree() == 0)?))
+        };
+        let shape = (equation.variables().len() == 2).then(|| as_y(1).or_else(|| as_y(0))).flatten();
+        let Some((y, [f, h, c])) = shape else {
+            return Err(Error::Invalid("expected a curve c*y^2 + h(x)*y = f(x), in two variables".into()));
+        };
+        let scale = Rational::from(-1) / &c.coefficients()[0];
+        let middle = h.scale(&Rationals, &(&scale / 2));
+        let square = middle.mul(&Rationals, &middle).add(&Rationals, &f.scale(&Rationals, &scale));
+        let bits =
+            square.scale(&Rationals, &denominator(&square)).coefficients().iter().map(Rational::bits).max();
+        SIZE.check(square.degree().pow(2) * bits.unwrap_or(0))?;
+        let repeated = square_factor(&square);
+        let simple = square.div_rem(&Rationals, &repeated.mul(&Rationals, &repeated)).0;
+        let denominator = denominator(&simple);
+        Ok(Self {
+            middle,
+            repeated: repeated.map(&Rationals, |c| c / &denominator),
+            simple: simple.scale(&Rationals, &denominator.pow(2)),
+            y_is_first: y == 0,
+        })
+    }
+
+    /// A polydisc of radius `p^-precision` that holds a solution over `field`, or `None` if it is proved that
+    /// the curve has no point there. Coordinates are in the order of the equation's variables.
+    ///
+    /// # Errors
+    /// If the precision is past the limit.
+    pub fn point(&self, field: &Qp, precision: i64) -> Result<Option<Polydisc>> {
+        let point = self.point_while(field, precision, &|| true)?.expect("nothing interrupts the work");
+        point.map(|point| Polydisc::new(field, point, [precision; 2])).transpose()
+    }
+
+    /// A point within `p^-precision` of a solution. The outer `None` is for an interruption.
+    pub(crate) fn point_while(
+        &self,
+        field: &Qp,
+        precision: i64,
+        proceed: Proceed,
+    ) -> Result<Option<Option<[Rational; 2]>>> {
+        field.check_digits(precision as f64)?;
+        let point = match squares::abscissa(field, &self.simple, proceed) {
+            None => return Ok(None),
+            Some(Some(x)) => {
+                let square =
+                    self.repeated.evaluate(&Rationals, &x).pow(2) * self.simple.evaluate(&Rationals, &x);
+                // The root has half the order of the square, and at p = 2 one digit fewer.
+                let order = field.order(&square).unwrap_or(2 * precision);
+                let root = Padic::new(field, square, (precision + order / 2).max(order) + 3)?.sqrt()?;
+                Some((x, root.centre()))
+            }
+            Some(None) => self.singular_abscissa(field, precision)?.map(|x| (x, Rational::ZERO)),
+        };
+        Ok(Some(point.map(|(x, offset)| {
+            let y = self.middle.evaluate(&Rationals, &x) + offset;
+            if self.y_is_first { [y, x] } else { [x, y] }
+        })))
+    }
+
+    /// A root of the repeated factor, with enough digits to fix y to `precision` too.
+    fn singular_abscissa(&self, field: &Qp, precision: i64) -> Result<Option<Rational>> {
+        if self.repeated.degree() == 0 {
+            return Ok(None);
+        }
+        let pole = |c: &Rational| -field.order(c).unwrap_or(0).min(0);
+        let worst_pole = |f: &Dense<Rational>| f.coefficients().iter().map(pole).max().unwrap_or(0);
+        // No root of a monic polynomial is larger than all its coefficients.
+        let lost = worst_pole(&self.middle)
+            + self.middle.degree() as i64 * worst_pole(&self.repeated.monic(&Rationals));
+        let f = Polynomial::new(Polynomial::variable("x").names, self.repeated.to_sparse(&Rationals, 0));
+        let found = Solver::new(field).precision(precision.max(1) + lost).roots(&[f])?;
+        if found.roots.is_empty() && !found.complete {
+            return Err(Error::Imprecise("the singular points of the curve".into()));
+        }
+        Ok(found.roots.first().map(|root| root.enclosure().centre().remove(0)))
+    }
+}
+
+/// The least common denominator of the coefficients.
+fn denominator(f: &Dense<Rational>) -> Rational {
+    let lcm = |d: UBig, c: &Rational| (c * Rational::integer(d.clone().into())).denominator() * d;
+    Rational::integer(f.coefficients().iter().fold(UBig::ONE, lcm).into())
+}
+
+/// The greatest monic polynomial whose square divides `f`, or 1 for zero.
+fn square_factor(f: &Dense<Rational>) -> Dense<Rational> {
+    let lower = |f: &Dense<Rational>| f.gcd(&Rationals, &f.derivative(&Rationals));
+    let mut factor = Dense::new(&Rationals, vec![Rational::ONE]);
+    // Each `lower` takes one from every multiplicity.
+    let mut once = lower(f);
+    while once.degree() > 0 {
+        let twice = lower(&once);
+        factor = factor.mul(&Rationals, &once.div_rem(&Rationals, &twice).0);
+        once = lower(&twice);
+    }
+    factor
+}

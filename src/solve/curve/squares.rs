@@ -1,0 +1,125 @@
+//! Whether a square-free polynomial takes a square value on Q_p.
+
+use std::collections::VecDeque;
+
+use dashu_int::UBig;
+
+use crate::arith::{BigModulus, Rational, Rationals, Ring};
+use crate::field::{LocalField, Qp};
+use crate::polynomial::Dense;
+use crate::polynomial::dense::Proceed;
+use crate::polynomial::residue::monic_root;
+
+/// An `x` at which `f` is a square in Q_p, if there is one. The outer `None` is for an interruption.
+///
+/// `f` has integer coefficients, and is square-free or zero.
+pub fn abscissa(field: &Qp, f: &Dense<Rational>, proceed: Proceed) -> Option<Option<Rational>> {
+    if f.is_zero() {
+        return Some(Some(Rational::ZERO));
+    }
+    let integers = Disc { centre: Rational::ZERO, order: 0, form: f.clone() };
+    if let Some(x) = search(field, integers, proceed)? {
+        return Some(Some(x));
+    }
+    // Outside Z_p, x = 1/t with t in pZ_p, and f(x) is a square times this polynomial in t.
+    let mut reversed = f.coefficients().to_vec();
+    reversed.resize(f.degree().next_multiple_of(2) + 1, Rational::ZERO);
+    reversed.reverse();
+    let at_infinity = field.order(&reversed[0]).unwrap_or(0);
+    let chart = Disc { centre: Rational::ZERO, order: 0, form: Dense::new(&Rationals, reversed) };
+    let t = search(field, chart.child(field, UBig::ZERO), proceed)?;
+    // A t that is this near to zero changes the value by a factor in 1 + p³Z_p, which is a square.
+    Some(t.map(|t| t.recip().unwrap_or_else(|| field.prime().rational_power(-at_infinity - 3))))
+}
+
+/// The disc `centre + p^order·T`, and the polynomial on it in terms of T.
+struct Disc {
+    centre: Rational,
+    order: i64,
+    form: Dense<Rational>,
+}
+
+impl Disc {
+    fn at(&self, field: &Qp, digit: &UBig) -> Rational {
+        &self.centre + field.shift(&field.digit(digit), self.order)
+    }
+
+    fn child(&self, field: &Qp, digit: UBig) -> Self {
+        let step = Dense::new(&Rationals, vec![field.digit(&digit), field.prime().rational_power(1)]);
+        let constants =
+            self.form.coefficients().iter().rev().map(|c| Dense::new(&Rationals, vec![c.clone()]));
+        let form = constants.reduce(|high, c| high.mul(&Rationals, &step).add(&Rationals, &c));
+        Self {
+            centre: self.at(field, &digit),
+            order: self.order + 1,
+            form: form.expect("the form is not zero"),
+        }
+    }
+}
+
+enum Verdict {
+    /// The form is a non-zero square at this digit.
+    Square(UBig),
+    /// It can be a square only on the children with these digits.
+    Open(Vec<UBig>),
+}
+
+/// A point with a non-zero square value. Only discs near roots stay open, and a simple root has such points on
+/// every side, so a breadth-first search ends.
+fn search(field: &Qp, start: Disc, proceed: Proceed) -> Option<Option<Rational>> {
+    let residues = BigModulus::new(field.prime().get().clone());
+    let mut discs = VecDeque::from([start]);
+    while let Some(mut disc) = discs.pop_front() {
+        proceed().then_some(())?;
+        let orders = disc.form.coefficients().iter().filter_map(|c| field.order(c));
+        let content = orders.min().expect("the form is not zero");
+        let primitive = disc.form.scale(&Rationals, &field.prime().rational_power(-content));
+        let is_even = content % 2 == 0;
+        let verdict = if field.prime().as_word() == Some(2) {
+            dyadic(&primitive, is_even)
+        } else {
+            odd(&residues, &reduce(&residues, &primitive), is_even, proceed)?
+        };
+        disc.form = primitive.scale(&Rationals, &field.prime().rational_power(content % 2));
+        match verdict {
+            Verdict::Square(digit) => return Some(Some(disc.at(field, &digit))),
+            Verdict::Open(digits) => discs.extend(digits.into_iter().map(|digit| disc.child(field, digit))),
+        }
+    }
+    Some(None)
+}
+
+fn reduce(ring: &BigModulus, f: &Dense<Rational>) -> Dense<UBig> {
+    f.map(ring, |c| ring.big(c.numerator()))
+}
+
+/// A unit of Z_2 is a square just if it is 1 modulo 8.
+fn dyadic(primitive: &Dense<Rational>, is_even: bool) -> Verdict {
+    let ring = BigModulus::new(8u8.into());
+    let form = reduce(&ring, primitive);
+    let value = |t: u8| form.evaluate(&ring, &t.into());
+    match (0..8).find(|&t| is_even && value(t).is_one()) {
+        Some(t) => Verdict::Square(t.into()),
+        None => Verdict::Open((0..2).filter(|&t| value(t) % 2u8 == 0).map(UBig::from).collect()),
+    }
+}
+
+/// A unit is a square just if its residue is one.
+fn odd(residues: &BigModulus, form: &Dense<UBig>, is_even: bool, proceed: Proceed) -> Option<Verdict> {
+    let half = residues.get() >> 1;
+    let is_square = |a: &UBig| residues.pow(a, &half).is_one();
+    let is_constant_times_square = || {
+        monic_root(residues, &form.to_sparse(residues, 0), &mut |_| true)
+            .is_some_and(|[_, error]| error.is_zero())
+    };
+    // By Weil's bound, any other form is a square at about half of the digits when p is large.
+    if is_even && (form.coefficients().last().is_some_and(is_square) || !is_constant_times_square()) {
+        for digit in (0u64..).map(UBig::from).take_while(|digit| digit < residues.get()) {
+            proceed().then_some(())?;
+            if is_square(&form.evaluate(residues, &digit)) {
+                return Some(Verdict::Square(digit));
+            }
+        }
+    }
+    form.roots_while(residues, proceed).map(Verdict::Open)
+}
