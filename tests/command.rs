@@ -134,3 +134,14 @@ fn a_spent_budget_is_reported_and_kept_to() {
     assert_eq!(found["status"], "budget");
     assert!(found["evaluations"].as_u64().unwrap() <= 40);
 }
+
+#[test]
+fn everywhere_names_the_places_that_fail() {
+    assert_eq!(printed(&["soluble", "--everywhere", "x^2 + y^2 = -3"]), "insoluble over R, Q_3\n");
+    assert_eq!(printed(&["soluble", "--everywhere", "2y^2 = x^4 - 17"]), "soluble over R and every Q_p\n");
+    let mut problem = json!({"task": "soluble", "everywhere": true, "polynomials": ["x^2 + y^2 = 21"]});
+    assert_eq!(answer(problem.clone())["failing"], json!(["Q_3", "Q_7"]));
+    problem["p"] = 5.into();
+    assert_eq!(answer(problem)["error"], "`everywhere` checks every prime, so leave out `p`");
+    assert!(!polydisc(&["soluble", "x^2 + y^2 = 21"], b"").status.success());
+}

@@ -1,6 +1,6 @@
 //! Curves y² = f(x), against brute force and known examples.
 
-use polydisc::{BigInt, Hyperelliptic, LocalField, Padic, Polynomial, Qp, Rational, Valuation};
+use polydisc::{BigInt, Hyperelliptic, LocalField, Padic, Polynomial, Qp, Rational, Solver, Valuation};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -112,4 +112,14 @@ fn other_shapes_are_refused() {
     {
         assert!(Hyperelliptic::new(&text.parse().unwrap()).is_err(), "{text}");
     }
+}
+
+#[test]
+fn the_solver_decides_curves_at_large_primes_and_near_infinity() {
+    let soluble = |p: i128, text: &str| {
+        Solver::new(&Qp::new(p).unwrap()).soluble(&[text.parse().unwrap()]).unwrap().is_soluble()
+    };
+    assert_eq!(soluble(i128::MAX, "y^2 = (2^127 - 1)^2*x - (x^2 - 9)^2"), Some(true));
+    assert_eq!(soluble(i128::MAX, "y^2 = (2^127 - 1)*x - (x^2 + 1)^2"), Some(false));
+    assert_eq!(soluble(3, "y^2 = 9x^4 + 2"), Some(true));
 }

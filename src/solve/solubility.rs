@@ -62,6 +62,9 @@ impl<K: LocalField> Solver<K> {
                 }
             });
         }
+        if let Some(verdict) = self.soluble_curve(polynomials)? {
+            return Ok(verdict);
+        }
         Ok(self.verdict(vec![self.affine_chart(polynomials, &names)?], false))
     }
 

@@ -10,12 +10,19 @@ use crate::fields::Fields;
 use crate::values::Number;
 use crate::{Result, print};
 
+pub const NO_PRIME: &str = "the field `p` is missing";
+
 /// The part of a problem that is particular to one task.
 pub trait Task: Args {
     fn from_json(fields: &mut Fields) -> Result<Self>;
 
     /// Reads the problem's text, and then calls the library inside [`timed`].
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>>;
+
+    /// Solves a problem that names no prime, which few do.
+    fn solve_globally(self, _: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+        Err(NO_PRIME.into())
+    }
 }
 
 pub trait Answer {
@@ -39,8 +46,8 @@ pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Timed<T>> {
 #[command(next_help_heading = "Common options")]
 pub struct Settings {
     /// The prime, of any size
-    #[arg(short, long = "prime", value_name = "PRIME")]
-    p: Number,
+    #[arg(short, long = "prime", value_name = "PRIME", required = true)]
+    p: Option<Number>,
     /// Radii go down to p^-DIGITS
     #[arg(long, value_name = "DIGITS", default_value_t = Self::PRECISION)]
     pub precision: i64,
@@ -63,7 +70,7 @@ impl Settings {
 
     fn from_json(fields: &mut Fields) -> Result<Self> {
         Ok(Self {
-            p: fields.required("p")?,
+            p: fields.optional("p")?,
             precision: fields.optional("precision")?.unwrap_or(Self::PRECISION),
             variables: fields.optional("variables")?,
             seed: fields.optional("seed")?.unwrap_or(0),
@@ -86,7 +93,8 @@ impl Settings {
         if let Some(seconds) = self.time_limit.filter(|seconds| seconds.is_nan() || *seconds < 0.0) {
             return Err(format!("the time limit must be at least 0 seconds, not {seconds}").into());
         }
-        let p: Rational = self.p.0.parse().map_err(|error| format!("in `p`: {error}"))?;
+        let Some(p) = &self.p else { return task.solve_globally(self) };
+        let p: Rational = p.0.parse().map_err(|error| format!("in `p`: {error}"))?;
         task.solve(&Qp::new(p)?, self)
     }
 }

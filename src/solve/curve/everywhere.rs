@@ -8,7 +8,7 @@ use dashu_int::UBig;
 use num_bigint::BigUint;
 use num_prime::nt_funcs;
 
-use super::{Hyperelliptic, factor, real, squares};
+use super::{Hyperelliptic, exact_root, factor, real, squares};
 use crate::arith::{Rational, Rationals, to_biguint};
 use crate::error::{Error, Result};
 use crate::field::Qp;
@@ -72,7 +72,7 @@ impl Hyperelliptic {
     /// places may fail.
     pub fn everywhere(&self) -> Result<Everywhere> {
         let degree = self.simple.degree();
-        if degree % 2 == 1 || self.simple.coefficients().last().is_none_or(is_square) {
+        if degree % 2 == 1 || self.simple.coefficients().last().is_none_or(|top| exact_root(top).is_some()) {
             // The smooth model has a rational point at infinity.
             return Ok(Everywhere::default());
         }
@@ -112,8 +112,4 @@ impl Hyperelliptic {
 fn common_numerator<'a>(numbers: impl Iterator<Item = &'a Rational>) -> UBig {
     let numerators = numbers.filter(|x| !x.is_zero()).map(|x| x.numerator().unsigned_abs());
     numerators.reduce(|a, b| a.gcd(b)).expect("some number is not zero")
-}
-
-fn is_square(n: &Rational) -> bool {
-    n.numerator().as_ubig().is_some_and(|n| n.nth_root(2).sqr() == *n)
 }

@@ -3,6 +3,7 @@
 mod everywhere;
 mod factor;
 mod real;
+mod solver;
 mod squares;
 
 pub use everywhere::{Everywhere, Place};
@@ -91,7 +92,7 @@ impl Hyperelliptic {
     }
 
     /// A point within `p^-precision` of a solution. The outer `None` is for an interruption.
-    pub(crate) fn point_while(
+    fn point_while(
         &self,
         field: &Qp,
         precision: i64,
@@ -103,10 +104,7 @@ impl Hyperelliptic {
             Some(Some(x)) => {
                 let square =
                     self.repeated.evaluate(&Rationals, &x).pow(2) * self.simple.evaluate(&Rationals, &x);
-                // The root has half the order of the square, and at p = 2 one digit fewer.
-                let order = field.order(&square).unwrap_or(2 * precision);
-                let root = Padic::new(field, square, (precision + order / 2).max(order) + 3)?.sqrt()?;
-                Some((x, root.centre()))
+                Some((x, square_root(field, square, precision)?))
             }
             Some(None) => self.singular_abscissa(field, precision)?.map(|x| (x, Rational::ZERO)),
         };
@@ -153,4 +151,19 @@ fn square_factor(f: &Dense<Rational>) -> Dense<Rational> {
         once = lower(&twice);
     }
     factor
+}
+
+fn exact_root(a: &Rational) -> Option<Rational> {
+    let root = Rational::fraction(a.numerator().as_ubig()?.nth_root(2).into(), a.denominator().nth_root(2));
+    (root.pow(2) == *a).then_some(root)
+}
+
+/// The root of a square of Q_p, to at least `precision`, and exactly if it is rational.
+fn square_root(field: &Qp, square: Rational, precision: i64) -> Result<Rational> {
+    if let Some(root) = exact_root(&square) {
+        return Ok(root);
+    }
+    // The root has half the order of the square, and at p = 2 one digit fewer.
+    let order = field.order(&square).expect("zero has an exact root");
+    Ok(Padic::new(field, square, (precision + order / 2).max(order) + 3)?.sqrt()?.centre())
 }

@@ -1,5 +1,6 @@
 //! The tasks, one a file. A new task adds a line to each list here.
 
+mod everywhere;
 mod minimise;
 mod norm;
 mod roots;
@@ -22,6 +23,7 @@ pub enum Command {
     /// Find every root of a polynomial, or every solution of a system
     Roots(Invocation<roots::FindRoots>),
     /// Decide whether equations have a solution
+    #[command(mut_arg("p", |p| p.required(false).required_unless_present("everywhere")))]
     Soluble(Invocation<soluble::Soluble>),
 }
 

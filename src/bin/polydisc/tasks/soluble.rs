@@ -1,12 +1,13 @@
 //! Whether equations have a solution.
 
 use clap::Args;
-use polydisc::{LocalField, Solubility};
+use polydisc::{Domain, LocalField, Solubility};
 use serde_json::Value;
 
+use super::everywhere;
 use super::roots::{FindRoots, undecided_lines};
 use crate::fields::Fields;
-use crate::task::{Answer, Settings, Task, Timed, timed};
+use crate::task::{Answer, NO_PRIME, Settings, Task, Timed, timed};
 use crate::values::{named, polydisc_json};
 use crate::{Result, watch};
 
@@ -17,15 +18,32 @@ pub struct Soluble {
     /// The polynomials are homogeneous, and zero does not count
     #[arg(long)]
     projective: bool,
+    /// Check a curve y^2 = f(x) over the reals and at every prime, in place of one prime
+    #[arg(long)]
+    everywhere: bool,
 }
 
 impl Task for Soluble {
     fn from_json(fields: &mut Fields) -> Result<Self> {
         let equations = FindRoots::from_json(fields)?;
-        Ok(Self { equations, projective: fields.optional("projective")?.unwrap_or(false) })
+        let projective = fields.optional("projective")?.unwrap_or(false);
+        Ok(Self { equations, projective, everywhere: fields.optional("everywhere")?.unwrap_or(false) })
+    }
+
+    fn solve_globally(self, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+        if !self.everywhere {
+            return Err(NO_PRIME.into());
+        }
+        if self.projective || self.equations.domain != Domain::Field {
+            return Err("`everywhere` takes neither `projective` nor the domain Zp".into());
+        }
+        everywhere::solve(&self.equations.polynomials, settings)
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+        if self.everywhere {
+            return Err("`everywhere` checks every prime, so leave out `p`".into());
+        }
         let polynomials = settings.parser()?.polynomials(&self.equations.polynomials)?;
         let variables = polynomials.first().map_or_else(Vec::new, |f| f.variables().to_vec());
         let (verdict, seconds) = timed(|| {
