@@ -1,7 +1,6 @@
 //! Arithmetic modulo a number that fits in one machine word.
 
 use dashu_int::{IBig, Sign, UBig};
-use num_modular::{ModularUnaryOps, Montgomery, Reducer};
 
 use super::ring::ring_through;
 use super::{FiniteField, Rational, Ring, Truncated};
@@ -12,7 +11,44 @@ pub enum WordModulus {
     /// Montgomery form needs an odd modulus, so powers of two reduce by masking.
     PowerOfTwo { mask: u64 },
     /// `square` is 2^128 modulo the modulus: multiplying by it enters Montgomery form without a division.
-    Odd { form: Montgomery<u64>, square: u64 },
+    Odd { form: Montgomery, square: u64 },
+}
+
+/// An odd modulus, with its inverse modulo 2^64.
+#[derive(Clone, Copy, Debug)]
+pub struct Montgomery {
+    pub modulus: u64,
+    inverse: u64,
+}
+
+impl Montgomery {
+    /// `n/2^64`, for `n` whose upper word is below the modulus. It does not branch, as no guess would be good.
+    #[inline]
+    fn reduce(&self, n: u128) -> u64 {
+        let multiple = u128::from((n as u64).wrapping_mul(self.inverse)) * u128::from(self.modulus);
+        self.sub((n >> 64) as u64, (multiple >> 64) as u64)
+    }
+
+    #[inline]
+    fn sub(&self, a: u64, b: u64) -> u64 {
+        let (difference, borrowed) = a.overflowing_sub(b);
+        std::hint::select_unpredictable(borrowed, difference.wrapping_add(self.modulus), difference)
+    }
+
+    #[inline]
+    fn mul(&self, a: u64, b: u64) -> u64 {
+        self.reduce(u128::from(a) * u128::from(b))
+    }
+
+    /// The inverse of a plain integer, by Euclid's algorithm. Cofactors alternate in sign, so sizes are enough.
+    fn invert(&self, a: u64) -> Option<u64> {
+        let (mut remainders, mut cofactors, mut negative) = ((self.modulus, a), (0, 1), false);
+        while remainders.1 > 1 {
+            cofactors = (cofactors.1, cofactors.0 + remainders.0 / remainders.1 * cofactors.1);
+            (remainders, negative) = ((remainders.1, remainders.0 % remainders.1), !negative);
+        }
+        (remainders.1 == 1).then(|| if negative { self.modulus - cofactors.1 } else { cofactors.1 })
+    }
 }
 
 impl WordModulus {
@@ -21,15 +57,15 @@ impl WordModulus {
         if modulus.is_power_of_two() {
             return Self::PowerOfTwo { mask: modulus - 1 };
         }
-        let form = Montgomery::<u64>::new(modulus);
-        Self::Odd { form, square: form.transform(form.transform(1)) }
+        let form = Montgomery { modulus, inverse: wrapping_inverse(modulus) };
+        Self::Odd { form, square: (u128::from(modulus).wrapping_neg() % u128::from(modulus)) as u64 }
     }
 
     #[inline]
     pub fn word(&self, n: u64) -> u64 {
         match self {
             Self::PowerOfTwo { mask } => n & mask,
-            Self::Odd { form, square } => form.mul(&n, square),
+            Self::Odd { form, square } => form.mul(n, *square),
         }
     }
 
@@ -38,7 +74,7 @@ impl WordModulus {
     pub fn value(&self, a: u64) -> u64 {
         match self {
             Self::PowerOfTwo { .. } => a,
-            Self::Odd { form, .. } => form.residue(a),
+            Self::Odd { form, .. } => form.reduce(a.into()),
         }
     }
 
@@ -100,21 +136,15 @@ impl Ring for WordModulus {
     fn add(&self, a: &u64, b: &u64) -> u64 {
         match self {
             Self::PowerOfTwo { mask } => a.wrapping_add(*b) & mask,
-            Self::Odd { form, .. } => {
-                let (difference, borrowed) = a.overflowing_sub(form.modulus() - b);
-                std::hint::select_unpredictable(borrowed, a.wrapping_add(*b), difference)
-            }
+            Self::Odd { form, .. } => form.sub(*a, form.modulus - b),
         }
     }
 
     #[inline]
     fn sub(&self, a: &u64, b: &u64) -> u64 {
-        let (difference, borrowed) = a.overflowing_sub(*b);
         match self {
-            Self::PowerOfTwo { mask } => difference & mask,
-            Self::Odd { form, .. } => {
-                std::hint::select_unpredictable(borrowed, difference.wrapping_add(form.modulus()), difference)
-            }
+            Self::PowerOfTwo { mask } => a.wrapping_sub(*b) & mask,
+            Self::Odd { form, .. } => form.sub(*a, *b),
         }
     }
 
@@ -122,7 +152,7 @@ impl Ring for WordModulus {
     fn mul(&self, a: &u64, b: &u64) -> u64 {
         match self {
             Self::PowerOfTwo { mask } => a.wrapping_mul(*b) & mask,
-            Self::Odd { form, .. } => form.mul(a, b),
+            Self::Odd { form, .. } => form.mul(*a, *b),
         }
     }
 
@@ -134,22 +164,27 @@ impl Ring for WordModulus {
             }
             Self::Odd { form, square } => (form, square),
         };
+        // Sums of short products fit in a word, and the compiler gives them vector instructions.
+        if form.modulus < 1 << 24 && pairs.size_hint().1.is_some_and(|count| count <= 1 << 16) {
+            let sum: u64 = pairs.map(|(a, b)| u64::from(*a as u32) * u64::from(*b as u32)).sum();
+            return form.reduce(sum.into());
+        }
         let (sum, carries) = pairs.fold((0u128, 0u64), |(sum, carries), (a, b)| {
             let (sum, carried) = sum.overflowing_add(u128::from(*a) * u128::from(*b));
             (sum, carries + u64::from(carried))
         });
         // Montgomery reduction divides by 2^64, so the upper words need only come below the modulus.
         let mut high = (sum >> 64) as u64;
-        if carries > 0 || high >= form.modulus() {
-            high = self.add(&form.mul(&high, &form.mul(&1, square)), &form.mul(&carries, square));
+        if carries > 0 || high >= form.modulus {
+            high = self.add(&form.mul(high, form.mul(1, *square)), &form.mul(carries, *square));
         }
-        self.add(&high, &form.mul(&(sum as u64), &1))
+        form.reduce(u128::from(high) << 64 | u128::from(sum as u64))
     }
 
     fn inverse(&self, a: &u64) -> Option<u64> {
         match self {
             Self::PowerOfTwo { mask } => (a & 1 == 1).then(|| wrapping_inverse(*a) & mask),
-            Self::Odd { form, .. } => self.value(*a).invm(&form.modulus()).map(|inverse| self.word(inverse)),
+            Self::Odd { form, .. } => form.invert(self.value(*a)).map(|inverse| self.word(inverse)),
         }
     }
 }
@@ -159,7 +194,7 @@ impl FiniteField for WordModulus {
     fn size(&self) -> UBig {
         match self {
             Self::PowerOfTwo { mask } => UBig::from(*mask) + 1u8,
-            Self::Odd { form, .. } => form.modulus().into(),
+            Self::Odd { form, .. } => form.modulus.into(),
         }
     }
 

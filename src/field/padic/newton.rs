@@ -2,7 +2,6 @@
 
 use dashu_base::BitTest;
 use dashu_int::UBig;
-use num_modular::Reducer;
 
 use super::repr::modulus;
 use crate::arith::{BigModulus, FiniteField, Ring, Truncated, WordModulus, WordRing};
@@ -21,7 +20,7 @@ impl Halve for WordModulus {
     fn halve(&self, a: u64) -> u64 {
         match self {
             Self::PowerOfTwo { .. } => a / 2,
-            Self::Odd { form, .. } => a / 2 + (a & 1) * form.modulus().div_ceil(2),
+            Self::Odd { form, .. } => a / 2 + (a & 1) * form.modulus.div_ceil(2),
         }
     }
 }

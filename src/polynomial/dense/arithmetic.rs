@@ -21,7 +21,7 @@ pub fn checkpoint(row: usize, proceed: Proceed) -> Option<()> {
 
 /// The coefficient of `T^k` in `a·b`.
 #[inline]
-pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
+fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
     let (from, to) = ((k + 1).saturating_sub(b.len()), a.len().min(k + 1));
     if from >= to {
         ring.zero()
@@ -34,7 +34,15 @@ pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) ->
 /// `lower.len()` places of `a`, and the quotient the rest.
 pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], proceed: Proceed) -> Option<()> {
     let n = lower.len();
-    let rows = if a.len() > n { a.len() - 1 } else { 0 };
+    // The usual step of Euclid's algorithm has too short a quotient for dot products.
+    if a.len() <= n + 2 {
+        for top in (n..a.len()).rev() {
+            let factor = ring.neg(&a[top]);
+            a[top - n..top].iter_mut().zip(lower).for_each(|(a, c)| *a = ring.mul_add(&factor, c, a));
+        }
+        return Some(());
+    }
+    let rows = a.len() - 1;
     let places = || (0..n).filter(|&i| !ring.is_zero(&lower[i]));
     let sparse = (rows > ROWS && places().count() < n / 8).then(|| places().collect::<Vec<_>>());
     for k in (0..rows).rev() {

@@ -1,6 +1,7 @@
 //! Polynomials in one variable over any ring, and their roots in a finite field.
 
 mod arithmetic;
+mod quotient;
 mod roots;
 
 pub use arithmetic::Proceed;

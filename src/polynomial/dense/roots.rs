@@ -1,11 +1,14 @@
-//! Roots in a finite field with q elements: by trying each, or by Cantor–Zassenhaus splitting.
+//! Roots in a finite field with q elements: by formula, by trying each, or by Cantor–Zassenhaus splitting.
+
+use std::iter::{repeat_with, successors};
 
 use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
 use rand::SeedableRng;
 
 use super::Dense;
-use super::arithmetic::{Proceed, checkpoint, divide, to_the_end};
+use super::arithmetic::{Proceed, checkpoint, to_the_end};
+use super::quotient::Quotient;
 use crate::arith::{BigModulus, FiniteField, Random, Ring};
 
 /// From this degree on, it pays to look for a polynomial in a power of T.
@@ -41,7 +44,8 @@ impl<F: FiniteField> Finder<'_, F> {
     fn units(&self, f: &[F::Elem], roots: &mut Vec<F::Elem>) -> Option<()> {
         let (field, degree) = (self.field, f.len() - 1);
         if degree <= 1 {
-            return self.split(Dense(f.to_vec()).monic(field), roots);
+            self.by_formula(f, roots);
+            return Some(());
         }
         let units = usize::try_from(&self.units).unwrap_or(usize::MAX);
         if degree >= DEFLATED_DEGREE {
@@ -56,15 +60,81 @@ impl<F: FiniteField> Finder<'_, F> {
         if units <= 32 + degree * self.units.bit_len() / 2 {
             return self.try_each(f, units, roots);
         }
-        let f = Dense(f.to_vec()).monic(field);
-        let one = Dense(vec![field.one()]);
-        // In odd characteristic, half the power also parts the squares from the rest.
-        let odd = !self.units.bit(0);
-        let power = self.power(&field.zero(), &(&self.units >> usize::from(odd)), &f)?;
-        if odd {
-            self.split(f.gcd_while(field, &power.add(field, &one), self.proceed)?, roots)?;
+        if self.has_formula(degree) {
+            self.by_formula(f, roots);
+            return Some(());
         }
-        self.split(f.gcd_while(field, &power.sub(field, &one), self.proceed)?, roots)
+        let f = Dense(f.to_vec()).monic(field);
+        let (quotient, one) = (Quotient::new(field, &f, self.proceed), Dense(vec![field.one()]));
+        let split_part = |power: Dense<_>| f.gcd_while(field, &power.sub(field, &one), self.proceed);
+        if self.units.bit(0) {
+            return self.split(split_part(quotient.power(&field.zero(), &self.units)?)?, roots);
+        }
+        // In odd characteristic, half the power also parts the squares from the rest.
+        let half = quotient.power(&field.zero(), &(&self.units >> 1))?;
+        let mut rest = split_part(quotient.square(&half)?)?;
+        if !self.has_formula(rest.degree()) {
+            let squares = rest.gcd_while(field, &half.sub(field, &one), self.proceed)?;
+            rest = rest.div_rem_while(field, &squares, self.proceed)?.0;
+            self.split(squares, roots)?;
+        }
+        self.split(rest, roots)
+    }
+
+    fn has_formula(&self, degree: usize) -> bool {
+        degree <= 1 || degree == 2 && !self.units.bit(0)
+    }
+
+    /// Adds the roots of `f`, whose degree [has a formula](Self::has_formula).
+    fn by_formula(&self, f: &[F::Elem], roots: &mut Vec<F::Elem>) {
+        let field = self.field;
+        let over_minus =
+            |c: &F::Elem| field.neg(&field.inverse(c).expect("the leading coefficient is a unit"));
+        match f {
+            [b, a] => roots.push(field.mul(b, &over_minus(a))),
+            [c, b, a] => {
+                let twice = field.add(a, a);
+                let discriminant = field.sub(&field.mul(b, b), &field.mul(&twice, &field.add(c, c)));
+                if field.is_zero(&discriminant) {
+                    roots.push(field.mul(b, &over_minus(&twice)));
+                } else if let Some(root) = self.square_root(&discriminant) {
+                    let scale = over_minus(&twice);
+                    roots.extend([field.add(b, &root), field.sub(b, &root)].map(|x| field.mul(&x, &scale)));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A square root of a unit in odd characteristic, by Tonelli and Shanks.
+    fn square_root(&self, a: &F::Elem) -> Option<F::Elem> {
+        let (field, one) = (self.field, self.field.one());
+        let twos = self.units.trailing_zeros()?;
+        let odd = &self.units >> twos;
+        let square = |x: &F::Elem| field.mul(x, x);
+        // The k for which `x`, an odd-th power, has order 2^k.
+        let level = |x: &F::Elem| {
+            successors(Some(x.clone()), |x| Some(square(x))).take(twos).take_while(|x| *x != one).count()
+        };
+        let power = field.pow(a, &(&odd >> 1));
+        // Throughout, root² = a·excess.
+        let mut root = field.mul(a, &power);
+        let mut excess = field.mul(&root, &power);
+        match level(&excess) {
+            0 => return Some(root),
+            k if k == twos => return None,
+            _ => {}
+        }
+        let mut rng = Random::seed_from_u64(0);
+        let mut generator = repeat_with(|| field.pow(&field.random(&mut rng), &odd))
+            .find(|x| !field.is_zero(x) && level(x) == twos)?;
+        let mut above = twos;
+        while let k @ 1.. = level(&excess) {
+            let factor = (k + 1..above).fold(generator, |x, _| square(&x));
+            (generator, above) = (square(&factor), k);
+            (root, excess) = (field.mul(&root, &factor), field.mul(&excess, &generator));
+        }
+        Some(root)
     }
 
     fn try_each(&self, f: &[F::Elem], units: usize, roots: &mut Vec<F::Elem>) -> Option<()> {
@@ -113,8 +183,8 @@ impl<F: FiniteField> Finder<'_, F> {
         let field = self.field;
         let (mut pending, mut rng) = (vec![f], None);
         while let Some(f) = pending.pop() {
-            if f.degree() <= 1 {
-                roots.extend(f.0[..f.degree()].iter().map(|c| field.neg(c)));
+            if self.has_formula(f.degree()) {
+                self.by_formula(&f.0, roots);
                 continue;
             }
             let a = field.random(rng.get_or_insert_with(|| Random::seed_from_u64(0)));
@@ -127,39 +197,44 @@ impl<F: FiniteField> Finder<'_, F> {
     /// Modulo `f`, `(T + a)^((q − 1)/2) − 1`, or in characteristic 2 the trace of `a·T`.
     fn vanishing_on_half(&self, a: F::Elem, f: &Dense<F::Elem>) -> Option<Dense<F::Elem>> {
         let field = self.field;
+        let quotient = Quotient::new(field, f, self.proceed);
         if !self.units.bit(0) {
-            return Some(self.power(&a, &(&self.units >> 1), f)?.sub(field, &Dense(vec![field.one()])));
+            return Some(quotient.power(&a, &(&self.units >> 1))?.sub(field, &Dense(vec![field.one()])));
         }
         let term = Dense::new(field, vec![field.zero(), a]);
-        (1..self.units.bit_len()).try_fold(term.clone(), |trace, _| {
-            Some(trace.mul(field, &trace).div_rem_while(field, f, self.proceed)?.1.add(field, &term))
-        })
+        (1..self.units.bit_len())
+            .try_fold(term.clone(), |trace, _| Some(quotient.square(&trace)?.add(field, &term)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arith::WordModulus;
+
+    #[test]
+    fn every_quadratic_has_the_roots_that_trial_finds() {
+        for p in [67, 73, 97, 257] {
+            let field = WordModulus::new(p);
+            for (b, c) in (0..4).flat_map(|b| (0..p).map(move |c| (b, c))) {
+                let roots = Dense([c, b, 3].map(|c| field.word(c)).to_vec()).roots(&field);
+                let expected = (0..p).filter(|x| (3 * x * x + b * x + c) % p == 0).map(|x| field.word(x));
+                assert_eq!(roots, expected.collect::<Vec<_>>());
+            }
+        }
     }
 
-    /// `(T + a)^exponent` modulo the monic `f`.
-    fn power(&self, a: &F::Elem, exponent: &UBig, f: &Dense<F::Elem>) -> Option<Dense<F::Elem>> {
-        let (field, n) = (self.field, f.degree());
-        let (mut power, mut next) = (Vec::with_capacity(2 * n), Vec::with_capacity(2 * n));
-        power.push(field.one());
-        for bit in (0..exponent.bit_len()).rev() {
-            next.clear();
-            for k in 0..2 * power.len() - 1 {
-                checkpoint(k, self.proceed)?;
-                let (from, to) = ((k + 1).saturating_sub(power.len()), k.div_ceil(2));
-                let half = field.dot(power[from..to].iter().zip(power[k + 1 - to..=k - from].iter().rev()));
-                let cross = field.add(&half, &half);
-                next.push(if k % 2 == 0 { field.mul_add(&power[to], &power[to], &cross) } else { cross });
+    #[test]
+    fn planted_roots_are_found_at_word_boundaries() {
+        for p in [10007, 998_244_353, (1 << 32) - 5, (1 << 32) + 15, (1 << 61) - 1, 0xffff_ffff_0000_0001] {
+            let field = WordModulus::new(p);
+            for degree in [1, 2, 3, 7, 64, 65] {
+                let roots: Vec<_> = (1..=degree).map(|k| field.word(k * k + 5)).collect();
+                let f = roots.iter().fold(Dense(vec![field.integer(-3)]), |f, root| {
+                    Dense([&[0], &f.0[..]].concat()).sub(&field, &f.scale(&field, root))
+                });
+                assert_eq!(f.roots(&field), roots);
             }
-            if exponent.bit(bit) {
-                next.insert(0, field.zero());
-                if !field.is_zero(a) {
-                    (1..next.len()).for_each(|k| next[k - 1] = field.mul_add(&next[k], a, &next[k - 1]));
-                }
-            }
-            divide(field, &mut next, &f.0[..n], self.proceed)?;
-            next.truncate(n);
-            std::mem::swap(&mut power, &mut next);
         }
-        Some(Dense::new(field, power))
     }
 }
