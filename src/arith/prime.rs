@@ -42,7 +42,7 @@ impl Prime {
     }
 
     pub fn power(&self, k: u32) -> UBig {
-        self.0.pow(k as usize)
+        if self.as_word() == Some(2) { UBig::ONE << k as usize } else { self.0.pow(k as usize) }
     }
 
     /// `p^k` for either sign of `k`.
