@@ -123,6 +123,12 @@ fn values_far_below_a_float_are_exact() {
 }
 
 #[test]
+fn a_high_degree_is_solved_over_a_large_residue_field() {
+    let (space, objective) = parsed(10007, "|x^3000 - 1|", 3);
+    assert!(BranchAndBound::new().minimise(&space, &objective).unwrap().is_optimal());
+}
+
+#[test]
 fn the_default_tolerance_is_what_the_precision_allows() {
     let (space, objective) = parsed(5, "3*|x/5 - y| - 2*|25*x*y + 5|", 4);
     let expected = Rational::from(3 * 25 + 2) / 5i64.pow(5);

@@ -58,6 +58,26 @@ proptest! {
         }
     }
 
+    /// Dense and sparse polynomials with long coefficients, and slopes that are units or not.
+    #[test]
+    fn long_roots_leave_the_residual_that_their_digits_allow(
+        p in proptest::sample::select(&PRIMES[..]),
+        terms in proptest::collection::vec((prop_oneof![0u32..12, 0u32..60], any::<i64>(), 0u32..4), 1..14),
+        (a, slope, precision) in (0i64..50, 0i32..4, 1i64..260),
+    ) {
+        let (field, x) = (Qp::new(p).unwrap(), Polynomial::variable("x") - a);
+        let rest: Polynomial = terms.iter().map(|&(k, c, size)| Rational::from(c).pow(size) * Polynomial::variable("x").pow(k)).sum();
+        let f = (&x * &x * rest + power(p, slope) * &x + power(p, 2 * slope + 1)).with_variables(["x"]).unwrap();
+        let precision = if p > 1 << 32 { 1 + precision / 10 } else { precision };
+        let found = Solver::new(&field).precision(precision).domain(Domain::Integers).roots(std::slice::from_ref(&f)).unwrap();
+        prop_assert!(found.complete && !found.roots.is_empty());
+        for root in &found.roots {
+            let value = f.evaluate(&root.polydisc.centre()).unwrap();
+            prop_assert!(field.valuation(&value) >= (&f - value).valuation(&root.polydisc).unwrap());
+            prop_assert_eq!(&root.polydisc, &Polydisc::new(&field, root.polydisc.centre(), [precision]).unwrap());
+        }
+    }
+
     #[test]
     fn planted_square_roots_have_every_digit(
         p in proptest::sample::select(&PRIMES[..]),

@@ -141,9 +141,18 @@ impl BigRing {
     pub fn modulus(&self) -> &BigModulus {
         &self.modulus
     }
+
+    /// Euclid's algorithm is quadratic, so a long unit is inverted by Newton's method.
+    fn invert(&self, a: &UBig) -> Option<UBig> {
+        if self.digits == 1 || a.bit_len() < 1024 {
+            return self.modulus.inverse(a);
+        }
+        let half = Self::new(&self.p, self.digits.div_ceil(2));
+        Some(self.improve_inverse(a, &half.invert(&half.modulus.natural(a.clone()))?))
+    }
 }
 
-ring_through!(BigRing, modulus, UBig);
+ring_through!(BigRing, modulus, UBig, BigRing::invert);
 
 impl Truncated for BigRing {
     type Exact = Rational;

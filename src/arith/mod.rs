@@ -3,6 +3,7 @@
 mod big;
 mod lanes;
 pub(crate) mod matrix;
+mod online;
 mod prime;
 mod rational;
 mod reconstruct;
@@ -16,6 +17,7 @@ mod tests;
 
 pub(crate) use big::{BigModulus, BigRing};
 pub(crate) use lanes::{BinaryLanes, FloatLanes, Lanes, WIDTH};
+pub(crate) use online::Online;
 pub(crate) use prime::Prime;
 pub use rational::Rational;
 pub(crate) use rational::{Rationals, to_biguint};

@@ -47,6 +47,11 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
         pairs.fold(self.zero(), |sum, (a, b)| self.mul_add(a, b, &sum))
     }
 
+    /// Newton's step towards `1/a`, which doubles the digits that `inverse` has right.
+    fn improve_inverse(&self, a: &Self::Elem, inverse: &Self::Elem) -> Self::Elem {
+        self.mul(inverse, &self.sub(&self.integer(2), &self.mul(a, inverse)))
+    }
+
     fn pow(&self, a: &Self::Elem, exponent: &UBig) -> Self::Elem {
         let Some(top) = exponent.bit_len().checked_sub(1) else { return self.one() };
         (0..top).rev().fold(a.clone(), |power, bit| {
@@ -154,9 +159,9 @@ pub trait Truncated: Ring {
     }
 }
 
-/// Implements `Ring` for a type by passing every call to one of its fields.
+/// Implements `Ring` for a type by passing every call but `inverse` to one of its fields.
 macro_rules! ring_through {
-    ($ring:ty, $field:ident, $elem:ty) => {
+    ($ring:ty, $field:ident, $elem:ty, $inverse:expr) => {
         impl $crate::arith::Ring for $ring {
             type Elem = $elem;
 
@@ -193,7 +198,7 @@ macro_rules! ring_through {
                 self.$field.dot(pairs)
             }
             fn inverse(&self, a: &$elem) -> Option<$elem> {
-                self.$field.inverse(a)
+                $inverse(self, a)
             }
         }
     };

@@ -249,7 +249,7 @@ impl WordRing {
     }
 }
 
-ring_through!(WordRing, modulus, u64);
+ring_through!(WordRing, modulus, u64, |ring: &WordRing, a| ring.modulus.inverse(a));
 
 // Montgomery form multiplies by the unit 2^64, whatever the modulus. So it keeps orders, commutes with
 // dividing by p, and reduces to the residue field's own Montgomery form.

@@ -10,7 +10,7 @@ mod real;
 pub use algebraic::ExpressionNode;
 pub use closure::{Closure, ClosureError, ClosureNode};
 pub use expression::Expression;
-pub(crate) use node::Cover;
+pub(crate) use node::{Cover, Deadline};
 pub use node::{Expansion, Node, Objective, Split};
 pub(crate) use real::Real;
 pub use real::{Estimate, Value};

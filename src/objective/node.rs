@@ -1,5 +1,7 @@
 //! What optimisers see of an objective.
 
+use std::time::Instant;
+
 use super::{Estimate, Value};
 use crate::arith::Random;
 use crate::error::Error;
@@ -114,6 +116,18 @@ pub struct Split {
     /// The source of any randomness.
     pub rng: Random,
     pub(crate) cover: Cover,
+    pub(crate) deadline: Deadline,
+}
+
+/// When the search's time limit passes. Algebra that can take long gives up then.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Deadline(pub Option<Instant>);
+
+impl Deadline {
+    /// A function that says whether there is still time.
+    pub fn watch(self) -> impl Fn() -> bool {
+        move || self.0.is_none_or(|deadline| Instant::now() < deadline)
+    }
 }
 
 /// What the children of an expression's node have to cover.

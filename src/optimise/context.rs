@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{Improvement, StopReason};
 use crate::arith::Random;
-use crate::objective::{Cover, Estimate, Expansion, Node, Split, Value};
+use crate::objective::{Cover, Deadline, Estimate, Expansion, Node, Split, Value};
 
 /// No expansion lists more children than this, whatever its branching degree.
 const MOST_CHILDREN: u64 = 1 << 16;
@@ -63,6 +63,7 @@ pub struct Context<N: Node> {
     pub(super) evaluations: u64,
     pub(super) budget: u64,
     pub(super) cover: Cover,
+    pub(super) deadline: Deadline,
     pub(super) memory: usize,
     pub(super) rng: Random,
     pub(super) history: Vec<Improvement>,
@@ -82,6 +83,7 @@ impl<N: Node> Context<N> {
             evaluations: 1,
             budget: u64::MAX,
             cover: Cover::Minimum,
+            deadline: Deadline::default(),
             memory,
             rng: Random::seed_from_u64(0),
             failure: None,
@@ -213,6 +215,7 @@ impl<N: Node> Context<N> {
             degree,
             choice: None,
             cover: self.cover,
+            deadline: self.deadline,
             limit,
             rng: Random::seed_from_u64(self.rng.next_u64()),
         })

@@ -10,7 +10,7 @@ use rand::SeedableRng;
 
 use super::{Context, Optimiser, Outcome, StopReason};
 use crate::arith::Random;
-use crate::objective::{Estimate, Node, Objective, Value};
+use crate::objective::{Deadline, Estimate, Node, Objective, Value};
 use crate::space::PolydiscSpace;
 
 const DEFAULT_EVALUATIONS: u64 = 1_000_000;
@@ -148,7 +148,8 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
 
     /// Limits the time since the search was made, preparation included.
     #[must_use]
-    pub fn time_limit(self, limit: Duration) -> Self {
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.context.deadline = Deadline(self.clock.started.checked_add(limit));
         Self { time_limit: Some(limit), ..self }
     }
 
@@ -241,6 +242,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         let stop = match self.stop {
             _ if context.failure.is_some() => StopReason::Failed,
             _ if lower_bound.as_ref().is_some_and(|bound| context.is_proved_by(bound)) => StopReason::Optimal,
+            Some(StopReason::Converged) if !context.deadline.watch()() => StopReason::Time,
             Some(StopReason::Optimal) => StopReason::Converged,
             stop => stop.unwrap_or(StopReason::Cancelled),
         };

@@ -16,10 +16,11 @@ use super::outer::Score;
 use super::problem::RingOf;
 use super::residues::{Carried, FEW_DIGITS};
 use super::state::State;
-use crate::arith::{FiniteField, Random, Residue, Ring};
+use crate::arith::{FiniteField, Residue, Ring};
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Estimate, Expansion, Real, Split, Value};
+use crate::polynomial::Dense;
 use crate::polynomial::local::Reduction;
 use crate::polynomial::residue::{self, Zeros};
 use crate::space::Polydisc;
@@ -55,12 +56,12 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
         let end = children.len().saturating_add(split.limit);
-        let division = match self.divide(&mut split.rng) {
+        let division = match self.divide(split) {
             Some(division) => {
-                self.dive(depth, &mut split.rng, children)?;
+                self.dive(depth, split, children)?;
                 division
             }
-            None => self.conclude(depth, &mut split.rng, children)?,
+            None => self.conclude(depth, split, children)?,
         };
         for moves in &division.parts {
             if children.len() >= end {
@@ -92,16 +93,16 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     /// `None` if no term is undecided.
-    fn divide(&self, rng: &mut Random) -> Option<Division<R::Elem>> {
+    fn divide(&self, split: &mut Split) -> Option<Division<R::Elem>> {
         let lowered: Vec<_> = self.open().filter(|(open, _)| open.stance == Stance::Lower).collect();
-        if let Some(division) = self.follow(&lowered) {
+        if let Some(division) = self.follow(&lowered, split) {
             return Some(division);
         }
         let free = self.undecided().filter(|(open, _)| open.stance == Stance::Free);
         let Some(term @ (open, form)) = free.reduce(|a, b| if b.0.gap > a.0.gap { b } else { a }) else {
             return lowered
                 .first()
-                .map(|&term| self.by_digit(term).unwrap_or_else(|| self.by_sample(&lowered, rng)));
+                .map(|&term| self.by_digit(term).unwrap_or_else(|| self.by_sample(&lowered, split)));
         };
         let decide = |stance| Move::Decide(open.term, stance);
         let size = self.problem.digits.len();
@@ -124,16 +125,20 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     /// The parts on which all of some terms go lower, if those are few.
-    fn follow(&self, lowered: &[Carried<'_, R>]) -> Option<Division<R::Elem>> {
+    fn follow(&self, lowered: &[Carried<'_, R>], split: &Split) -> Option<Division<R::Elem>> {
         let field = self.problem.ring.residues();
         lowered.first()?;
         if let Some((_, form)) = lowered.iter().find(|&&term| self.is_plane(term)) {
             return Some(Division::of([Move::Narrow(self.at_level(form, &field.zero()))]));
         }
         let system: Vec<_> = lowered.iter().map(|&term| self.reduced(term)).collect();
-        let single = system.iter().find(|reduced| reduced.variables().len() == 1).map(std::slice::from_ref);
+        if let Some(single) = system.iter().find(|reduced| reduced.variables().len() == 1) {
+            let variable = single.variables()[0];
+            let roots = Dense::from_sparse(field, single).roots_while(field, &split.deadline.watch())?;
+            return Some(Division::of(roots.iter().map(|root| Move::Narrow(self.at_digit(variable, root)))));
+        }
         let Zeros::All { variables, points, .. } =
-            residue::zeros(field, single.unwrap_or(&system), MOST_ZEROS)
+            residue::zeros(field, &system, MOST_ZEROS, &split.deadline.watch())
         else {
             return None;
         };
@@ -170,9 +175,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     /// Just one of the parts on which some terms go lower.
-    fn by_sample(&self, lowered: &[Carried<'_, R>], rng: &mut Random) -> Division<R::Elem> {
+    fn by_sample(&self, lowered: &[Carried<'_, R>], split: &mut Split) -> Division<R::Elem> {
         let variable = self.widest_variable(lowered[0]);
-        let change = self.at_digit(variable, &self.common_zero(lowered, rng)[variable]);
+        let change = self.at_digit(variable, &self.common_zero(lowered, split)[variable]);
         Division { complete: false, ..Division::of([Move::Narrow(change)]) }
     }
 
@@ -188,10 +193,10 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     fn conclude(
         &self,
         depth: u32,
-        rng: &mut Random,
+        split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Division<R::Elem>> {
-        let statuses = self.sample(depth, rng, children)?;
+        let statuses = self.sample(depth, split, children)?;
         let (outer, finest) = (&self.problem.outer, self.problem.finest_orders());
         let fell = |(open, _): &Carried<'_, R>| {
             let term = open.term as usize;

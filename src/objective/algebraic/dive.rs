@@ -15,7 +15,7 @@ use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
 use super::state::{Axis, State};
 use super::tally::Tally;
-use crate::arith::{Random, Ring, Truncated, matrix};
+use crate::arith::{Ring, Truncated, matrix};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::objective::{Estimate, Expansion, Real, Split, Value};
@@ -26,18 +26,24 @@ use crate::space::Polydisc;
 /// A cell with more undecided terms than can vanish together dives once in this many expansions.
 const RARITY: u32 = 16;
 
+/// Newton's method goes straight to a precision of about this many digits.
+const SHORT: u32 = 64;
+
+/// A point is recognised as simple from at most this many digits.
+const RECOGNISED: i64 = 2048;
+
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// Makes as many undecided terms vanish as Newton's method can, and appends the polydisc around that point. It
     /// always tries at the start and where they can all vanish, and otherwise now and then.
-    pub fn dive(&self, depth: u32, rng: &mut Random, children: &mut Vec<ExpressionNode<K>>) -> Result<()> {
-        if depth > 0 && !self.can_all_vanish() && !rng.random_ratio(1, RARITY) {
+    pub fn dive(&self, depth: u32, split: &mut Split, children: &mut Vec<ExpressionNode<K>>) -> Result<()> {
+        if depth > 0 && !self.can_all_vanish() && !split.rng.random_ratio(1, RARITY) {
             return Ok(());
         }
         let (problem, field) = (&*self.problem, self.problem.ring.residues());
         let mut terms: Vec<_> = self.undecided().collect();
-        terms.shuffle(rng);
+        terms.shuffle(&mut split.rng);
         terms.sort_by_key(|(open, _)| (open.stance != Stance::Lower, Reverse(open.gap)));
-        let zero = self.common_zero(&terms, rng);
+        let zero = self.common_zero(&terms, split);
         let mut gradients = matrix::Echelon::new(field, zero.len());
         let is_simple_zero = |term: &Carried<'_, R>| {
             let reduced = self.reduced(*term);
@@ -49,13 +55,20 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
         let (cell, room) = (self.cell(), problem.room.iter().flatten().copied().max().unwrap_or(0));
         let lost = terms.iter().map(|open| problem.terms[open.term as usize].lost(open.level.order)).max();
-        let wide = problem.field.wide(lost.unwrap_or(0) + room.max(1));
         let terms: Vec<_> = terms.iter().map(|open| &problem.terms[open.term as usize]).collect();
-        let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
-        let mut u: Vec<_> =
-            zero.iter().map(|r| wide.integral(&problem.ring.lift(&problem.ring.digit(r)))).collect();
-        hensel::lift(&wide, &equations, &mut u);
-        let point = cell.at(problem.field.exact(), &u.iter().map(|u| wide.lift(u)).collect::<Vec<_>>());
+        let mut u: Vec<_> = zero.iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
+        // Long precision is reached by doubling, so that only the last steps are at full length.
+        for halvings in (0..=(room / SHORT).checked_ilog2().unwrap_or(0)).rev() {
+            if !split.deadline.watch()() {
+                return Ok(());
+            }
+            let wide = problem.field.wide(lost.unwrap_or(0) + room.div_ceil(1 << halvings).max(1));
+            let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
+            let mut lifted: Vec<_> = u.iter().map(|u| wide.integral(u)).collect();
+            hensel::lift(&wide, &equations, &mut lifted);
+            u = lifted.iter().map(|u| wide.lift(u)).collect();
+        }
+        let point = cell.at(problem.field.exact(), &u);
 
         let is_pinned = |i| {
             problem.monotone
@@ -82,12 +95,12 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     pub fn sample(
         &self,
         depth: u32,
-        rng: &mut Random,
+        split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Vec<Status>> {
         let (problem, cell) = (&*self.problem, self.cell());
         let u: Vec<_> =
-            self.common_zero(&[], rng).iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
+            self.common_zero(&[], split).iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
         let point = cell.at(problem.field.exact(), &u);
         // A monotone objective needs the smallest polydisc only if some term can still fall.
         let is_pinned =
@@ -162,7 +175,9 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
             let Some(order) = field.order(&row.scale).filter(|_| is_pinned(row.variable)) else {
                 return Some(row.clone());
             };
-            let value = field.reconstruct(&row.offset, order as u32).unwrap_or_else(|| row.offset.clone());
+            let value = field
+                .reconstruct(&row.offset, order.min(RECOGNISED) as u32)
+                .unwrap_or_else(|| row.offset.clone());
             let inside =
                 field.order(&field.exact().sub(&value, &row.offset)).is_none_or(|apart| apart >= order);
             inside.then(|| Substitution::along(row.variable, value, field.exact().zero()))

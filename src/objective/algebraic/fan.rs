@@ -13,7 +13,6 @@ use super::problem::RingOf;
 use super::residues::Digits;
 use super::state::{Axis, State};
 use super::tally::Tally;
-use crate::arith::Random;
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Cover, Expansion, Split, Value};
@@ -93,13 +92,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let end = children.len().saturating_add(split.limit);
         if let (1, None, Some(only)) = (split.degree, split.choice, self.first_coordinate()) {
             return Ok(Expansion {
-                complete: Fan::new(self, only, &mut split.rng).fan_out(
-                    &[],
-                    depth + 1,
-                    end,
-                    split,
-                    children,
-                )?,
+                complete: Fan::new(self, only, split).fan_out(&[], depth + 1, end, split, children)?,
                 choices: 1,
             });
         }
@@ -109,7 +102,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if coordinates.is_empty() {
             return Ok(Expansion { complete: self.open().all(|(open, _)| open.status().settled), choices });
         }
-        let complete = Fan::new(self, coordinates[0], &mut split.rng).fan_out(
+        let complete = Fan::new(self, coordinates[0], split).fan_out(
             &coordinates[1..],
             depth + 1,
             end,
@@ -122,8 +115,8 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
 impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
     #[inline(always)]
-    fn new(state: State<K, R>, variable: usize, rng: &mut Random) -> Arc<Self> {
-        Arc::new(Self { digits: state.digits_along(variable, rng), state, variable })
+    fn new(state: State<K, R>, variable: usize, split: &mut Split) -> Arc<Self> {
+        Arc::new(Self { digits: state.digits_along(variable, split), state, variable })
     }
 
     #[inline]
@@ -152,7 +145,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
                 if children.len() >= end {
                     return Ok(false);
                 }
-                complete &= Self::new(self.state(child)?, *next, &mut split.rng)
+                complete &= Self::new(self.state(child)?, *next, split)
                     .fan_out(further, depth, end, split, children)?;
             }
             return Ok(complete);
@@ -270,7 +263,7 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
             return state.branch(depth, split, children);
         }
         if split.cover == Cover::Cells && split.limit > 1 {
-            state.dive(depth, &mut split.rng, children)?;
+            state.dive(depth, split, children)?;
             split.limit -= 1;
         }
         state.expand(depth, split, children)

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use super::block::Open;
 use super::problem::RingOf;
 use super::state::State;
-use crate::arith::{FiniteField, Random, Residue, Ring, matrix};
+use crate::arith::{FiniteField, Residue, Ring, matrix};
 use crate::field::LocalField;
+use crate::objective::Split;
 use crate::polynomial::local::{Reduction, Substitution};
 use crate::polynomial::{Dense, Sparse, residue};
 
@@ -63,7 +64,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
     /// A random point of the residue field at which the reductions of the earlier terms vanish, and of as many as
     /// are easily met.
-    pub fn common_zero(&self, terms: &[Carried<'_, R>], rng: &mut Random) -> Vec<Residue<R>> {
+    pub fn common_zero(&self, terms: &[Carried<'_, R>], split: &mut Split) -> Vec<Residue<R>> {
         let (ring, field, n) = (&self.problem.ring, self.problem.ring.residues(), self.place.axes.len());
         let (mut planes, mut chosen) = (matrix::Echelon::new(field, n), Vec::new());
         let mut curves = if self.problem.digits.is_empty() { MOST_CURVES } else { 1 };
@@ -77,28 +78,32 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         }
         while chosen.iter().any(|(open, _)| open.reduction == Reduction::Curved) {
             let system: Vec<_> = chosen.iter().map(|&term| self.reduced(term)).collect();
-            if let Some(point) = residue::point(field, &system, n, rng) {
+            if let Some(point) = residue::point(field, &system, n, &mut split.rng, &split.deadline.watch()) {
                 return point;
             }
             chosen.pop();
         }
         for i in 0..n {
-            planes
-                .insert((0..n).map(|j| field.integer((i == j).into())).chain([field.random(rng)]).collect());
+            planes.insert(
+                (0..n)
+                    .map(|j| field.integer((i == j).into()))
+                    .chain([field.random(&mut split.rng)])
+                    .collect(),
+            );
         }
         planes.solution()
     }
 
     /// The children that matter along a coordinate: those that meet the zeros of a reduction, and one of the rest.
     #[inline]
-    pub fn digits_along(&self, variable: usize, rng: &mut Random) -> Digits<R::Elem> {
+    pub fn digits_along(&self, variable: usize, split: &mut Split) -> Digits<R::Elem> {
         if (1..=FEW_DIGITS).contains(&self.problem.digits.len()) {
             return Digits { chosen: None, complete: true };
         }
-        self.solve_for_digits(variable, rng)
+        self.solve_for_digits(variable, split)
     }
 
-    fn solve_for_digits(&self, variable: usize, rng: &mut Random) -> Digits<R::Elem> {
+    fn solve_for_digits(&self, variable: usize, split: &mut Split) -> Digits<R::Elem> {
         let (problem, field) = (&*self.problem, self.problem.ring.residues());
         let mut terms: Vec<_> =
             self.open().filter(|(open, _)| open.reduction != Reduction::Settled).collect();
@@ -118,7 +123,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if !complete {
             terms.retain(|(open, _)| !problem.outer.is_falling(open.term as usize));
             terms.sort_by_key(|(open, _)| Reverse(open.gap));
-            residues.push(self.common_zero(&terms, rng).swap_remove(variable));
+            residues.push(self.common_zero(&terms, split).swap_remove(variable));
         }
         let mut numbers: Vec<_> = residues.iter().map(|residue| field.number(residue)).collect();
         numbers.sort_unstable();

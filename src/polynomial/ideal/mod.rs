@@ -8,15 +8,19 @@ pub use span::Span;
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;
+use crate::polynomial::dense::Proceed;
 
 /// Is told of each batch of steps (roughly, operations on terms), and says whether to go on. A method that is
 /// stopped returns `None`.
 pub type Work<'a> = dyn FnMut(usize) -> bool + 'a;
 
 /// The [`Work`] that allows this many steps.
-pub fn allowance(mut steps: usize) -> impl FnMut(usize) -> bool {
+pub fn allowance(mut steps: usize, proceed: Proceed) -> impl FnMut(usize) -> bool {
+    // Looking at the clock costs more than a step, so it is done once in this many.
+    const STRIDE: usize = 1 << 12;
     move |spent| {
-        steps = steps.saturating_sub(spent);
+        let left = steps.saturating_sub(spent);
+        steps = if left / STRIDE == steps / STRIDE || proceed() { left } else { 0 };
         steps > 0
     }
 }
@@ -47,10 +51,6 @@ impl<R: Ring> Ideal<R> {
 
     pub fn normal_form(&self, f: &Sparse<R::Elem>, work: &mut Work) -> Option<Sparse<R::Elem>> {
         buchberger::remainder(&self.field, f, &self.basis, work)
-    }
-
-    pub fn contains(&self, f: &Sparse<R::Elem>, work: &mut Work) -> Option<bool> {
-        Some(self.normal_form(f, work)?.is_zero())
     }
 
     /// Whether the zeros over the algebraic closure are finitely many, or none.

@@ -6,6 +6,7 @@ use rand::seq::IndexedRandom;
 use super::{anisotropic, coordinates, is_absurd, substitute, univariate_roots};
 use crate::arith::FiniteField;
 use crate::polynomial::Sparse;
+use crate::polynomial::dense::Proceed;
 use crate::polynomial::ideal::{Ideal, Work, allowance, variables};
 
 const STEPS: usize = 1 << 21;
@@ -21,9 +22,10 @@ pub fn point<F: FiniteField>(
     system: &[Sparse<F::Elem>],
     dimension: usize,
     rng: &mut impl Rng,
+    proceed: Proceed,
 ) -> Option<Vec<F::Elem>> {
     let mut system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
-    let work = &mut allowance(STEPS);
+    let work = &mut allowance(STEPS, proceed);
     let mut bindings = Vec::new();
     loop {
         if let Some(binding) = solve_affine(field, &system) {

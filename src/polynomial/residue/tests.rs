@@ -36,7 +36,7 @@ proptest! {
     fn zeros_match_brute_force(p in prop::sample::select(vec![2u64, 3, 5, 11, 23]), terms in terms()) {
         let field = WordModulus::new(p);
         let system = build(&field, &terms);
-        let Zeros::All { variables, points, .. } = zeros(&field, &system, usize::MAX) else { panic!() };
+        let Zeros::All { variables, points, .. } = zeros(&field, &system, usize::MAX, &|| true) else { panic!() };
         let grid = (0..p.pow(3)).map(|n| [n / p / p, n / p % p, n % p].map(|i| field.nth(&i.into())));
         let expected: Vec<Vec<_>> = grid
             .filter(|x| (0..3).all(|i| variables.contains(&i) || field.is_zero(&x[i])) && holds(&field, &system, x))
@@ -44,9 +44,9 @@ proptest! {
             .collect();
         prop_assert_eq!(&points, &expected);
         if let Some(fewer) = points.len().checked_sub(1) {
-            prop_assert_eq!(zeros(&field, &system, fewer), Zeros::Many);
+            prop_assert_eq!(zeros(&field, &system, fewer, &|| true), Zeros::Many);
         }
-        let found = point(&field, &system, 3, &mut Random::seed_from_u64(p));
+        let found = point(&field, &system, 3, &mut Random::seed_from_u64(p), &|| true);
         prop_assert!(found.is_none_or(|x| holds(&field, &system, &x)));
     }
 
@@ -55,7 +55,7 @@ proptest! {
         let (field, work) = (WordModulus::new(7), &mut |_| true);
         let mut system = build(&field, &terms);
         let ideal = Ideal::new(&field, &system, work).unwrap();
-        prop_assert!(system.iter().all(|f| ideal.contains(f, work).unwrap()));
+        prop_assert!(system.iter().all(|f| ideal.normal_form(f, work).unwrap().is_zero()));
         system.reverse();
         system[0] = system.iter().skip(1).fold(system[0].clone(), |sum, f| sum.add(&field, &f.mul(&field, f)));
         let again = Ideal::new(&field, &system, work).unwrap();
@@ -66,7 +66,7 @@ proptest! {
 #[test]
 fn large_fields_are_solved_by_elimination() {
     let field = BigModulus::new(((1u128 << 127) - 1).into());
-    let count = |texts: &[&str]| match zeros(&field, &read(&field, texts), 100) {
+    let count = |texts: &[&str]| match zeros(&field, &read(&field, texts), 100, &|| true) {
         Zeros::All { points, finite, .. } => Some((points.len(), finite)),
         _ => None,
     };
@@ -78,7 +78,11 @@ fn large_fields_are_solved_by_elimination() {
         [&["x^2 + y^2 - z^3", "x*y*z - 5"][..], &["x^2 + y^2", "z^3 - z + x"], &["x + y - z", "x*y - 1"]]
     {
         let system = read(&field, texts);
-        assert!(holds(&field, &system, &point(&field, &system, 3, &mut Random::seed_from_u64(1)).unwrap()));
+        assert!(holds(
+            &field,
+            &system,
+            &point(&field, &system, 3, &mut Random::seed_from_u64(1), &|| true).unwrap()
+        ));
     }
 }
 
@@ -87,7 +91,7 @@ fn a_radical_drops_multiplicities_and_work_is_capped() {
     let (system, work) = (read(&Rationals, &["(x^2 - 2)^2", "(y - x)^3"]), &mut |_| true);
     let radical = Ideal::new(&Rationals, &system, work).unwrap().radical(work).unwrap();
     assert_eq!(radical.basis(), read(&Rationals, &["x - y", "y^2 - 2"]));
-    assert!(Ideal::new(&Rationals, &system, &mut allowance(2)).is_none());
+    assert!(Ideal::new(&Rationals, &system, &mut allowance(2, &|| true)).is_none());
     let field = WordModulus::new(3);
     let radical = Ideal::new(&field, &read(&field, &["x^2*(x + 1)^3"]), work).unwrap().radical(work);
     assert!(radical.is_none(), "a root would be lost");

@@ -3,6 +3,7 @@
 use super::{anisotropic, assign, is_absurd, univariate_roots};
 use crate::arith::FiniteField;
 use crate::polynomial::Sparse;
+use crate::polynomial::dense::Proceed;
 use crate::polynomial::ideal::{Ideal, Work, allowance, variables};
 
 /// The steps for a whole search, and for one elimination within it.
@@ -23,14 +24,19 @@ pub enum Zeros<E> {
 }
 
 /// The common zeros of `system`, if they number at most `most`. The work is bounded.
-pub fn zeros<F: FiniteField>(field: &F, system: &[Sparse<F::Elem>], most: usize) -> Zeros<F::Elem> {
+pub fn zeros<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    most: usize,
+    proceed: Proceed,
+) -> Zeros<F::Elem> {
     let system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
     let variables = variables(&system);
-    let ideal = Ideal::new(field, &system, &mut allowance(ELIMINATION_STEPS));
+    let ideal = Ideal::new(field, &system, &mut allowance(ELIMINATION_STEPS, proceed));
     let finite = ideal.as_ref().is_some_and(Ideal::is_zero_dimensional);
     let start = ideal.as_ref().filter(|_| finite).map_or(&system[..], Ideal::basis);
     let point = vec![None; variables.len()];
-    let work = &mut allowance(STEPS);
+    let work = &mut allowance(STEPS, proceed);
     let mut search = Search { field, variables: &variables, point, points: Vec::new(), most, work };
     let is_done = search.solve(start).is_some();
     let mut points = search.points;
@@ -73,7 +79,7 @@ impl<F: FiniteField> Search<'_, F> {
         if size <= 3 || size.saturating_pow(occurring.len() as u32) <= FEW_POINTS {
             return self.enumerate(system, narrowest[0]);
         }
-        let mut share = allowance(ELIMINATION_STEPS);
+        let mut share = allowance(ELIMINATION_STEPS, &|| true);
         let work = &mut |steps| share(steps) && (self.work)(steps);
         if let Some(smaller) = anisotropic::split(self.field, system, work) {
             return self.solve(&smaller);

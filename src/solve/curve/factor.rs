@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, NthRoot};
 use dashu_int::UBig;
 use num_bigint::BigUint;
 use num_prime::{factor::pollard_rho, nt_funcs};
@@ -37,7 +37,9 @@ pub fn factor(mut n: UBig) -> (BTreeSet<UBig>, Vec<UBig>) {
 /// A number of which `n` is a power. It has no small factor, so the exponent is not large.
 fn root(n: &UBig) -> Option<UBig> {
     let exponents = nt_funcs::primes(n.bit_len() as u64 / u64::from(TRIAL_DIVISORS.ilog2()) + 1);
-    exponents.into_iter().find_map(|k| Some(n.nth_root(k as usize)).filter(|root| root.pow(k as usize) == *n))
+    exponents
+        .into_iter()
+        .find_map(|k| Some(NthRoot::nth_root(n, k as usize)).filter(|root| root.pow(k as usize) == *n))
 }
 
 fn rho(n: &UBig) -> Option<UBig> {

@@ -8,6 +8,7 @@ mod squares;
 
 pub use everywhere::{Everywhere, Place};
 
+use dashu_base::NthRoot;
 use dashu_int::UBig;
 
 use super::Solver;
@@ -154,7 +155,10 @@ fn square_factor(f: &Dense<Rational>) -> Dense<Rational> {
 }
 
 fn exact_root(a: &Rational) -> Option<Rational> {
-    let root = Rational::fraction(a.numerator().as_ubig()?.nth_root(2).into(), a.denominator().nth_root(2));
+    let root = Rational::fraction(
+        NthRoot::nth_root(a.numerator().as_ubig()?, 2).into(),
+        NthRoot::nth_root(a.denominator(), 2),
+    );
     (root.pow(2) == *a).then_some(root)
 }
 

@@ -52,6 +52,6 @@ fn is_anisotropic<F: FiniteField>(field: &F, forms: &[Sparse<F::Elem>], variable
         let value = |k| (variables[k], Sparse::constant(field, field.integer((k == first).into())));
         let chart: Vec<_> = (0..=first).map(value).collect();
         let system: Vec<_> = forms.iter().map(|f| substitute(field, f, &chart)).collect();
-        matches!(zeros(field, &system, 0), Zeros::All { points, .. } if points.is_empty())
+        matches!(zeros(field, &system, 0, &|| true), Zeros::All { points, .. } if points.is_empty())
     })
 }

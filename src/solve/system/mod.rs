@@ -54,7 +54,7 @@ impl Effort {
 
     /// The allowance for one exact elimination. It grows slowly, because the coefficients grow too.
     fn work(self, budget: &Budget) -> impl FnMut(usize) -> bool {
-        let mut allowed = allowance(60_000 << (2 * self.0));
+        let mut allowed = allowance(60_000 << (2 * self.0), &|| true);
         move |steps| allowed(steps) && budget.has_time()
     }
 

@@ -106,7 +106,9 @@ impl<K: LocalField> Search<'_, K> {
             return self.pending.push_back((cell, vertex));
         }
         let occurring = variables(&cell.reductions);
-        let listed = residue::zeros(&residues, &cell.reductions, self.job.effort.steps() / 8);
+        let listed = residue::zeros(&residues, &cell.reductions, self.job.effort.steps() / 8, &|| {
+            self.job.budget.has_time()
+        });
         if !matches!(listed, Zeros::All { finite: true, .. }) {
             let size = usize::try_from(residues.size()).unwrap_or(usize::MAX);
             self.charge(size.saturating_pow(occurring.len() as u32 - 1).min(1 << 16));
@@ -142,8 +144,11 @@ impl<K: LocalField> Search<'_, K> {
     }
 
     fn samples(&mut self, cell: &Cell<K>) -> Vec<Vec<Digit<K>>> {
-        let sample =
-            |_| residue::point(self.ring.residues(), &cell.reductions, cell.dimension(), &mut self.rng);
+        let sample = |_| {
+            residue::point(self.ring.residues(), &cell.reductions, cell.dimension(), &mut self.rng, &|| {
+                self.job.budget.has_time()
+            })
+        };
         (0..SAMPLES).map_while(sample).collect()
     }
 

@@ -6,13 +6,16 @@ use super::isolate::Piece;
 use super::lift::{Approximation, Rings};
 use super::rational::vanishes;
 use super::side::Side;
-use crate::arith::{Ring, Truncated};
+use crate::arith::Ring;
 use crate::field::LocalField;
 use crate::solve::{Budget, Root};
 use crate::space::{Disc, Polydisc};
 
 /// The word products in one lift from which another thread is worth waking.
-const THREADED_WORK: f64 = 20_000.0;
+const THREADED_WORK: f64 = 200_000.0;
+
+/// From this length on, the last root costs less as what the others leave of their sum.
+const TRACE_WORDS: f64 = 64.0;
 
 pub enum Finding<K: LocalField> {
     Root(Root<K>),
@@ -36,7 +39,7 @@ impl<K: LocalField> Finisher<'_, K> {
     ) -> Vec<Finding<K>> {
         let Some(&(side, _)) = pieces.first() else { return Vec::new() };
         let words = f64::from(self.order) * self.rings.field.prime().log2() / 64.0;
-        let splits = side.errors.is_empty() && pieces.len() == side.degree() && words > 1.0;
+        let splits = side.errors.is_empty() && pieces.len() == side.degree() && words > TRACE_WORDS;
         let last = splits.then(|| pieces.pop()).flatten();
         let finish = |(side, piece): (&Side<K>, _)| self.piece(side, piece, multiplicity, None);
         let work =
@@ -119,19 +122,19 @@ impl<K: LocalField> Finisher<'_, K> {
             (v < self.fixed(side, root)).then_some(())?;
             root.lift(f, rings, 2 * root.known(), self.budget)?;
         }
-        root.lift(f, rings, self.order + 2 * v, self.budget)?;
-        if f.denominators.is_none()
-            && let Some(root) = verified(field.reconstruct(&root.x, root.known()), root)
-        {
-            return Some(root);
+        if f.denominators.is_none() || !side.errors.is_empty() {
+            root.lift(f, rings, self.order + 2 * v, self.budget)?;
+            let guess = f.denominators.is_none().then(|| field.reconstruct(&root.x, root.known())).flatten();
+            if let Some(root) = verified(guess, root) {
+                return Some(root);
+            }
         }
         let digits = self.fixed(side, root).min(self.order + 2 * v);
-        let centre = if side.reversed {
-            field.shift(&rings.inverse(&field.shift(&root.x, -i64::from(v)), digits - v), -i64::from(v))
-        } else {
-            let ring = rings.get(digits);
-            ring.lift(&ring.integral(&root.x))
-        };
+        let mut centre = root.digits(f, rings, digits, self.budget)?;
+        if side.reversed {
+            centre =
+                field.shift(&rings.inverse(&field.shift(&centre, -i64::from(v)), digits - v), -i64::from(v));
+        }
         Some(self.disc(centre, i64::from(digits) - 2 * i64::from(v), None, multiplicity))
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::lift::{Approximation, improve_inverse};
+use super::lift::Approximation;
 use super::side::Side;
 use super::terms::Terms;
 use crate::arith::{Ring, Truncated};
@@ -125,7 +125,7 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
         let digits = if ring.element_size() > size_of::<E>() { 1 } else { ring.digits() - self.order };
         for _ in 0..digits.next_power_of_two().ilog2() {
             u = ring.sub(&u, &ring.mul(&value.evaluate(ring, &u), &inverse));
-            inverse = improve_inverse(ring, &slope.evaluate(ring, &u), &inverse);
+            inverse = ring.improve_inverse(&slope.evaluate(ring, &u), &inverse);
         }
         let (x, inverse) = (ring.lift(&ring.mul_add(&self.scale, &u, &self.centre)), ring.lift(&inverse));
         Approximation { x, inverse, depth: self.depth, order: self.order, digits, inverse_digits: digits }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::side::Lifting;
-use crate::arith::{Ring, Truncated};
+use crate::arith::{Rational, Ring, Truncated};
 use crate::field::LocalField;
 use crate::solve::Budget;
 
@@ -40,18 +40,8 @@ impl<'a, K: LocalField> Rings<'a, K> {
     /// The first `digits` digits of the inverse of a unit.
     pub fn inverse(&self, unit: &K::Element, digits: u32) -> K::Element {
         let ring = self.get(digits);
-        let a = ring.integral(unit);
-        if f64::from(digits - 1) * self.field.prime().log2() < 1024.0 {
-            return ring.lift(&ring.inverse(&a).expect("a unit has an inverse"));
-        }
-        let guess = self.inverse(&ring.lift(&a), digits.div_ceil(2));
-        ring.lift(&improve_inverse(&*ring, &a, &ring.integral(&guess)))
+        ring.lift(&ring.inverse(&ring.integral(unit)).expect("a unit has an inverse"))
     }
-}
-
-/// Doubles the digits to which `inverse` is `1/a`.
-pub fn improve_inverse<R: Ring>(ring: &R, a: &R::Elem, inverse: &R::Elem) -> R::Elem {
-    ring.mul(inverse, &ring.sub(&ring.integer(2), &ring.mul(a, inverse)))
 }
 
 /// A simple root `u` of `g`, where `f(a + π^depth·u) = π^order·g(u)`.
@@ -70,6 +60,43 @@ impl<E: Clone> Approximation<E> {
     /// The digits of `x` that are right.
     pub fn known(&self) -> u32 {
         self.depth + self.digits
+    }
+
+    /// The first `digits` digits of the root. `None` if time runs out.
+    pub fn digits<K: LocalField<Element = E>>(
+        &mut self,
+        f: &Lifting<K>,
+        rings: &Rings<K>,
+        digits: u32,
+        budget: &Budget,
+    ) -> Option<E> {
+        let (field, slope_order) = (rings.field, self.order - self.depth);
+        let online = (digits > self.known()).then(|| f.online(field, digits)).flatten();
+        if let Some((online, (start, inverse))) =
+            online.and_then(|online| Some((online, online.needs(slope_order)?)))
+        {
+            // Newton's method leaves an inverse half as long as the root.
+            let start = if self.inverse_digits < inverse {
+                start.max(self.depth + 2 * inverse).max(self.known() + 1)
+            } else {
+                start
+            };
+            if start < digits {
+                self.lift(f, rings, start, budget)?;
+                let natural = |x| K::as_rational(x)?.as_integer()?.as_ubig();
+                if let Some((x, inverse)) =
+                    natural(&self.x).zip(natural(&self.inverse)).filter(|_| self.inverse_digits >= inverse)
+                {
+                    budget.has_time().then_some(())?;
+                    return field
+                        .rational(&Rational::integer(online.lift(x, inverse, slope_order, digits).into()))
+                        .ok();
+                }
+            }
+        }
+        self.lift(f, rings, digits, budget)?;
+        let ring = rings.get(digits);
+        Some(ring.lift(&ring.integral(&self.x)))
     }
 
     /// Makes `x` right to `known` digits. `None` if time runs out.
@@ -114,7 +141,7 @@ impl<E: Clone> Approximation<E> {
             }
             let slope = short.recast(middle, &slope);
             while self.inverse_digits < short.digits() {
-                inverse = improve_inverse(short, &slope, &inverse);
+                inverse = short.improve_inverse(&slope, &inverse);
                 self.inverse_digits = short.digits().min(2 * self.inverse_digits);
             }
             self.inverse = short.lift(&inverse);

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::rational::Denominators;
 use super::terms::Terms;
+use crate::arith::Online;
 use crate::field::LocalField;
 
 /// Either a polynomial, or its reversal, whose roots divisible by π are the reciprocals of the roots that are
@@ -22,6 +23,7 @@ pub struct Lifting<K: LocalField> {
     pub value: Terms<K::Element>,
     pub slope: Terms<K::Element>,
     pub denominators: Option<Denominators>,
+    online: OnceLock<Option<Online>>,
 }
 
 impl<K: LocalField> Side<K> {
@@ -67,7 +69,19 @@ impl<K: LocalField> Side<K> {
         self.lifting.get_or_init(|| {
             let value = Terms::new(field.exact(), &self.coefficients);
             let denominators = Denominators::new(field, &self.coefficients);
-            Lifting { slope: value.derivative(field.exact()), value, denominators }
+            Lifting { slope: value.derivative(field.exact()), value, denominators, online: OnceLock::new() }
         })
+    }
+}
+
+impl<K: LocalField> Lifting<K> {
+    /// The quick way to lift to so many digits, if the field is Q_p and they are not too many.
+    pub fn online(&self, field: &K, digits: u32) -> Option<&Online> {
+        let build = || {
+            let integer = |(k, c): &'_ (usize, _)| Some((*k, K::as_rational(c)?.as_integer()?.clone()));
+            let terms: Vec<_> = self.value.terms().iter().map(integer).collect::<Option<_>>()?;
+            Online::new(field.prime().as_word()?, &terms)
+        };
+        self.online.get_or_init(build).as_ref().filter(|online| online.words(digits) <= Online::MOST_WORDS)
     }
 }

@@ -19,6 +19,10 @@ impl<C: Clone> Terms<C> {
         self.0.len()
     }
 
+    pub fn terms(&self) -> &[(usize, C)] {
+        &self.0
+    }
+
     pub fn derivative(&self, ring: &impl Ring<Elem = C>) -> Self {
         let terms = self.0[self.0.partition_point(|term| term.0 == 0)..].iter();
         Self(terms.map(|(k, c)| (k - 1, ring.mul(c, &ring.integer(*k as i64)))).collect())
