@@ -153,14 +153,19 @@ impl Online {
         let mut run = Run::new(self, words.max(2) + 1, ahead);
         let (radix, known) = (u128::from(self.radix), 1 + ahead);
         let (start, inverse, slope) = (x % (radix * radix), inverse % self.radix, self.p.pow(slope_order));
+        let rest = self.radix / slope;
         run.root()[..known].copy_from_slice(&[(start % radix) as u64, (start / radix) as u64][..known]);
         (0..known).for_each(|place| _ = run.column(place));
         for place in known..words {
             run.settle(place + ahead);
             let mut residual = run.column(place);
             if ahead == 1 {
-                let both = u128::from(residual) + u128::from(run.column(place + 1)) * radix;
-                residual = (both / u128::from(slope) % radix) as u64;
+                residual = self
+                    .divide(
+                        Column { low: (residual / slope).into(), high: 0 }
+                            .plus_product(run.column(place + 1), rest),
+                    )
+                    .1;
             }
             run.root()[place] = self.divide(Column::default().plus_product(self.radix - residual, inverse)).1;
             run.column(place);
@@ -174,6 +179,9 @@ impl Online {
     /// The quotient and remainder by the radix, of a sum that is not negative.
     #[inline(always)]
     fn divide(&self, sum: Column) -> (u128, u64) {
+        if self.p == 2 {
+            return (sum.low >> 63 | u128::from(sum.high) << 65, sum.low as u64 % (1 << 63));
+        }
         let shift = self.radix.leading_zeros();
         let upper =
             (u128::from(sum.high) << 64 | sum.low >> 64) << shift | u128::from(sum.low as u64) << shift >> 64;
@@ -252,27 +260,42 @@ impl<'a> Run<'a> {
 
     /// Works out one word of every gate from the root as it stands, and returns that of the polynomial.
     fn column(&mut self, place: usize) -> u64 {
-        let (margin, circuit, length, mut word) = (self.margin(place), self.circuit, self.length, 0);
+        // A constant margin unrolls the loops, which would otherwise cost more than their few products.
+        match self.margin(place) {
+            1 => self.column_within(place, 1),
+            2 => self.column_within(place, 2),
+            margin => self.column_within(place, margin),
+        }
+    }
+
+    #[inline(always)]
+    fn column_within(&mut self, place: usize, margin: usize) -> u64 {
+        let (circuit, length, mut word) = (self.circuit, self.length, 0);
         for (number, (gate, partial)) in circuit.gates.iter().zip(&mut self.partial).enumerate() {
             let (earlier, own) = self.series.split_at_mut((FIRST_GATE + number) * length);
-            let of = |series: usize| &earlier[series * length..][..length];
+            let of = |series: usize, place: usize| earlier[series * length + place];
             let (settled, carry) = partial[place % Self::KEPT];
-            let mut sum = settled.plus(carry, 0);
+            let (mut sum, mut less) = (settled.plus(carry, 0), Column::default());
             if let Some((a, b)) = gate.product {
-                sum = sum.plus_products(of(a), of(b), place, 0..margin);
-                sum = sum.plus_products(of(a), of(b), place, (place + 1 - margin).max(margin)..place + 1);
+                for j in 0..margin {
+                    sum = sum.plus_product(of(a, j), of(b, place - j));
+                    if place - j >= margin {
+                        sum = sum.plus_product(of(a, place - j), of(b, j));
+                    }
+                }
             }
-            let [more, less] = gate.terms.each_ref().map(|terms| {
-                let firsts = terms.iter().fold(Column::default(), |sum, term| {
-                    sum.plus_product(term.first, earlier[term.series * length + place])
-                });
-                terms.iter().take_while(|_| margin > 1 && circuit.longest > 1).fold(firsts, |sum, term| {
-                    let c = &circuit.coefficients[term.words.clone()];
-                    sum.plus_products(c, of(term.series), place, 1..c.len().min(margin))
-                })
-            });
-            (partial[(place + 1) % Self::KEPT].1, word) =
-                circuit.divide(sum.plus(more.low, more.high).minus(less));
+            for (sum, terms) in [&mut sum, &mut less].into_iter().zip(&gate.terms) {
+                for term in terms {
+                    *sum = sum.plus_product(term.first, of(term.series, place));
+                    for j in 1..margin.min(term.words.len()) {
+                        *sum = sum.plus_product(
+                            circuit.coefficients[term.words.start + j],
+                            of(term.series, place - j),
+                        );
+                    }
+                }
+            }
+            (partial[(place + 1) % Self::KEPT].1, word) = circuit.divide(sum.minus(less));
             own[place] = word;
         }
         word
