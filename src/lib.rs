@@ -19,6 +19,8 @@ mod norm;
 
 mod objective;
 
+mod geometry;
+
 mod optimise;
 
 mod solve;
@@ -26,7 +28,7 @@ mod solve;
 mod parse;
 
 pub use {
-    arith::*, error::*, field::*, norm::*, objective::*, optimise::*, parse::*, polynomial::*, solve::*,
-    space::*,
+    arith::*, error::*, field::*, geometry::*, norm::*, objective::*, optimise::*, parse::*, polynomial::*,
+    solve::*, space::*,
 };
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

@@ -8,6 +8,7 @@ mod node;
 mod real;
 
 pub use algebraic::ExpressionNode;
+pub(crate) use algebraic::absolute;
 pub use closure::{Closure, ClosureError, ClosureNode};
 pub use expression::Expression;
 pub(crate) use node::{Cover, Deadline};

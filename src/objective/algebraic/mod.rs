@@ -19,3 +19,4 @@ mod state;
 mod tally;
 
 pub use node::ExpressionNode;
+pub use outer::absolute;
