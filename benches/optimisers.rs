@@ -10,7 +10,8 @@ type Method = Box<dyn Optimiser<ExpressionNode>>;
 
 type Maker = fn() -> Method;
 
-const METHODS: [(&str, Maker); 4] = [
+const METHODS: [(&str, Maker); 5] = [
+    ("branch-and-bound", || Box::new(BranchAndBound::new())),
     ("greedy", || Box::new(Greedy::new())),
     ("random", || Box::new(RandomDescent::new())),
     ("doo", || Box::new(Doo::new())),
@@ -46,6 +47,22 @@ fn optimisers(criterion: &mut Criterion) {
     }
 }
 
+fn real_radii(criterion: &mut Criterion) {
+    let objective: Expression = "|x - 1|^2 - |x - 1| + 3*|y - 7|^2 - |y - 7|".parse().unwrap();
+    let problem = (Polydiscs::unit(&Qp::new(5).unwrap(), 2).real_radii(), objective);
+    let direction = problem.0.start().direction_to(&Polydisc::point(&Qp::new(5).unwrap(), [1, 7])).unwrap();
+    let mut group = criterion.benchmark_group("real-radii");
+    group.bench_function("branch-and-bound", |bencher| {
+        bencher.iter(|| run(Box::new(BranchAndBound::new()), &problem))
+    });
+    group.bench_function("gradient", |bencher| {
+        bencher.iter(|| run(Box::new(GradientDescent::new()), &problem))
+    });
+    group.bench_function("derivative", |bencher| {
+        bencher.iter(|| problem.1.derivative(&direction, Metric::Absolute))
+    });
+}
+
 fn threads(criterion: &mut Criterion) {
     for (name, problem) in [("t2-minus-1", t2_minus_1()), ("10000-terms", affine_terms(10_000, 8))] {
         let mut group = criterion.benchmark_group(format!("threads/{name}"));
@@ -59,5 +76,5 @@ fn threads(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, optimisers, threads);
+criterion_group!(benches, optimisers, real_radii, threads);
 criterion_main!(benches);

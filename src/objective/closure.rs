@@ -267,7 +267,10 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
             coordinates[1..].iter().fold(first, |polydisc, i| shrink(&polydisc, i))
         });
         Self::evaluate(&self.shared, polydiscs.collect(), (self.depth + 1, last + 1), children)?;
-        Ok(Expansion { complete: wanted == total && (self.shared.closure.monotone || n == 1), choices })
+        Ok(Expansion {
+            complete: wanted == total && (self.shared.closure.monotone || n == 1 && !space.has_edges()),
+            choices,
+        })
     }
 
     fn key(&self) -> Option<u64> {

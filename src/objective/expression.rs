@@ -27,7 +27,7 @@ use crate::polynomial::{Names, Polynomial};
 /// ```
 #[derive(Clone)]
 pub struct Expression {
-    pub(crate) formula: Formula<Arc<Polynomial>>,
+    pub(crate) formula: Arc<Formula<Arc<Polynomial>>>,
 }
 
 impl Polynomial {
@@ -40,11 +40,26 @@ impl Polynomial {
 impl Expression {
     /// An exact constant.
     pub fn constant(c: impl Into<Rational>) -> Self {
-        Self { formula: Formula::Constant(c.into()) }
+        Self::of(Formula::Constant(c.into()))
+    }
+
+    fn of(formula: Formula<Arc<Polynomial>>) -> Self {
+        Self { formula: Arc::new(formula) }
+    }
+
+    fn into_formula(self) -> Formula<Arc<Polynomial>> {
+        Arc::unwrap_or_clone(self.formula)
+    }
+
+    /// The highest degree of its polynomials.
+    pub(crate) fn degree(&self) -> u32 {
+        let mut degree = 0;
+        self.formula.for_each_norm(&mut |f| degree = degree.max(f.degree()));
+        degree
     }
 
     pub(crate) fn norm(f: Polynomial) -> Self {
-        Self { formula: Formula::Norm(Arc::new(f)) }
+        Self::of(Formula::Norm(Arc::new(f)))
     }
 
     /// The names of the variables, in coordinate order: that of a polynomial which lists them all, and else
@@ -74,18 +89,18 @@ impl Expression {
                 Arc::new,
             )
         });
-        status.map(|()| Self { formula })
+        status.map(|()| Self::of(formula))
     }
 
     /// The value, if this is a plain number.
     pub(crate) fn as_constant(&self) -> Option<&Rational> {
-        if let Formula::Constant(c) = &self.formula { Some(c) } else { None }
+        if let Formula::Constant(c) = &*self.formula { Some(c) } else { None }
     }
 
     /// `self^exponent`, for any fraction.
     #[must_use]
     pub fn pow(self, exponent: impl Into<Rational>) -> Self {
-        Self { formula: Formula::Power(Box::new(self.formula), exponent.into()) }
+        Self::of(Formula::Power(Box::new(self.into_formula()), exponent.into()))
     }
 
     /// The larger of the two.
@@ -125,7 +140,7 @@ impl Expression {
     }
 
     fn apply(self, function: Function) -> Self {
-        Self { formula: Formula::Apply(function, Box::new(self.formula)) }
+        Self::of(Formula::Apply(function, Box::new(self.into_formula())))
     }
 
     fn fold(self, fold: Fold, other: Self) -> Self {
@@ -134,19 +149,19 @@ impl Expression {
             (Fold::Product, Some(a), Some(b)) => Self::constant(a * b),
             (Fold::Product, Some(weight), None) => other.scaled(weight),
             (Fold::Product, None, Some(weight)) => self.scaled(weight),
-            _ => Self { formula: self.formula.fold(fold, other.formula) },
+            _ => Self::of(self.into_formula().fold(fold, other.into_formula())),
         }
     }
 
     /// A product keeps its one number first.
     fn scaled(mut self, weight: &Rational) -> Self {
-        if let Formula::Fold(Fold::Product, factors) = &mut self.formula
+        if let Formula::Fold(Fold::Product, factors) = Arc::make_mut(&mut self.formula)
             && let Formula::Constant(c) = &mut factors[0]
         {
             *c = &*c * weight;
             return self;
         }
-        Self { formula: Formula::Constant(weight.clone()).fold(Fold::Product, self.formula) }
+        Self::of(Formula::Constant(weight.clone()).fold(Fold::Product, self.into_formula()))
     }
 
     fn reciprocal(self) -> Self {

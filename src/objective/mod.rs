@@ -8,10 +8,11 @@ mod node;
 mod real;
 
 pub use algebraic::ExpressionNode;
-pub(crate) use algebraic::absolute;
+pub(crate) use algebraic::{absolute, defined};
 pub use closure::{Closure, ClosureError, ClosureNode};
 pub use expression::Expression;
+pub(crate) use formula::{Fold, Formula, Function};
 pub(crate) use node::{Cover, Deadline};
 pub use node::{Expansion, Node, Objective, Split};
-pub(crate) use real::Real;
 pub use real::{Estimate, Value};
+pub(crate) use real::{Interval, Jet, Kinks, Real};

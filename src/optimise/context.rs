@@ -228,8 +228,20 @@ impl<N: Node> Context<N> {
     ) -> ControlFlow<StopReason, Expansion> {
         self.largest_brood = self.largest_brood.max(children.len() as u64);
         children.iter().for_each(|child| self.consider(child));
+        self.unless_failed(result)
+    }
+
+    /// Counts a node that the optimiser evaluated by itself.
+    pub(super) fn offer(&mut self, node: Result<N, N::Error>) -> ControlFlow<StopReason> {
+        if self.remaining() == 0 {
+            return ControlFlow::Break(StopReason::Evaluations);
+        }
+        self.unless_failed(node).map_continue(|node| self.consider(&node))
+    }
+
+    pub(super) fn unless_failed<T>(&mut self, result: Result<T, N::Error>) -> ControlFlow<StopReason, T> {
         match result {
-            Ok(expansion) => ControlFlow::Continue(expansion),
+            Ok(value) => ControlFlow::Continue(value),
             Err(error) => {
                 self.failure = Some(error);
                 ControlFlow::Break(StopReason::Failed)

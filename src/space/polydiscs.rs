@@ -45,6 +45,11 @@ pub trait PolydiscSpace: Sync {
         self.child(polydisc, coordinate, number)
     }
 
+    /// Whether there are polydiscs between a parent and its children, which no child's bound covers.
+    fn has_edges(&self) -> bool {
+        false
+    }
+
     /// Reports settings that make no sense. A search calls this before anything else.
     ///
     /// # Errors
@@ -73,6 +78,7 @@ pub trait PolydiscSpace: Sync {
 pub struct Polydiscs<K: LocalField = Qp> {
     pub(crate) start: Polydisc<K>,
     pub(crate) precision: i64,
+    pub(crate) real_radii: bool,
 }
 
 impl<K: LocalField> Polydiscs<K> {
@@ -83,13 +89,20 @@ impl<K: LocalField> Polydiscs<K> {
 
     /// The polydiscs inside `start`, to a precision of 20.
     pub fn inside(start: Polydisc<K>) -> Self {
-        Self { start, precision: 20 }
+        Self { start, precision: 20, real_radii: false }
     }
 
     /// Sets the absolute precision, which is at least 1: radii go down to `p^-digits`.
     #[must_use]
     pub fn precision(self, digits: i64) -> Self {
         Self { precision: digits, ..self }
+    }
+
+    /// Takes in the polydiscs inside the edges of the tree, whose radii are any reals. A minimum may lie there unless
+    /// the objective rises with every norm. Values there are floats.
+    #[must_use]
+    pub fn real_radii(self) -> Self {
+        Self { real_radii: true, ..self }
     }
 
     /// The order of the smallest discs.
@@ -130,6 +143,10 @@ impl<K: LocalField> PolydiscSpace for Polydiscs<K> {
     fn random_child(&self, polydisc: &Polydisc<K>, coordinate: usize, rng: &mut Random) -> Polydisc<K> {
         let count = polydisc.discs()[coordinate].child_count(polydisc.field()).max(1u8.into());
         polydisc.child(coordinate, &random_below(&count, rng)).unwrap_or_else(|| polydisc.clone())
+    }
+
+    fn has_edges(&self) -> bool {
+        self.real_radii
     }
 
     fn validate(&self) -> Result<()> {

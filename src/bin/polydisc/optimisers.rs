@@ -2,7 +2,8 @@
 
 use clap::Args;
 use polydisc::{
-    Backup, BranchAndBound, Commit, Doo, ExpressionNode, Greedy, LocalField, Mcts, Optimiser, RandomDescent,
+    Backup, BranchAndBound, Commit, Doo, ExpressionNode, GradientDescent, Greedy, LocalField, Mcts,
+    Optimiser, RandomDescent,
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -14,7 +15,7 @@ type Method<K> = Box<dyn Optimiser<ExpressionNode<K>>>;
 
 #[derive(Args)]
 pub struct Choice {
-    /// branch-and-bound, doo, greedy, mcts or random
+    /// branch-and-bound, doo, gradient, greedy, mcts or random
     #[arg(long, alias = "optimizer", value_name = "NAME", default_value = Self::DEFAULT)]
     pub optimiser: String,
     /// A setting of the optimiser, such as degree=2; repeat for more
@@ -40,6 +41,7 @@ impl Choice {
     pub fn build<K: LocalField>(&self) -> Result<Method<K>> {
         let build: fn(&mut Fields) -> Result<Method<K>> = match &*self.optimiser.to_lowercase() {
             "branch-and-bound" => |_| Ok(Box::new(BranchAndBound::new())),
+            "gradient" => |_| Ok(Box::new(GradientDescent::new())),
             "doo" => |options| Ok(Box::new(set(Doo::new(), options, "degree", Doo::degree)?)),
             "greedy" => |options| {
                 let greedy = set(Greedy::new(), options, "degree", Greedy::degree)?;
@@ -51,7 +53,7 @@ impl Choice {
             }
             other => {
                 return Err(format!(
-                    "unknown optimiser `{other}`; choose branch-and-bound, doo, greedy, mcts or random"
+                    "unknown optimiser `{other}`; choose branch-and-bound, doo, gradient, greedy, mcts or random"
                 )
                 .into());
             }

@@ -211,7 +211,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
 /// A cell is no polydisc, so it has a bound and no value.
 impl<K: LocalField, R: RingOf<K>> Source<K> for State<K, R> {
-    fn whole(&self) -> &dyn Whole {
+    fn whole(&self) -> &dyn Whole<K> {
         &*self.problem
     }
 
@@ -229,12 +229,11 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for State<K, R> {
 
     fn expand(
         &self,
-        _: u32,
-        depth: u32,
+        node: &ExpressionNode<K>,
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
-        self.branch(depth, split, children)
+        self.branch(node.depth, split, children)
     }
 
     fn work(&self) -> usize {

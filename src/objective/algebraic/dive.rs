@@ -18,7 +18,7 @@ use super::tally::Tally;
 use crate::arith::{Ring, Truncated, matrix};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
-use crate::objective::{Estimate, Expansion, Real, Split, Value};
+use crate::objective::{Estimate, Real, Split, Value};
 use crate::polynomial::local::{Cell, Reduction, Substitution};
 use crate::polynomial::{Sparse, hensel};
 use crate::space::Polydisc;
@@ -76,7 +76,12 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
                     && terms.iter().any(|term| term.depends_on(&problem.field, i))
         };
         let around = self.around(&cell, &point, is_pinned);
-        let exact = problem.exact_zero(&around, is_pinned, &terms);
+        let first = self.undecided().take(1).map(|(open, _)| &problem.terms[open.term as usize]);
+        let exact = problem.exact_zero(
+            &around,
+            is_pinned,
+            &if terms.is_empty() { first.collect() } else { terms.clone() },
+        );
         self.evaluate(exact.unwrap_or(around), depth, children).map(drop).or_else(pass_over)
     }
 
@@ -197,7 +202,7 @@ struct Found<K: LocalField, R: RingOf<K>> {
 }
 
 impl<K: LocalField, R: RingOf<K>> Source<K> for Found<K, R> {
-    fn whole(&self) -> &dyn Whole {
+    fn whole(&self) -> &dyn Whole<K> {
         &*self.problem
     }
 
@@ -207,13 +212,5 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Found<K, R> {
 
     fn value(&self, _: u32) -> Value {
         self.problem.outer.value(&self.statuses)
-    }
-
-    fn bound(&self, _: u32) -> Value {
-        Value::infinite(1.0)
-    }
-
-    fn expand(&self, _: u32, _: u32, _: &mut Split, _: &mut Vec<ExpressionNode<K>>) -> Result<Expansion> {
-        Ok(Expansion { complete: true, choices: 1 })
     }
 }

@@ -85,14 +85,14 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     #[inline]
     fn expand(
         self,
-        depth: u32,
+        node: &ExpressionNode<K>,
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
         let end = children.len().saturating_add(split.limit);
         if let (1, None, Some(only)) = (split.degree, split.choice, self.first_coordinate()) {
             return Ok(Expansion {
-                complete: Fan::new(self, only, split).fan_out(&[], depth + 1, end, split, children)?,
+                complete: Fan::new(self, only, split).fan_out(&[], node, end, split, children)?,
                 choices: 1,
             });
         }
@@ -102,13 +102,8 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if coordinates.is_empty() {
             return Ok(Expansion { complete: self.open().all(|(open, _)| open.status().settled), choices });
         }
-        let complete = Fan::new(self, coordinates[0], split).fan_out(
-            &coordinates[1..],
-            depth + 1,
-            end,
-            split,
-            children,
-        )?;
+        let complete =
+            Fan::new(self, coordinates[0], split).fan_out(&coordinates[1..], node, end, split, children)?;
         Ok(Expansion { complete, choices })
     }
 }
@@ -129,7 +124,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
     fn fan_out(
         self: Arc<Self>,
         further: &[usize],
-        depth: u32,
+        parent: &ExpressionNode<K>,
         end: usize,
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
@@ -146,16 +141,22 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
                     return Ok(false);
                 }
                 complete &= Self::new(self.state(child)?, *next, split)
-                    .fan_out(further, depth, end, split, children)?;
+                    .fan_out(further, parent, end, split, children)?;
             }
             return Ok(complete);
         }
         let allowed = count.min(end - children.len());
-        let mut tally = Tally::new(&problem.outer, allowed, *self.state.settled_total());
-        self.evaluate(allowed, &mut tally)?;
-        for child in 0..allowed {
-            let score = tally.score(child);
-            children.push(ExpressionNode::new(self.clone(), child as u32, depth, score)?);
+        let depth = parent.depth + 1;
+        if split.degree == 1 && !freezes && self.changes_nothing() {
+            for child in 0..allowed {
+                children.push(ExpressionNode::new(self.clone(), child as u32, depth, parent.score)?);
+            }
+        } else {
+            let mut tally = Tally::new(&problem.outer, allowed, *self.state.settled_total());
+            self.evaluate(allowed, &mut tally)?;
+            for child in 0..allowed {
+                children.push(ExpressionNode::new(self.clone(), child as u32, depth, tally.score(child))?);
+            }
         }
         Ok(allowed == count && self.digits.complete)
     }
@@ -178,6 +179,18 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
             return self.state.statuses();
         }
         self.state(child).expect("the child has been evaluated before").statuses()
+    }
+
+    /// Whether every reduction with this variable in it is affine in another too, so that each digit leaves every
+    /// status as it is.
+    #[inline]
+    fn changes_nothing(&self) -> bool {
+        let problem = &self.state.problem;
+        self.state.open().all(|(open, form)| {
+            let support = &problem.terms[open.term as usize].support;
+            open.reduction == Reduction::Affine
+                || !open.reduction.involves(&problem.ring, support, form, self.variable)
+        })
     }
 
     /// Evaluates the first `count` children together.
@@ -230,7 +243,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
 }
 
 impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
-    fn whole(&self) -> &dyn Whole {
+    fn whole(&self) -> &dyn Whole<K> {
         &*self.state.problem
     }
 
@@ -253,12 +266,11 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
 
     fn expand(
         &self,
-        child: u32,
-        depth: u32,
+        node: &ExpressionNode<K>,
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
-        let state = self.state(child)?;
+        let (state, depth) = (self.state(node.child)?, node.depth);
         if split.cover == Cover::Cells && state.allows_cells() {
             return state.branch(depth, split, children);
         }
@@ -266,7 +278,7 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
             state.dive(depth, split, children)?;
             split.limit -= 1;
         }
-        state.expand(depth, split, children)
+        state.expand(node, split, children)
     }
 
     fn key(&self, child: u32) -> Option<u64> {

@@ -14,9 +14,11 @@ mod fan;
 mod node;
 mod outer;
 mod problem;
+mod radial;
 mod residues;
 mod state;
 mod tally;
 
+pub use direct::defined;
 pub use node::ExpressionNode;
 pub use outer::absolute;

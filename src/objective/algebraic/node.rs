@@ -4,13 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::direct::defined;
-use super::outer::Score;
+use super::outer::{Score, is_monotone, mix};
 use super::problem::{Problem, RingOf};
+use super::radial;
 use super::state::State;
 use crate::arith::Truncated;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
-use crate::objective::{Estimate, Expansion, Expression, Node, Objective, Split, Value};
+use crate::objective::{Estimate, Expansion, Expression, Node, Objective, Real, Split, Value};
 use crate::space::{Polydisc, Polydiscs};
 
 /// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
@@ -21,17 +22,23 @@ const WIDE_DIGITS: u32 = 8;
 
 /// Something with numbered children, which knows all about each.
 pub trait Source<K: LocalField>: Send + Sync {
-    fn whole(&self) -> &dyn Whole;
+    fn whole(&self) -> &dyn Whole<K>;
     fn polydisc(&self, child: u32) -> Polydisc<K>;
     fn value(&self, child: u32) -> Value;
-    fn bound(&self, child: u32) -> Value;
+
+    /// By default the region is empty.
+    fn bound(&self, _child: u32) -> Value {
+        Value::infinite(1.0)
+    }
+
     fn expand(
         &self,
-        child: u32,
-        depth: u32,
-        split: &mut Split,
-        children: &mut Vec<ExpressionNode<K>>,
-    ) -> Result<Expansion>;
+        _node: &ExpressionNode<K>,
+        _: &mut Split,
+        _: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Expansion> {
+        Ok(Expansion { complete: true, choices: 1 })
+    }
 
     fn key(&self, _child: u32) -> Option<u64> {
         None
@@ -43,9 +50,10 @@ pub trait Source<K: LocalField>: Send + Sync {
 }
 
 /// What is the same for every node of a search.
-pub trait Whole {
+pub trait Whole<K: LocalField> {
+    fn setting(&self) -> (&Expression, &Polydiscs<K>);
     fn resolution(&self) -> Value;
-    fn heap_size(&self) -> usize;
+    fn heap_size(&self, count: usize) -> usize;
 }
 
 /// The [`Node`] of an [`Expression`]. Its value and bound come from its parent's local forms, in word arithmetic
@@ -56,9 +64,9 @@ pub trait Whole {
 #[derive(Clone)]
 pub struct ExpressionNode<K: LocalField = Qp> {
     source: Arc<dyn Source<K>>,
-    child: u32,
-    depth: u32,
-    score: Score,
+    pub(super) child: u32,
+    pub(super) depth: u32,
+    pub(super) score: Score,
 }
 
 impl<K: LocalField> ExpressionNode<K> {
@@ -73,6 +81,40 @@ impl<K: LocalField> ExpressionNode<K> {
         }
         Ok(Self { source, child, depth, score })
     }
+
+    /// What is being minimised, and where.
+    pub(crate) fn setting(&self) -> (&Expression, &Polydiscs<K>) {
+        self.source.whole().setting()
+    }
+
+    /// Evaluates any polydisc from scratch, in the search of this root.
+    pub(crate) fn evaluate(&self, polydisc: Polydisc<K>) -> Result<Self> {
+        let value = self.setting().0.value(&polydisc)?;
+        let score =
+            Score { value: value.estimate(), bound: Estimate::infinite(1.0), signature: mix(&polydisc) };
+        Self::new(Arc::new(Lone { origin: self.source.clone(), polydisc, value }), 0, 1, score)
+    }
+}
+
+/// A polydisc that was evaluated on its own. It is in the region of some other node, so its own region is empty.
+struct Lone<K: LocalField> {
+    origin: Arc<dyn Source<K>>,
+    polydisc: Polydisc<K>,
+    value: Value,
+}
+
+impl<K: LocalField> Source<K> for Lone<K> {
+    fn whole(&self) -> &dyn Whole<K> {
+        self.origin.whole()
+    }
+
+    fn polydisc(&self, _: u32) -> Polydisc<K> {
+        self.polydisc.clone()
+    }
+
+    fn value(&self, _: u32) -> Value {
+        self.value.clone()
+    }
 }
 
 impl<K: LocalField> Objective<Polydiscs<K>> for Expression {
@@ -86,6 +128,10 @@ impl<K: LocalField> Objective<Polydiscs<K>> for Expression {
             ring: impl RingOf<K>,
         ) -> Result<ExpressionNode<K>> {
             State::root(&Arc::new(Problem::new(expression, space, ring)?))?.into_root()
+        }
+        // A monotone objective is least at points, so the edges between vertices hold nothing better.
+        if space.real_radii && !is_monotone(&self.formula) {
+            return radial::root(self, space);
         }
         let field = space.start.field();
         match field.word().filter(|word| word.digits() >= FEWEST_WORD_DIGITS) {
@@ -112,7 +158,7 @@ impl<K: LocalField> Node for ExpressionNode<K> {
     }
 
     fn expand(&self, split: &mut Split, children: &mut Vec<Self>) -> Result<Expansion> {
-        self.source.expand(self.child, self.depth, split, children)
+        self.source.expand(self, split, children)
     }
 
     fn bound(&self) -> Option<Value> {
@@ -143,8 +189,8 @@ impl<K: LocalField> Node for ExpressionNode<K> {
         self.source.work()
     }
 
-    fn heap_size(&self, _count: usize) -> usize {
-        self.source.whole().heap_size()
+    fn heap_size(&self, count: usize) -> usize {
+        self.source.whole().heap_size(count)
     }
 }
 

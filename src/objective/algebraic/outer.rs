@@ -7,8 +7,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::arith::{Prime, Rational};
 use crate::field::Valuation;
-use crate::objective::formula::{Fold, Formula};
-use crate::objective::real::{Interval, Trend};
+use crate::objective::formula::{Fold, Formula, Function};
+use crate::objective::real::{Interval, Jet, Kinks, Trend};
 use crate::objective::{Estimate, Real, Value};
 use crate::polynomial::Polynomial;
 
@@ -17,6 +17,11 @@ pub const VANISHED: i64 = i64::MAX;
 
 /// Each shape remembers its estimates at these orders.
 const TABULATED: std::ops::Range<i64> = -16..112;
+
+/// Whether a formula rises with every norm.
+pub fn is_monotone<N>(formula: &Formula<N>) -> bool {
+    trends(formula).into_iter().all(|trend| trend == Trend::Rising)
+}
 
 /// The number `p^-valuation`.
 pub fn absolute<R: Real>(p: &Prime, valuation: &Valuation) -> R {
@@ -264,6 +269,27 @@ impl Outer {
         let rest = self.compound.range(&|&i| range(others[i])).least;
         self.total(summands.iter().copied(), rest, |shape, status| shape.range(&|()| range(status)).least)
             .rounded_down()
+    }
+
+    /// `-ln|π|`: the length of an edge, in natural logarithms.
+    pub fn edge(&self) -> Estimate {
+        -self.tabulated(&self.identity, 1).value.apply(Function::Log)
+    }
+
+    /// The ranges of the value and of its slope, given those of each term's norm.
+    pub fn jet<R: Real>(&self, norm: &impl Fn(usize) -> Jet<R>, kinks: Kinks) -> Jet<R> {
+        let rest = self.compound.jet(&|i| norm(self.summands.len() + i), kinks);
+        self.summands.iter().enumerate().fold(rest, |sum, (term, summand)| {
+            let mut share = self.shapes[summand.shape].formula.jet(&|()| norm(term), kinks);
+            if summand.factor.is_some() {
+                share = share.fold(
+                    Fold::Product,
+                    &Jet::constant(Interval::point(R::rational(&summand.weight))),
+                    kinks,
+                );
+            }
+            sum.fold(Fold::Sum, &share, kinks)
+        })
     }
 
     /// How far the value can move, given for each term its order on the start and the order that it must reach

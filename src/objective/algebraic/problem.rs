@@ -23,6 +23,8 @@ impl<K: LocalField, R: Truncated<Exact = K::Element>> RingOf<K> for R {}
 
 /// An expression on a space. Coordinates are scaled, `x = π^shift·y`, so that the start is integral in `y`.
 pub struct Problem<K: LocalField, R: RingOf<K>> {
+    expression: Expression,
+    space: Polydiscs<K>,
     pub field: K,
     pub ring: R,
     pub outer: Outer,
@@ -126,6 +128,8 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         let room = |disc: &Disc<K>| Some((space.finest_order() - disc.order(field)?).max(0) as u32);
         let (outer, polynomials) = Outer::new(&expression.formula, field.prime(), field.ramification());
         let mut problem = Self {
+            expression: expression.clone(),
+            space: space.clone(),
             field: field.clone(),
             monotone: outer.is_monotone(),
             constant: outer.constant(),
@@ -275,12 +279,16 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
     }
 }
 
-impl<K: LocalField, R: RingOf<K>> Whole for Problem<K, R> {
+impl<K: LocalField, R: RingOf<K>> Whole<K> for Problem<K, R> {
+    fn setting(&self) -> (&Expression, &Polydiscs<K>) {
+        (&self.expression, &self.space)
+    }
+
     fn resolution(&self) -> Value {
         self.outer.movement(self.finest_orders())
     }
 
-    fn heap_size(&self) -> usize {
+    fn heap_size(&self, _: usize) -> usize {
         self.bytes.load(Ordering::Relaxed)
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::block::Open;
-use super::problem::RingOf;
+use super::problem::{Problem, RingOf};
 use super::state::State;
 use crate::arith::{FiniteField, Residue, Ring, matrix};
 use crate::field::LocalField;
@@ -104,27 +104,41 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     fn solve_for_digits(&self, variable: usize, split: &mut Split) -> Digits<R::Elem> {
-        let (problem, field) = (&*self.problem, self.problem.ring.residues());
+        let problem = &*self.problem;
         let mut terms: Vec<_> =
             self.open().filter(|(open, _)| open.reduction != Reduction::Settled).collect();
-        let (mut residues, mut complete) = (Vec::new(), true);
-        for &term in &terms {
-            let reduced = self.reduced(term);
-            if reduced.variables() == [variable] {
-                residues.extend(Dense::from_sparse(field, &reduced).roots(field));
-            } else {
-                // The term stays open in the other children, and may tell them apart further down.
-                complete &= !problem.terms[term.0.term as usize].depends_on(&problem.field, variable);
-            }
-        }
-        if !complete && !problem.digits.is_empty() {
-            return Digits { chosen: None, complete: true };
-        }
-        if !complete {
+        let reductions: Vec<_> = terms.iter().map(|&term| self.reduced(term)).collect();
+        // Any other term stays open in the children that are left out, and may tell them apart further down.
+        let complete = terms.iter().zip(&reductions).all(|((open, _), reduced)| {
+            reduced.variables() == [variable]
+                || !problem.terms[open.term as usize].depends_on(&problem.field, variable)
+        });
+        problem.digits_at_roots(variable, reductions.iter(), complete, || {
             terms.retain(|(open, _)| !problem.outer.is_falling(open.term as usize));
             terms.sort_by_key(|(open, _)| Reverse(open.gap));
-            residues.push(self.common_zero(&terms, split).swap_remove(variable));
+            Some(self.common_zero(&terms, split).swap_remove(variable))
+        })
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    /// The roots of the reductions in one variable, and one other digit. Unless those are `complete`, it takes every
+    /// digit if it can, and else adds a `sample`.
+    pub fn digits_at_roots<'a>(
+        &self,
+        variable: usize,
+        reductions: impl Iterator<Item = &'a Sparse<Residue<R>>>,
+        complete: bool,
+        sample: impl FnOnce() -> Option<Residue<R>>,
+    ) -> Digits<R::Elem> {
+        let field = self.ring.residues();
+        if !complete && !self.digits.is_empty() {
+            return Digits { chosen: None, complete: true };
         }
+        let roots = reductions
+            .filter(|reduced| reduced.variables() == [variable])
+            .flat_map(|reduced| Dense::from_sparse(field, reduced).roots(field));
+        let residues: Vec<_> = roots.chain((!complete).then(sample).flatten()).collect();
         let mut numbers: Vec<_> = residues.iter().map(|residue| field.number(residue)).collect();
         numbers.sort_unstable();
         numbers.dedup();
@@ -136,7 +150,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             .into();
         numbers.extend(Some(other).filter(|other| *other < field.size()));
         Digits {
-            chosen: Some(numbers.iter().map(|number| problem.ring.digit(&field.nth(number))).collect()),
+            chosen: Some(numbers.iter().map(|number| self.ring.digit(&field.nth(number))).collect()),
             complete,
         }
     }

@@ -44,6 +44,10 @@ impl<R: Real> Interval<R> {
         Self { least: a.fold(Fold::Min, &b), most: a.fold(Fold::Max, &b) }
     }
 
+    pub fn union(&self, other: &Self) -> Self {
+        Self { least: self.least.fold(Fold::Min, &other.least), most: self.most.fold(Fold::Max, &other.most) }
+    }
+
     /// The trend of multiplying by a member.
     fn trend(&self) -> Trend {
         match (self.least.sign(), self.most.sign()) {
@@ -54,7 +58,7 @@ impl<R: Real> Interval<R> {
     }
 
     /// The ordinary absolute values of the members.
-    fn sizes(&self) -> Self {
+    pub fn sizes(&self) -> Self {
         let (below, above) = (self.least.negated(), self.most.negated());
         let least = self.least.fold(Fold::Max, &above).fold(Fold::Max, &R::zero());
         Self { least, most: self.most.fold(Fold::Max, &below) }
@@ -65,7 +69,7 @@ impl<R: Real> Interval<R> {
         Self { least: self.least.fold(Fold::Max, &R::zero()), most: self.most.fold(Fold::Max, &R::zero()) }
     }
 
-    fn fold(&self, fold: Fold, other: &Self) -> Self {
+    pub fn fold(&self, fold: Fold, other: &Self) -> Self {
         if fold != Fold::Product {
             return Self {
                 least: self.least.fold(fold, &other.least),
@@ -74,10 +78,10 @@ impl<R: Real> Interval<R> {
         }
         let [a, b] =
             [&self.least, &self.most].map(|x| Self::hull(x.times(&other.least), x.times(&other.most)));
-        Self { least: a.least.fold(Fold::Min, &b.least), most: a.most.fold(Fold::Max, &b.most) }
+        a.union(&b)
     }
 
-    fn pow(&self, exponent: &Rational) -> Self {
+    pub fn pow(&self, exponent: &Rational) -> Self {
         let base = match exponent {
             _ if !exponent.is_integer() => self.clamped(),
             _ if is_even(exponent) => self.sizes(),
@@ -93,7 +97,7 @@ impl<R: Real> Interval<R> {
         if exponent.is_negative() { Self { least: b, most: a } } else { Self { least: a, most: b } }
     }
 
-    fn apply(&self, function: Function) -> Self {
+    pub fn apply(&self, function: Function) -> Self {
         let domain = if function == Function::Log { self.clamped() } else { self.clone() };
         Self { least: domain.least.apply(function), most: domain.most.apply(function) }
     }

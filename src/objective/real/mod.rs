@@ -3,6 +3,7 @@
 mod estimate;
 mod functions;
 mod interval;
+mod jet;
 mod value;
 
 #[cfg(test)]
@@ -12,6 +13,7 @@ use std::cmp::Ordering;
 
 pub use estimate::Estimate;
 pub(crate) use interval::{Interval, Trend};
+pub(crate) use jet::{Jet, Kinks};
 pub use value::Value;
 
 use super::formula::{Fold, Function};

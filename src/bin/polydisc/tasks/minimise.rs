@@ -1,6 +1,6 @@
 //! The least value of an objective over polydiscs.
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use polydisc::{
     Expression, LocalField, Optimiser, Outcome, Polydisc, Polydiscs, Rational, Regions, StopReason,
 };
@@ -31,6 +31,9 @@ pub struct Method {
     /// The gap between value and lower bound that counts as optimal [default: what the precision allows]
     #[arg(long, value_name = "GAP")]
     tolerance: Option<String>,
+    /// Whether radii are powers of p, or any reals
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Radii::Rational)]
+    radii: Radii,
     /// The most memory that the search tree takes
     #[arg(long, value_name = "MIB")]
     memory: Option<usize>,
@@ -40,6 +43,12 @@ pub struct Method {
     /// Also list the optimal regions, up to this many
     #[arg(long, value_name = "COUNT", num_args = 0..=1, require_equals = true, default_missing_value = "100")]
     regions: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Radii {
+    Rational,
+    Real,
 }
 
 type Found<K> = (Outcome<Polydisc<K>>, Option<Regions<K>>);
@@ -64,11 +73,13 @@ impl Task for Minimise {
 
 impl Method {
     fn from_json(fields: &mut Fields) -> Result<Self> {
-        fields.choice("radii", &[("rational", ())])?;
         let text = |gap: Value| gap.as_str().map_or_else(|| gap.to_string(), str::to_owned);
         Ok(Self {
             choice: Choice::from_json(fields)?,
             tolerance: fields.optional("tolerance")?.map(text),
+            radii: fields
+                .choice("radii", &[("rational", Radii::Rational), ("real", Radii::Real)])?
+                .unwrap_or(Radii::Rational),
             regions: fields.optional("regions")?,
             memory: fields.optional("memory")?,
             history: fields.optional("history")?.unwrap_or(false),
@@ -85,6 +96,7 @@ impl Method {
             return Err("a search needs at least 1 evaluation, for its start".into());
         }
         let space = Polydiscs::inside(start).precision(settings.precision);
+        let space = if self.radii == Radii::Real { space.real_radii() } else { space };
         let mut search = self.choice.build()?.search(&space, objective)?;
         if let Some(text) = &self.tolerance {
             let gap: Rational = text.parse().map_err(|error| format!("in the tolerance: {error}"))?;
