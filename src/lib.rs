@@ -27,6 +27,8 @@ mod solve;
 
 mod parse;
 
+pub mod plot;
+
 pub use {
     arith::*, error::*, field::*, geometry::*, norm::*, objective::*, optimise::*, parse::*, polynomial::*,
     solve::*, space::*,

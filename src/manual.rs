@@ -13,6 +13,7 @@ pages! {
     notation: "docs/notation.md",
     numbers: "docs/numbers.md",
     optimisers: "docs/optimisers.md",
+    pictures: "docs/pictures.md",
     polydiscs: "docs/polydiscs.md",
     roots: "docs/roots.md",
     verdicts: "docs/verdicts.md",

@@ -3,6 +3,7 @@
 mod batch;
 mod fields;
 mod optimisers;
+mod output;
 mod task;
 mod tasks;
 mod values;

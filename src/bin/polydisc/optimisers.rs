@@ -20,10 +20,10 @@ pub struct Choice {
     pub optimiser: String,
     /// A setting of the optimiser, such as degree=2; repeat for more
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
-    options: Vec<(String, Value)>,
+    pub options: Vec<(String, Value)>,
 }
 
-fn option(text: &str) -> Result<(String, Value)> {
+pub fn option(text: &str) -> Result<(String, Value)> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.into(), value.parse().unwrap_or_else(|_| value.into())))
 }
@@ -34,8 +34,12 @@ impl Choice {
     pub fn from_json(fields: &mut Fields) -> Result<Self> {
         Ok(Self {
             optimiser: fields.optional("optimiser")?.unwrap_or_else(|| Self::DEFAULT.into()),
-            options: fields.optional::<Map<_, _>>("options")?.into_iter().flatten().collect(),
+            options: Self::options_from_json(fields)?,
         })
+    }
+
+    pub fn options_from_json(fields: &mut Fields) -> Result<Vec<(String, Value)>> {
+        Ok(fields.optional::<Map<_, _>>("options")?.into_iter().flatten().collect())
     }
 
     pub fn build<K: LocalField>(&self) -> Result<Method<K>> {
@@ -58,6 +62,11 @@ impl Choice {
                 .into());
             }
         };
+        self.configure(build)
+    }
+
+    /// Makes an optimiser from the options, and refuses any that it does not know.
+    pub fn configure<M>(&self, build: fn(&mut Fields) -> Result<M>) -> Result<M> {
         let mut options = Fields::new(self.options.iter().cloned().collect())?;
         build(&mut options)
             .and_then(|optimiser| options.finish().map(|()| optimiser))
@@ -78,7 +87,7 @@ fn set<M, T: DeserializeOwned>(
     })
 }
 
-fn mcts<N>(options: &mut Fields) -> Result<Mcts<N>> {
+pub fn mcts<N>(options: &mut Fields) -> Result<Mcts<N>> {
     let mut mcts = set(Mcts::new(), options, "degree", Mcts::degree)?;
     mcts = set(mcts, options, "exploration", Mcts::exploration)?;
     mcts = set(mcts, options, "patience", Mcts::patience)?;

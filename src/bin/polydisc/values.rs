@@ -80,6 +80,12 @@ pub enum Place<K: LocalField> {
 }
 
 impl Region {
+    /// The start of a search, which is the unit polydisc if none is given.
+    pub fn start<K: LocalField>(given: Option<&Self>, field: &K, dimension: usize) -> Result<Polydisc<K>> {
+        let Some(region) = given else { return Ok(Polydisc::unit(field, dimension)) };
+        region.polydisc(field).map_err(|error| format!("in the start: {error}").into())
+    }
+
     pub fn read<K: LocalField>(&self, field: &K) -> Result<Place<K>> {
         let (centre, digits) = match self {
             Self::Printed(text) => return Ok(Place::Exact(Polydisc::parse(field, text)?)),

@@ -167,6 +167,11 @@ impl Estimate {
         floor.midpoint().filter(|_| !self.is_float()).map_or_else(|| floor.into(), Value::from)
     }
 
+    /// The logarithm of the size, which a float can hold when the number itself is past its range.
+    pub(crate) fn log10(self) -> f64 {
+        self.mid.abs().log10() + f64::from(self.scale) * f64::from(SCALE_BITS) * LOG10_2
+    }
+
     /// The middle of the range as a fraction, if it is finite and of a reasonable size.
     pub(crate) fn midpoint(self) -> Option<Rational> {
         let scale = exact_power(&2.into(), &(i64::from(self.scale) * i64::from(SCALE_BITS)).into())?;
@@ -202,7 +207,7 @@ impl fmt::Display for Estimate {
             let known: f64 = format!("{float:.decimals$e}").parse().unwrap_or(float);
             return write!(f, "{known:?}");
         }
-        let log = self.mid.abs().log10() + f64::from(self.scale) * f64::from(SCALE_BITS) * LOG10_2;
+        let log = self.log10();
         let decimals = decimals.min((13.0 - log.abs().log10()) as usize);
         write!(f, "{:.decimals$}e{}", self.mid.signum() * 10f64.powf(log - log.floor()), log.floor())
     }

@@ -131,6 +131,10 @@ impl<N> Mcts<N> {
 }
 
 impl<N: Node> Mcts<N> {
+    pub(crate) fn tree(&self) -> &Tree<N> {
+        &self.tree
+    }
+
     /// Expands the vertices on which the simulations stand.
     fn grow(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
         let ends = self.paths.iter().filter_map(|path| path.last().copied());

@@ -58,11 +58,13 @@ pub struct Tree<N> {
     vertices: Vec<Vertex<N>>,
     edges: Vec<u32>,
     by_key: FxHashMap<u64, u32>,
+    /// How often it has been cut back, which renumbers the vertices.
+    pub cuts: usize,
 }
 
 impl<N> Default for Tree<N> {
     fn default() -> Self {
-        Self { vertices: Vec::new(), edges: Vec::new(), by_key: FxHashMap::default() }
+        Self { vertices: Vec::new(), edges: Vec::new(), by_key: FxHashMap::default(), cuts: 0 }
     }
 }
 
@@ -151,7 +153,7 @@ impl<N: Node> Tree<N> {
         }
         kept.by_key =
             self.by_key.iter().filter_map(|(&key, &old)| Some((key, places[old as usize]?))).collect();
-        *self = kept;
+        *self = Self { cuts: self.cuts + 1, ..kept };
     }
 }
 

@@ -62,10 +62,7 @@ impl Task for Minimise {
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
         let objective = settings.parser()?.expression(&self.objective)?;
         let variables = settings.variables.clone().unwrap_or_else(|| objective.variables());
-        let start = match &self.start {
-            Some(region) => region.polydisc(field).map_err(|error| format!("in the start: {error}"))?,
-            None => Polydisc::unit(field, variables.len()),
-        };
+        let start = Region::start(self.start.as_ref(), field, variables.len())?;
         let ((outcome, regions), seconds) = timed(|| self.method.minimise(&objective, start, settings))?;
         Ok((Box::new(Minimum { variables, outcome, regions, history: self.method.history }), seconds))
     }

@@ -3,6 +3,7 @@
 mod everywhere;
 mod minimise;
 mod norm;
+mod plot;
 mod roots;
 mod soluble;
 
@@ -25,6 +26,8 @@ pub enum Command {
     /// Decide whether equations have a solution
     #[command(mut_arg("p", |p| p.required(false).required_unless_present("everywhere")))]
     Soluble(Invocation<soluble::Soluble>),
+    /// Draw an objective or a search as SVG
+    Plot(Invocation<plot::Plot>),
 }
 
 impl Command {
@@ -32,6 +35,7 @@ impl Command {
         match self {
             Self::Norm(task) => task.run(),
             Self::Minimise(task) => task.run(),
+            Self::Plot(task) => task.run(),
             Self::Roots(task) => task.run(),
             Self::Soluble(task) => task.run(),
         }
@@ -43,10 +47,12 @@ pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
     match fields.required::<String>("task")?.as_str() {
         "norm" => task::answer::<norm::Norm>(fields),
         "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),
+        "plot" => task::answer::<plot::Plot>(fields),
         "roots" => task::answer::<roots::FindRoots>(fields),
         "soluble" => task::answer::<soluble::Soluble>(fields),
         other => {
-            Err(format!("unknown task `{other}`; the tasks are norm, minimise, roots and soluble").into())
+            Err(format!("unknown task `{other}`; the tasks are norm, minimise, plot, roots and soluble")
+                .into())
         }
     }
 }

@@ -1,0 +1,70 @@
+//! Marks and text, in pixels.
+
+use svg::Node;
+use svg::node::element::{Circle, Polyline, Rectangle, Text};
+
+pub type Point = (f64, f64);
+
+pub const INK: &str = "#222222";
+pub const GREY: &str = "#8c8c8c";
+pub const FAINT: &str = "#e8e8e8";
+pub const ACCENT: &str = "#d55e00";
+/// A generous width for one character of ordinary text.
+pub const CHARACTER: f64 = 7.0;
+
+/// The colours of Okabe and Ito, which stay apart for colour-blind readers.
+pub fn series_colour(number: usize) -> &'static str {
+    const COLOURS: [&str; 7] = ["#0072b2", ACCENT, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+    COLOURS[number % COLOURS.len()]
+}
+
+/// Viridis, from dark at 0 to light at 1.
+pub fn shade(fraction: f64) -> String {
+    format!("#{:x}", colorous::VIRIDIS.eval_continuous(fraction))
+}
+
+/// Keeps files small, and the same on every machine.
+pub fn round(pixels: f64) -> f64 {
+    (pixels * 10.0).round() / 10.0
+}
+
+/// At most `most` characters, less those that XML cannot hold.
+pub fn shorten(text: &str, most: usize) -> String {
+    let is_barred = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let clean = text.chars().map(|c| if is_barred(c) { ' ' } else { c });
+    if text.chars().count() <= most { clean.collect() } else { clean.take(most - 1).chain(['…']).collect() }
+}
+
+/// One line of text, centred vertically on the point.
+pub fn text((x, y): Point, anchor: &str, words: &str) -> Text {
+    Text::new(shorten(words, usize::MAX))
+        .set("x", round(x))
+        .set("y", round(y + 4.0))
+        .set("text-anchor", anchor)
+}
+
+pub fn line(points: impl IntoIterator<Item = Point>, colour: &str, width: f64) -> Polyline {
+    let points: Vec<_> = points.into_iter().map(|(x, y)| format!("{},{}", round(x), round(y))).collect();
+    let line = Polyline::new().set("points", points.join(" ")).set("fill", "none");
+    line.set("stroke", colour).set("stroke-width", round(width)).set("stroke-linejoin", "round")
+}
+
+pub fn dashed(mut line: Polyline) -> Polyline {
+    line.assign("stroke-dasharray", "4 3");
+    line
+}
+
+pub fn dot((x, y): Point, radius: f64, colour: &str) -> Circle {
+    Circle::new().set("cx", round(x)).set("cy", round(y)).set("r", round(radius)).set("fill", colour)
+}
+
+pub fn ring(centre: Point, radius: f64) -> Circle {
+    dot(centre, radius, "none").set("stroke", ACCENT).set("stroke-width", 2)
+}
+
+/// The rectangle with these opposite corners.
+pub fn rectangle(a: Point, b: Point, colour: &str) -> Rectangle {
+    let span = |a: f64, b: f64| (round(a.min(b)), round((round(a) - round(b)).abs()));
+    let ((x, width), (y, height)) = (span(a.0, b.0), span(a.1, b.1));
+    Rectangle::new().set("x", x).set("y", y).set("width", width).set("height", height).set("fill", colour)
+}

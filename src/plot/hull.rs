@@ -1,0 +1,47 @@
+//! A convex hull.
+
+use std::collections::VecDeque;
+
+use super::chart::{MOST_LEAVES, Picture, Symbol, Tree, Vertex, series_colour};
+use super::path::digits_label;
+use crate::field::LocalField;
+use crate::geometry::Hull;
+
+const MOST_CHILDREN: usize = 16;
+const MOST_VERTICES: usize = 3 * MOST_LEAVES;
+
+/// A hull, with each disc at the height of its digits and the points along the bottom. A large one keeps its
+/// upper levels.
+pub fn hull<K: LocalField>(hull: &Hull<K>) -> Picture {
+    let (given, joined) = (series_colour(1), series_colour(0));
+    let (mut vertices, mut waiting, mut leaves) = (Vec::new(), VecDeque::from([(hull.root(), None)]), 1);
+    while let Some((vertex, parent)) = waiting.pop_front() {
+        let children = vertex.children();
+        let shown = children.len().min(MOST_CHILDREN);
+        let fits = leaves + shown <= MOST_LEAVES + 1 && vertices.len() < MOST_VERTICES;
+        let shown = if fits { shown } else { 0 };
+        leaves += shown.saturating_sub(1);
+        waiting
+            .extend(children[..shown].iter().map(|&child| (&hull.vertices()[child], Some(vertices.len()))));
+        let name = vertex.polydisc().to_string();
+        vertices.push(Vertex {
+            parent,
+            level: vertex.polydisc().discs()[0].digits().to_f64(),
+            colour: if vertex.members().is_empty() { joined } else { given }.into(),
+            label: name.clone(),
+            detail: name,
+            pruned: shown < children.len(),
+            ..Vertex::default()
+        });
+    }
+    let (field, shown, all) = (hull.root().polydisc().field(), vertices.len(), hull.vertices().len());
+    let mut picture = Picture::new(format!("A convex hull in {field}"));
+    picture.key(Symbol::Dot(given), "given");
+    picture.key(Symbol::Dot(joined), "join");
+    Tree { vertices, frames: Vec::new() }.draw(&mut picture, &digits_label(field));
+    if shown < all {
+        picture.note(format!("Pruned to the upper {shown} of {all} vertices."))
+    } else {
+        picture
+    }
+}

@@ -1,0 +1,26 @@
+//! Pictures of objectives and searches, as SVG.
+//!
+//! ```
+//! use polydisc::{Expression, Polydiscs, Qp, plot};
+//!
+//! let objective: Expression = "|T^2 - 1|".parse()?;
+//! let picture = plot::tree(&objective, &Polydiscs::unit(&Qp::new(2)?, 1).precision(4))?;
+//! assert!(picture.title("Square roots of 1").to_string().starts_with("<svg"));
+//! # Ok::<(), polydisc::Error>(())
+//! ```
+
+mod chart;
+mod convergence;
+mod discs;
+mod heat_map;
+mod hull;
+mod path;
+mod search;
+
+pub use chart::Picture;
+pub use convergence::{Trace, convergence};
+pub use discs::tree;
+pub use heat_map::heat_map;
+pub use hull::hull;
+pub use path::path;
+pub use search::SearchTree;

@@ -1,0 +1,152 @@
+//! The tree of a Monte Carlo search, with its visit counts.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fmt::Display;
+
+use super::chart::{MOST_LEAVES, Picture, Scale, Symbol, Tree, Vertex, brief};
+use crate::objective::Node;
+use crate::optimise::{Mcts, Search};
+
+const MOST_FRAMES: usize = 40;
+const MOST_LEVELS: u32 = 40;
+const MOST_CHILDREN: usize = 8;
+
+/// The tree that a Monte Carlo search grew, to draw as it ended or as it grew.
+///
+/// ```
+/// use polydisc::plot::SearchTree;
+/// use polydisc::{Expression, Mcts, Optimiser, Polydiscs, Qp};
+///
+/// let objective: Expression = "|T^2 - 1|".parse()?;
+/// let space = Polydiscs::unit(&Qp::new(2)?, 1).precision(8);
+/// let tree = SearchTree::record(Mcts::new().search(&space, &objective)?)?;
+/// assert!(tree.animation().to_string().contains("<animate"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SearchTree {
+    tree: Tree,
+    scale: Scale,
+    notes: Vec<String>,
+}
+
+/// The evaluations so far, and the visits to each vertex.
+type Snapshot = (u64, Vec<u32>);
+
+/// Runs a search, and returns evenly spaced snapshots since its tree was last cut back.
+fn watch<N: Node>(search: &mut Search<'_, N, Mcts<N>>) -> Vec<Snapshot> {
+    let snapshot = |search: &Search<'_, N, Mcts<N>>| {
+        let tree = search.optimiser().tree();
+        (search.progress().evaluations(), (0..tree.len() as u32).map(|at| tree[at].visits).collect())
+    };
+    let (mut snapshots, mut stride, mut steps, mut cuts) = (vec![snapshot(search)], 1, 0u64, 0);
+    loop {
+        let stopped = search.step().is_break();
+        steps += 1;
+        if std::mem::replace(&mut cuts, search.optimiser().tree().cuts) != cuts {
+            snapshots.clear();
+        }
+        if stopped || steps % stride == 0 {
+            snapshots.push(snapshot(search));
+        }
+        if stopped {
+            return snapshots;
+        }
+        if snapshots.len() > MOST_FRAMES {
+            (snapshots, stride) = (snapshots.into_iter().step_by(2).collect(), 2 * stride);
+        }
+    }
+}
+
+impl SearchTree {
+    /// Runs a search to its end. A large tree keeps its most visited branches.
+    ///
+    /// # Errors
+    /// If an evaluation fails.
+    pub fn record<N: Node<Polydisc: Display>>(mut search: Search<'_, N, Mcts<N>>) -> Result<Self, N::Error> {
+        let snapshots = watch(&mut search);
+        let (grown, best) = (search.optimiser().tree(), search.progress().value());
+
+        // Each vertex that is drawn, with its parent's place in this list and whether it has hidden children.
+        let (mut drawn, mut leaves) = (vec![(0, None, false)], 1);
+        let promise = |at: u32| (grown[at].visits, Reverse(grown[at].least_loss));
+        let mut open = BinaryHeap::from([(promise(0), Reverse(0))]);
+        while let Some((_, Reverse(place))) = open.pop() {
+            let at = drawn[place].0;
+            let mut children: Vec<_> = grown.children(at).collect();
+            let count = children.len();
+            let room = match grown[at].node.depth() - grown[0].node.depth() < MOST_LEVELS {
+                true if leaves < MOST_LEAVES => (MOST_LEAVES + 1 - leaves).min(MOST_CHILDREN),
+                true => usize::from(grown[at].least_loss == grown[0].least_loss),
+                false => 0,
+            };
+            children.sort_by_key(|&child| (grown[child].least_loss, Reverse(grown[child].visits)));
+            children.truncate(room);
+            drawn[place].2 = children.len() < count;
+            leaves += children.len().saturating_sub(1);
+            for child in children {
+                open.push((promise(child), Reverse(drawn.len())));
+                drawn.push((child, Some(place), false));
+            }
+        }
+
+        let scale = Scale::fitting(drawn.iter().map(|&(at, ..)| grown[at].node.estimate()));
+        let most = f64::from(drawn.iter().map(|&(at, ..)| grown[at].visits).fold(16, u32::max));
+        // The best polydisc is not itself in the tree if nothing inside it can do better.
+        let holds_best = |at: u32| grown[at].least_loss == best.estimate().rank();
+        let vertex = |&(at, parent, pruned): &(u32, Option<usize>, bool)| {
+            let (node, visits, value) = (&grown[at].node, grown[at].visits, grown[at].node.value());
+            let size = |(_, visits): &Snapshot| {
+                visits.get(at as usize).map_or(0.0, |&n| (f64::from(n) / most).sqrt())
+            };
+            Vertex {
+                parent,
+                level: node.depth().into(),
+                colour: scale.colour(node.estimate()),
+                label: if visits > 1 { visits.to_string() } else { String::new() },
+                detail: format!("visits {visits}, value {}, on {}", brief(&value), node.polydisc()),
+                ringed: holds_best(at) && !grown.children(at).any(holds_best),
+                pruned,
+                sizes: snapshots.iter().map(size).collect(),
+            }
+        };
+        let frames = snapshots.iter().map(|(count, _)| format!("evaluations: {count}")).collect();
+        let tree = Tree { vertices: drawn.iter().map(vertex).collect(), frames };
+
+        let mut notes =
+            vec!["Sizes and labels are visits. A vertex's own evaluation is its first.".to_owned()];
+        if drawn.iter().any(|vertex| vertex.2) {
+            let (shown, all) = (drawn.len(), grown.len());
+            notes.push(format!("Pruned to {shown} of {all} vertices, on the most visited branches."));
+        }
+        if grown[0].node.bound_estimate().is_some() {
+            notes.push("Children whose bound cannot beat the best never enter the tree.".into());
+        }
+        if grown.cuts > 0 {
+            notes.push("The search cut its tree back, and this is what it kept.".into());
+        }
+        let outcome = search.finish();
+        let (count, stop) = (outcome.evaluations, outcome.stop);
+        notes.push(format!("The best value is {} after {count} evaluations, {stop}.", brief(&best)));
+        outcome.failure.map_or(Ok(Self { tree, scale, notes }), Err)
+    }
+
+    /// The tree as the search left it.
+    pub fn picture(&self) -> Picture {
+        self.draw(&Tree { frames: Vec::new(), ..self.tree.clone() })
+    }
+
+    /// The tree as it grew. It plays in a browser, and other viewers show its last frame.
+    pub fn animation(&self) -> Picture {
+        self.draw(&self.tree)
+    }
+
+    fn draw(&self, tree: &Tree) -> Picture {
+        let mut picture = Picture::new("Monte Carlo search tree".into());
+        picture.colour_bar(&self.scale, "value");
+        picture.key(Symbol::Ring, "best found here");
+        tree.draw(&mut picture, "depth");
+        self.notes.iter().fold(picture, Picture::note)
+    }
+}
