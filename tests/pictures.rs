@@ -1,7 +1,7 @@
 //! Pictures, read back as SVG.
 
 use polydisc::plot::{self, Picture, SearchTree, Trace};
-use polydisc::{BranchAndBound, Commit, Expression, Hull, Mcts, Optimiser, Polydisc, Polydiscs, Qp};
+use polydisc::{Commit, Doo, Expression, Hull, Mcts, Optimiser, Polydisc, Polydiscs, Qp};
 use svg::parser::Event;
 
 fn problem(text: &str, p: i64, precision: i64) -> (Expression, Polydiscs) {
@@ -80,7 +80,7 @@ fn a_heat_map_orders_its_axes_by_the_lowest_digit() {
 fn convergence_copes_with_tiny_zero_and_negative_values() {
     let draw = |text: &str| {
         let (objective, space) = problem(text, 2, 2000);
-        let search = BranchAndBound::new().search(&space, &objective).unwrap();
+        let search = Doo::new().search(&space, &objective).unwrap();
         plot::convergence(&[Trace::record("search", search).unwrap()])
     };
     assert!(says(&draw("|T - 1/3|"), "1e-400") && says(&draw("|T - 1/3|"), "8.71e-603"));

@@ -120,6 +120,7 @@ impl Tree {
     /// Writes each label that fits beside or below its vertex, those of ringed vertices first.
     fn label(&self, picture: &mut Picture, mut taken: Vec<(Point, Point)>) {
         let mut order: Vec<_> = self.vertices.iter().zip(taken.clone()).collect();
+        let (left, right) = (pixel((0.0, 0.0)).0 - 4.0, pixel((1.0, 0.0)).0 + 20.0);
         order.sort_by_key(|(vertex, _)| !vertex.ringed);
         for (vertex, ((x, y), (reach, _))) in order.into_iter().filter(|(vertex, _)| !vertex.label.is_empty())
         {
@@ -130,11 +131,10 @@ impl Tree {
                 let clear = |&(at, size): &(Point, Point)| {
                     (x - at.0).abs() > half.0 + size.0 || (y - at.1).abs() > half.1 + size.1
                 };
-                x - half.0 > pixel((0.0, 0.0)).0 - 4.0
-                    && x + half.0 < pixel((1.0, 0.0)).0 + 20.0
-                    && taken.iter().all(clear)
+                (left + half.0..=right - half.0).contains(&x) && taken.iter().all(clear)
             };
-            let spots = [(x + aside, y), (x - aside, y), (x, y + reach + 8.0)];
+            let spots =
+                [(x + aside, y), (x - aside, y), (x.clamp(left + half.0, right - half.0), y + reach + 8.0)];
             let is_lowest = self.vertices.iter().all(|other| other.level <= vertex.level);
             let below = Some(spots[2]).filter(|_| is_lowest && !vertex.pruned);
             // A label that is about as near to a neighbour would be read as the neighbour's.
