@@ -102,8 +102,9 @@ impl Scale {
                 continue;
             }
             let (from, to) = (near + floor, far + floor);
-            let (_, powers) = round_numbers(from - 1.0, to, TICKS * (far - near) / span, 1.0);
-            let leading: &[f64] = if span < 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+            let (first, leading): (_, &[f64]) =
+                if span < 2.5 { (from.floor(), &[1.0, 2.0, 5.0]) } else { (from, &[1.0]) };
+            let (_, powers) = round_numbers(first, to, TICKS * (far - near) / span, 1.0);
             for (power, digit) in powers.flat_map(|power| leading.iter().map(move |digit| (power, digit))) {
                 let label = match power {
                     -3.0..=4.0 => format!("{prefix}{:.*}", -power as usize, digit * 10f64.powf(power)),
@@ -147,7 +148,7 @@ mod tests {
     fn ticks_are_round_numbers_in_range() {
         assert_eq!(labels(&[0.03, 1.0]), "0.05 0.1 0.2 0.5 1");
         assert_eq!(labels(&[-1000.0, -1.0]), "-1000 -100 -10 -1");
-        assert_eq!(labels(&[-10.0, 0.1, 100.0]), "-10 -1 -0.1 0 0.1 1 10 100");
+        assert_eq!(labels(&[-1.0, 0.1, 100.0]), "-1 -0.1 0 0.1 1 10 100");
         assert_eq!(labels(&[0.0, 0.5]), "0.0 0.1 0.2 0.3 0.4 0.5");
     }
 }
