@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     curves: "docs/curves.md",
+    geometry: "docs/geometry.md",
     notation: "docs/notation.md",
     numbers: "docs/numbers.md",
     optimisers: "docs/optimisers.md",

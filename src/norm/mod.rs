@@ -17,4 +17,5 @@ mod valuations;
 mod tests;
 
 pub use batch::Norms;
+pub(crate) use dominant::Dominant;
 pub use valuations::Valuations;
