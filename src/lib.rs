@@ -13,6 +13,8 @@ mod field;
 
 mod polynomial;
 
+mod fields;
+
 mod space;
 
 mod norm;
@@ -30,7 +32,7 @@ mod parse;
 pub mod plot;
 
 pub use {
-    arith::*, error::*, field::*, geometry::*, norm::*, objective::*, optimise::*, parse::*, polynomial::*,
-    solve::*, space::*,
+    arith::*, error::*, field::*, fields::*, geometry::*, norm::*, objective::*, optimise::*, parse::*,
+    polynomial::*, solve::*, space::*,
 };
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

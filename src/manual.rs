@@ -12,6 +12,7 @@ pages! {
     curves: "docs/curves.md",
     geometry: "docs/geometry.md",
     notation: "docs/notation.md",
+    fields: "docs/fields.md",
     numbers: "docs/numbers.md",
     optimisers: "docs/optimisers.md",
     pictures: "docs/pictures.md",

@@ -1,6 +1,7 @@
 //! Rings: the rationals, and the integers modulo a number, in one word or in many.
 
 mod big;
+pub(crate) mod carryless;
 mod lanes;
 pub(crate) mod matrix;
 mod online;

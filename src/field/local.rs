@@ -76,6 +76,18 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     #[doc(hidden)]
     fn rational(&self, x: &Rational) -> Result<Self::Element>;
 
+    /// The names that stand for constants of this field, with their values.
+    #[doc(hidden)]
+    #[inline]
+    fn symbols(&self) -> &[(String, Self::Element)] {
+        &[]
+    }
+
+    #[doc(hidden)]
+    fn symbol(&self, name: &str) -> Option<&Self::Element> {
+        self.symbols().iter().find(|symbol| symbol.0 == name).map(|symbol| &symbol.1)
+    }
+
     /// `x` as a fraction, in Q_p alone. It opens the way to vector arithmetic on plain integers.
     #[doc(hidden)]
     fn as_rational(_x: &Self::Element) -> Option<&Rational> {
@@ -124,6 +136,6 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     /// Refuses a number of digits, of either sign, that would take too much memory to write out.
     #[doc(hidden)]
     fn check_digits(&self, digits: f64) -> Result<()> {
-        PRECISION_BITS.check((digits.abs() * self.prime().log2()) as u128)
+        PRECISION_BITS.check((digits.abs() * f64::from(self.ramification()) * self.prime().log2()) as u128)
     }
 }

@@ -63,15 +63,20 @@ impl<K: LocalField> Norms<K> {
     /// # Errors
     /// If a coefficient does not belong to `field`.
     pub fn new(field: &K, polynomials: &[Polynomial]) -> Result<Self> {
-        let names = Names::union(polynomials.iter().map(|f| &f.names));
+        let names = Names::union(polynomials.iter().map(|f| &f.names)).coordinates(field);
         let terms = polynomials.iter().map(|f| f.exact.terms().len()).sum();
         let mut system = System::with_capacity(polynomials.len(), terms);
         for f in polynomials {
+            if f.names.has_symbols(field) {
+                system.push(f.in_coordinates(field, &names)?.terms(), |c| Ok(c.clone()), None)?;
+                continue;
+            }
             let f = if f.names == names { Cow::Borrowed(f) } else { Cow::Owned(f.over(&names)?) };
             f.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
             system.push(f.exact.terms(), |c| field.rational(c), f.uncertainty.clone())?;
         }
-        let dimension = polynomials.iter().any(|f| f.degree() > 0).then_some(names.len());
+        let varies = !names.is_empty() && polynomials.iter().any(|f| f.degree() > 0);
+        let dimension = varies.then_some(names.len());
         let (vectors, word) = Default::default();
         Ok(Self { field: field.clone(), names, dimension, system: system.close(), vectors, word })
     }

@@ -54,7 +54,7 @@ impl Polynomial {
         }
         let (mut discs, mut loose) = (Vec::new(), Vec::new());
         for (i, (a, digits)) in centre.iter().zip(digits).enumerate() {
-            if a.degree() > 0 {
+            if a.degree() > 0 && !a.coordinates(field).is_empty() {
                 return Err(Error::Invalid(format!("a centre must be a number, not {a}")));
             }
             let precision = a.uncertainty.as_ref().and_then(|u| u.precisions().next());
@@ -68,8 +68,9 @@ impl Polynomial {
     }
 
     fn valuation_loosely<K: LocalField>(&self, disc: &Polydisc<K>, loose: &[usize]) -> Result<Valuation> {
-        if self.degree() > 0 {
-            disc.check_in(disc.field(), self.names.len())?;
+        let dimension = self.names.coordinates(disc.field()).len();
+        if self.degree() > 0 && dimension > 0 {
+            disc.check_in(disc.field(), dimension)?;
         }
         let stated = self.in_field(disc.field())?;
         let dominant = Dominant::of(stated.terms().iter().map(|(monomial, c)| (monomial, c)), disc);

@@ -11,6 +11,7 @@ use num_rational::BigRational;
 use super::formula::{Fold, Formula, Function};
 use crate::arith::Rational;
 use crate::error::Result;
+use crate::field::LocalField;
 use crate::polynomial::{Names, Polynomial};
 
 /// A real expression in absolute polynomials `|f|`, and so an objective on polydiscs.
@@ -66,6 +67,11 @@ impl Expression {
     /// natural order.
     pub fn variables(&self) -> Vec<String> {
         self.names().to_vec()
+    }
+
+    /// The [`variables`](Self::variables) that are not constants of `field`, as `t` is of `F_2((t))`.
+    pub fn coordinates(&self, field: &impl LocalField) -> Vec<String> {
+        self.names().coordinates(field).to_vec()
     }
 
     pub(crate) fn names(&self) -> Names {

@@ -9,12 +9,11 @@ use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp, Valuation};
 use crate::objective::Expression;
 use crate::polynomial::{Monomial, Names, Polynomial};
-use crate::space::Disc;
 
 pub struct Evaluator<'a> {
     source: Source<'a>,
-    names: &'a Names,
-    expander: Expander,
+    pub(super) names: &'a Names,
+    pub(super) expander: Expander,
     /// The field of the first `O(p^n)`, in this text or one read with it.
     field: &'a mut Option<Qp>,
 }
@@ -24,7 +23,7 @@ impl<'a> Evaluator<'a> {
         Self { source, names, expander: Expander::for_length(source.0.len()), field }
     }
 
-    fn error(&self, node: &Node, message: impl Into<String>) -> Error {
+    pub(super) fn error(&self, node: &Node, message: impl Into<String>) -> Error {
         self.source.error(node.at, message)
     }
 
@@ -49,6 +48,9 @@ impl<'a> Evaluator<'a> {
             Kind::Variable(place) => Ok(anonymous([(Monomial::power(*place, 1), Rational::ONE)])),
             Kind::Negative(inner) => self.expand(inner).and_then(|f| self.expander.negative(&f)),
             Kind::Reciprocal(divisor) => {
+                if let Some(power) = self.symbol_power(divisor, &-Rational::ONE) {
+                    return power;
+                }
                 let x = self.exact(divisor, "a polynomial can only be divided by an exact number")?;
                 self.reciprocal(divisor, &x).map(Polynomial::constant)
             }
@@ -63,7 +65,7 @@ impl<'a> Evaluator<'a> {
             Kind::Power(base, exponent) => {
                 let (f, k) =
                     (self.expand(base)?, self.exact(exponent, "an exponent must be an exact number")?);
-                self.power(&f, &k, exponent)
+                self.symbol_power(base, &k).unwrap_or_else(|| self.power(&f, &k, exponent))
             }
             Kind::Equation(left, right) => {
                 let sides = vec![self.expand(left)?, -self.expand(right)?];
@@ -91,12 +93,30 @@ impl<'a> Evaluator<'a> {
         self.expander.power(&self.reciprocal(exponent, &x)?.into(), &-k)
     }
 
-    /// The `p` and `n` inside `O(p^n)`.
-    fn precision(&mut self, argument: &Node) -> Result<(Rational, Valuation)> {
-        let (base, digits) = match &argument.kind {
+    /// `t^k` through a symbol of the field, such as `(t^(-1/2))`, if `node` is a power of t that needs one.
+    fn symbol_power(&mut self, node: &Node, k: &Rational) -> Option<Result<Polynomial>> {
+        if let Kind::Power(base, exponent) = &node.kind {
+            let inner = self.is_named(base, "t").then(|| self.number(exponent).ok())??;
+            return self.symbol_power(base, &(inner * k));
+        }
+        (self.is_named(node, "t") && (k.is_negative() || !k.is_integer())).then_some(())?;
+        let (place, count) = self.names.iter().enumerate().find_map(|(place, name)| {
+            let step: Rational = name.strip_prefix("(t^(")?.strip_suffix("))")?.parse().ok()?;
+            Some((place, k / step)).filter(|(_, count)| count.is_integer() && !count.is_negative())
+        })?;
+        Some(self.expander.power(&anonymous([(Monomial::power(place, 1), Rational::ONE)]), &count))
+    }
+
+    pub(super) fn base_and_digits<'n>(&mut self, argument: &'n Node) -> Result<(&'n Node, Valuation)> {
+        Ok(match &argument.kind {
             Kind::Power(base, exponent) => (&**base, self.valuation(exponent)?),
             _ => (argument, 1.into()),
-        };
+        })
+    }
+
+    /// The `p` and `n` inside `O(p^n)`.
+    pub(super) fn precision(&mut self, argument: &Node) -> Result<(Rational, Valuation)> {
+        let (base, digits) = self.base_and_digits(argument)?;
         Ok((self.exact(base, "expected a power of a prime, as in O(5^3),")?, digits))
     }
 
@@ -113,7 +133,7 @@ impl<'a> Evaluator<'a> {
         Ok(Polynomial::big_o(self.field.insert(field), digits))
     }
 
-    fn mixed(&self, argument: &Node, p: &Rational, field: &impl LocalField) -> Error {
+    pub(super) fn mixed(&self, argument: &Node, p: &Rational, field: &impl LocalField) -> Error {
         self.error(argument, Error::MixedFields(format!("O({p}^n)"), field.to_string()).to_string())
     }
 
@@ -123,26 +143,6 @@ impl<'a> Evaluator<'a> {
         let unsigned = if let Kind::Negative(inner) = &node.kind { inner } else { node };
         let is_decimal = matches!(unsigned.kind, Kind::Number(_)) && !x.is_integer();
         Ok(Rational::from_f64(x.to_f64()).filter(|_| is_decimal).unwrap_or(x).into())
-    }
-
-    /// A centre, plus at most one `O(p^digits)`.
-    pub fn disc<K: LocalField>(&mut self, field: &K, node: &Node) -> Result<Disc<K>> {
-        let terms = if let Kind::Sum(terms) = &node.kind { terms } else { std::slice::from_ref(node) };
-        let (mut centre, mut digits) = (Vec::new(), Valuation::INFINITE);
-        for term in terms {
-            match &term.kind {
-                Kind::Call(Call::BigO, arguments) if digits.is_infinite() => {
-                    let (p, n) = self.precision(&arguments[0])?;
-                    if p.to_string() != field.base_symbol() {
-                        return Err(self.mixed(&arguments[0], &p, field));
-                    }
-                    digits = n;
-                }
-                _ => centre.push(self.number(term)?.into()),
-            }
-        }
-        let centre = self.expander.sum(centre)?.to_constant().unwrap_or_default();
-        Disc::new(field, &field.rational(&centre)?, digits)
     }
 
     pub fn expression(&mut self, node: &Node) -> Result<Expression> {

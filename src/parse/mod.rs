@@ -1,6 +1,7 @@
 //! Text in: numbers, polynomials and objectives as people type them.
 
 mod expand;
+mod field;
 mod limits;
 mod meaning;
 mod padic;
@@ -13,4 +14,5 @@ mod vocabulary;
 #[cfg(test)]
 mod tests;
 
+pub use field::AnyField;
 pub use parser::Parser;

@@ -33,6 +33,7 @@ use crate::space::Polydisc;
 #[derive(Clone, Debug, Default)]
 pub struct Parser {
     declared: Option<Vocabulary>,
+    symbols: Vec<String>,
 }
 
 impl Parser {
@@ -46,7 +47,28 @@ impl Parser {
     /// # Errors
     /// If a name is repeated, or is `O`.
     pub fn variables(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        Ok(Self { declared: Some(Vocabulary::declared(Names::new(names)?)?) })
+        let names = Names::new(names)?;
+        if let Some(name) = names.iter().find(|name| self.symbols.contains(name)) {
+            return Err(Error::Invalid(format!(
+                "`{name}` is a constant of the field, so it cannot be a variable"
+            )));
+        }
+        let names =
+            if self.symbols.is_empty() { names } else { Names::new(names.iter().chain(&self.symbols))? };
+        Ok(Self { declared: Some(Vocabulary::declared(names)?), ..self })
+    }
+
+    /// Accepts the constants of `field`: `w`, or `g` and the powers of `t`, such as `t^-1` and `t^(1/2)`.
+    ///
+    /// # Errors
+    /// If one of them is a declared variable.
+    pub fn over(self, field: &impl LocalField) -> Result<Self> {
+        let symbols = field.symbols().iter().map(|symbol| symbol.0.clone()).collect();
+        let parser = Self { declared: None, symbols };
+        match self.declared {
+            Some(declared) => parser.variables(&declared.names[..declared.names.len() - self.symbols.len()]),
+            None => Ok(parser),
+        }
     }
 
     /// Reads a polynomial. An equation `f = g` is the polynomial `f - g`.
@@ -95,7 +117,7 @@ impl Parser {
         let texts = sources.iter().map(|&source| tokens(source)).collect::<Result<Vec<_>>>()?;
         let vocabulary = match &self.declared {
             Some(declared) => declared,
-            None => &Vocabulary::found_in(&texts),
+            None => &Vocabulary::found_in(&texts, &self.symbols),
         };
         let mut field = None;
         let read = |(&source, tokens)| {
@@ -159,7 +181,7 @@ impl<K: LocalField> Polydisc<K> {
     /// # Errors
     /// If the text is not of that form, or names another prime.
     pub fn parse(field: &K, text: &str) -> Result<Self> {
-        Parser::without_variables()?.read(text, |evaluator, node| {
+        Parser::without_variables()?.over(field)?.read(text, |evaluator, node| {
             let items = if let Kind::List(items) = &node.kind { items } else { std::slice::from_ref(node) };
             let discs = items.iter().map(|item| evaluator.disc(field, item));
             Ok(Self::of(field, discs.collect::<Result<Vec<_>>>()?))

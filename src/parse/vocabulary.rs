@@ -31,12 +31,13 @@ impl Vocabulary {
         Ok(Self { names, places, declared: true })
     }
 
-    /// The variables that occur in some texts, in natural order.
-    pub fn found_in(texts: &[Tokens]) -> Self {
-        let names = Names::natural(texts.iter().flatten().filter_map(|(token, _)| match token {
+    /// The variables that occur in some texts, with the symbols of a field, in natural order.
+    pub fn found_in(texts: &[Tokens], symbols: &[String]) -> Self {
+        let words = texts.iter().flatten().filter_map(|(token, _)| match token {
             Token::Word(word) if Call::named(word).is_none() => Some(word.as_str()),
             _ => None,
-        }));
+        });
+        let names = Names::natural(words.chain(symbols.iter().map(String::as_str)));
         Self { places: names.iter().cloned().zip(0..).collect(), names, declared: false }
     }
 

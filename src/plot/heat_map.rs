@@ -66,7 +66,7 @@ impl<K: LocalField> Side<K> {
 /// If there are not two variables, or the objective has no value on a cell.
 pub fn heat_map<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<Picture> {
     space.validate()?;
-    let (names, field) = (objective.variables(), space.start.field());
+    let (names, field) = (objective.coordinates(space.start.field()), space.start.field());
     let [x_name, y_name] = &names[..] else {
         return Err(Error::Dimension { what: "variables in a heat map", expected: 2, found: names.len() });
     };

@@ -1,5 +1,6 @@
 //! Exact polynomials, and their local forms on a polydisc.
 
+mod binding;
 pub(crate) mod dense;
 pub(crate) mod hensel;
 pub(crate) mod ideal;

@@ -118,12 +118,6 @@ impl Polynomial {
         }
         Ok(self.exact.evaluate(&Rationals, point))
     }
-
-    /// The stated coefficients as elements of `field`, once any `O(p^n)` is known to belong to it.
-    pub(crate) fn in_field<K: LocalField>(&self, field: &K) -> Result<Sparse<K::Element>> {
-        self.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
-        self.exact.try_map(field.exact(), |c| field.rational(c))
-    }
 }
 
 /// Equality of the terms, whatever the order of the variables.

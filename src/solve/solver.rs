@@ -115,7 +115,7 @@ impl<K: LocalField> Solver<K> {
         if polynomials.is_empty() {
             return Err(Error::Invalid("there is no polynomial to solve".into()));
         }
-        Ok(Names::union(polynomials.iter().map(|f| &f.names)))
+        Ok(Names::union(polynomials.iter().map(|f| &f.names)).coordinates(&self.field))
     }
 
     /// The precision as an exponent of the uniformiser.

@@ -1,6 +1,7 @@
 //! Polydiscs, and the spaces of them that optimisers search.
 
 mod disc;
+mod embedding;
 mod polydisc;
 mod polydiscs;
 
@@ -8,5 +9,6 @@ mod polydiscs;
 mod tests;
 
 pub use disc::Disc;
+pub use embedding::Extends;
 pub use polydisc::Polydisc;
 pub use polydiscs::{PolydiscSpace, Polydiscs};

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use clap::Args;
-use polydisc::{LocalField, Parser, Qp, Rational};
+use polydisc::{AnyField, LocalField, Parser, Qp, Rational};
 use serde_json::{Map, Value};
 
 use crate::fields::Fields;
@@ -46,8 +46,11 @@ pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Timed<T>> {
 #[command(next_help_heading = "Common options")]
 pub struct Settings {
     /// The prime, of any size
-    #[arg(short, long = "prime", value_name = "PRIME", required = true)]
+    #[arg(short, long = "prime", value_name = "PRIME", required_unless_present = "field")]
     p: Option<Number>,
+    /// Another field in place of Q_p, such as 'F4((t))', 'F2((t^(1/2)))' or 'Q3[w]/(w^2 + 1)'
+    #[arg(long)]
+    field: Option<String>,
     /// Radii go down to p^-DIGITS
     #[arg(long, value_name = "DIGITS", default_value_t = Self::PRECISION)]
     pub precision: i64,
@@ -71,6 +74,7 @@ impl Settings {
     fn from_json(fields: &mut Fields) -> Result<Self> {
         Ok(Self {
             p: fields.optional("p")?,
+            field: fields.optional("field")?,
             precision: fields.optional("precision")?.unwrap_or(Self::PRECISION),
             variables: fields.optional("variables")?,
             seed: fields.optional("seed")?.unwrap_or(0),
@@ -92,6 +96,14 @@ impl Settings {
         }
         if let Some(seconds) = self.time_limit.filter(|seconds| seconds.is_nan() || *seconds < 0.0) {
             return Err(format!("the time limit must be at least 0 seconds, not {seconds}").into());
+        }
+        if let Some(name) = &self.field {
+            return match name.parse()? {
+                _ if self.p.is_some() => Err("give either `p` or `field`, not both".into()),
+                AnyField::Qp(field) => task.solve(&field, self),
+                AnyField::Laurent(field) => task.solve(&field, self),
+                AnyField::Extension(field) => task.solve(&field, self),
+            };
         }
         let Some(p) = &self.p else { return task.solve_globally(self) };
         let p: Rational = p.0.parse().map_err(|error| format!("in `p`: {error}"))?;

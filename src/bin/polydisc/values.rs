@@ -91,6 +91,14 @@ impl Region {
             Self::Printed(text) => return Ok(Place::Exact(Polydisc::parse(field, text)?)),
             Self::Parts { centre, digits } => (centre, digits.clone()),
         };
+        if !field.symbols().is_empty() {
+            let centre = centre.iter().map(|a| Parser::element(field, &a.0));
+            return Ok(Place::Exact(Polydisc::new(
+                field,
+                centre.collect::<polydisc::Result<Vec<_>>>()?,
+                digits,
+            )?));
+        }
         let centre = Parser::new().variables([""; 0])?.polynomials(centre.iter().map(|a| &a.0))?;
         let Some(exact) = centre.iter().map(Polynomial::to_constant).collect::<Option<Vec<_>>>() else {
             return Ok(Place::Around { centre, digits });

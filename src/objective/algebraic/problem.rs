@@ -111,8 +111,8 @@ impl<K: LocalField> Term<K> {
 impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
     pub fn new(expression: &Expression, space: &Polydiscs<K>, ring: R) -> Result<Self> {
         let (field, names, discs) = (space.start.field(), expression.names(), space.start.discs());
-        if !names.is_empty() {
-            space.start.check_in(field, names.len())?;
+        if let dimension @ 1.. = names.coordinates(field).len() {
+            space.start.check_in(field, dimension)?;
         }
         let listed = u32::try_from(ring.residues().size()).ok().filter(|&size| size <= MOST_LISTED);
         let digits = (0..listed.unwrap_or(0)).map(|n| ring.digit(&ring.residues().nth(&n.into()))).collect();

@@ -125,7 +125,7 @@ impl<K: LocalField> Solver<K> {
         let divisors =
             monomials.map(|m| m.factors().fold(1u64, |count, f| count.saturating_mul(u64::from(f.1) + 1)));
         FORM_TERMS.check(divisors.max().unwrap_or(0))?;
-        polynomials.iter().map(|f| f.over(names)?.in_field(&self.field)).collect()
+        polynomials.iter().map(|f| f.in_coordinates(&self.field, names)).collect()
     }
 
     /// The problem of solving the equations in this solver's domain.

@@ -60,8 +60,8 @@ impl Task for Minimise {
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        let objective = settings.parser()?.expression(&self.objective)?;
-        let variables = settings.variables.clone().unwrap_or_else(|| objective.variables());
+        let objective = settings.parser()?.over(field)?.expression(&self.objective)?;
+        let variables = settings.variables.clone().unwrap_or_else(|| objective.coordinates(field));
         let start = Region::start(self.start.as_ref(), field, variables.len())?;
         let ((outcome, regions), seconds) = timed(|| self.method.minimise(&objective, start, settings))?;
         Ok((Box::new(Minimum { variables, outcome, regions, history: self.method.history }), seconds))

@@ -24,7 +24,7 @@ pub enum Command {
     /// Find every root of a polynomial, or every solution of a system
     Roots(Invocation<roots::FindRoots>),
     /// Decide whether equations have a solution
-    #[command(mut_arg("p", |p| p.required(false).required_unless_present("everywhere")))]
+    #[command(mut_arg("p", |p| p.required_unless_present("everywhere")))]
     Soluble(Invocation<soluble::Soluble>),
     /// Draw an objective or a search as SVG
     Plot(Invocation<plot::Plot>),

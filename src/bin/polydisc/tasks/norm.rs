@@ -25,8 +25,8 @@ impl Task for Norm {
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        let polynomials = settings.parser()?.polynomials(&self.polynomials)?;
-        let variables = polynomials.first().map_or_else(Vec::new, |f| f.variables().to_vec());
+        let polynomials = settings.parser()?.over(field)?.polynomials(&self.polynomials)?;
+        let variables = polynomials.first().map_or_else(Vec::new, |f| f.coordinates(field));
         let (mut discs, mut loose) = (Vec::new(), Vec::new());
         for (i, region) in self.discs.iter().flatten().enumerate() {
             match region.read(field).map_err(|error| format!("in polydisc {}: {error}", i + 1))? {

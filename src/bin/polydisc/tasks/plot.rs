@@ -108,8 +108,8 @@ impl Plot {
         let [objective] = &self.subject[..] else {
             return Err(format!("expected one objective, in quotes, but found {}", self.subject.len()).into());
         };
-        let objective = settings.parser()?.expression(objective)?;
-        let start = Region::start(self.start.as_ref(), field, objective.variables().len())?;
+        let objective = settings.parser()?.over(field)?.expression(objective)?;
+        let start = Region::start(self.start.as_ref(), field, objective.coordinates(field).len())?;
         Ok((objective, Polydiscs::inside(start).precision(settings.precision)))
     }
 

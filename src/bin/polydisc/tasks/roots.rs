@@ -35,8 +35,8 @@ impl Task for FindRoots {
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        let polynomials = settings.parser()?.polynomials(&self.polynomials)?;
-        let variables = polynomials.first().map_or_else(Vec::new, |f| f.variables().to_vec());
+        let polynomials = settings.parser()?.over(field)?.polynomials(&self.polynomials)?;
+        let variables = polynomials.first().map_or_else(Vec::new, |f| f.coordinates(field));
         let (found, seconds) = timed(|| {
             Ok(watch::solve(field, settings, |solver| solver.domain(self.domain).roots(&polynomials))?)
         })?;

@@ -44,8 +44,8 @@ impl Task for Soluble {
         if self.everywhere {
             return Err("`everywhere` checks every prime, so leave out `p`".into());
         }
-        let polynomials = settings.parser()?.polynomials(&self.equations.polynomials)?;
-        let variables = polynomials.first().map_or_else(Vec::new, |f| f.variables().to_vec());
+        let polynomials = settings.parser()?.over(field)?.polynomials(&self.equations.polynomials)?;
+        let variables = polynomials.first().map_or_else(Vec::new, |f| f.coordinates(field));
         let (verdict, seconds) = timed(|| {
             Ok(watch::solve(field, settings, |solver| match self.projective {
                 true => solver.soluble_projective(&polynomials),

@@ -1,0 +1,145 @@
+//! Polynomials over a finite field, each packed into one integer.
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+
+use super::galois::Galois;
+use crate::arith::{FiniteField, Ring, carryless};
+use crate::polynomial::Dense;
+
+/// `F_q[π]`. The coefficient of `π^k` takes `width` bits, from bit `k·width` on.
+#[derive(Clone, Debug)]
+pub struct Packed {
+    pub field: Galois,
+    pub width: usize,
+}
+
+impl Packed {
+    pub fn new(field: Galois) -> Self {
+        Self { width: (field.size() - UBig::ONE).bit_len(), field }
+    }
+
+    pub fn unpack(&self, a: &UBig) -> Dense<UBig> {
+        Dense::new(&self.field, a.to_chunks(self.width).into())
+    }
+
+    pub fn pack(&self, coefficients: &[UBig]) -> UBig {
+        UBig::from_chunks(coefficients.iter(), self.width)
+    }
+
+    /// The number of coefficients.
+    #[inline]
+    pub fn len(&self, a: &UBig) -> usize {
+        a.bit_len().div_ceil(self.width)
+    }
+
+    #[inline]
+    pub fn order(&self, a: &UBig) -> Option<usize> {
+        Some(a.trailing_zeros()? / self.width)
+    }
+
+    /// `a` modulo `π^digits`.
+    #[inline]
+    pub fn low(&self, mut a: UBig, digits: usize) -> UBig {
+        a.clear_high_bits(digits * self.width);
+        a
+    }
+
+    #[inline]
+    pub fn constant(&self, a: &UBig) -> UBig {
+        a & UBig::ones(self.width)
+    }
+
+    pub fn div_rem(&self, a: &UBig, b: &UBig) -> (UBig, UBig) {
+        if self.width > 1 {
+            let (quotient, rest) = self.unpack(a).div_rem(&self.field, &self.unpack(b));
+            return (self.pack(quotient.coefficients()), self.pack(rest.coefficients()));
+        }
+        let (mut quotient, mut rest) = (UBig::ZERO, a.clone());
+        while let Some(gap) = rest.bit_len().checked_sub(b.bit_len()) {
+            quotient.set_bit(gap);
+            rest ^= b << gap;
+        }
+        (quotient, rest)
+    }
+
+    /// A greatest common divisor.
+    pub fn gcd(&self, a: &UBig, b: &UBig) -> UBig {
+        if self.width > 1 {
+            return self.pack(self.unpack(a).gcd(&self.field, &self.unpack(b)).coefficients());
+        }
+        let (mut a, mut b) = (a.clone(), b.clone());
+        while !b.is_zero() {
+            let rest = self.div_rem(&a, &b).1;
+            (a, b) = (b, rest);
+        }
+        a
+    }
+
+    /// Kronecker's substitution: one product of integers, with room for each power of π and of the generator.
+    fn substituted_product(&self, a: &UBig, b: &UBig) -> UBig {
+        let (field, degree, p) = (&self.field, self.field.degree(), self.field.prime_field());
+        let slot = (p.get().sqr() * (degree * self.len(a).min(self.len(b)))).bit_len();
+        let span = slot * (2 * degree - 1);
+        let spread = |a: &UBig| {
+            let mut parts = a.to_chunks(self.width);
+            for c in parts.iter_mut().filter(|c| **c >= *p.get()) {
+                *c = UBig::from_chunks(field.polynomial(c).coefficients().iter(), slot);
+            }
+            UBig::from_chunks(parts.iter(), span)
+        };
+        let gather = |c: UBig| match degree {
+            1 => p.natural(c),
+            _ => {
+                let sums = c.to_chunks(slot).into_iter().map(|c| p.natural(c));
+                field.element(&field.algebra.element(sums.collect()))
+            }
+        };
+        self.pack(&(spread(a) * spread(b)).to_chunks(span).into_iter().map(gather).collect::<Vec<_>>())
+    }
+}
+
+impl Ring for Packed {
+    type Elem = UBig;
+
+    fn zero(&self) -> UBig {
+        UBig::ZERO
+    }
+    fn one(&self) -> UBig {
+        UBig::ONE
+    }
+    fn integer(&self, n: i64) -> UBig {
+        self.field.integer(n)
+    }
+    fn is_zero(&self, a: &UBig) -> bool {
+        a.is_zero()
+    }
+    #[inline]
+    fn add(&self, a: &UBig, b: &UBig) -> UBig {
+        if self.field.is_even() || a.is_zero() || b.is_zero() {
+            return a ^ b;
+        }
+        self.pack(self.unpack(a).add(&self.field, &self.unpack(b)).coefficients())
+    }
+    #[inline]
+    fn sub(&self, a: &UBig, b: &UBig) -> UBig {
+        if self.field.is_even() || b.is_zero() {
+            return a ^ b;
+        }
+        self.pack(self.unpack(a).sub(&self.field, &self.unpack(b)).coefficients())
+    }
+    #[inline]
+    fn mul(&self, a: &UBig, b: &UBig) -> UBig {
+        match self.width {
+            _ if *a <= UBig::ONE || *b <= UBig::ONE => a * b,
+            1 => carryless::product(a, b),
+            _ => self.substituted_product(a, b),
+        }
+    }
+    fn inverse(&self, a: &UBig) -> Option<UBig> {
+        (self.len(a) == 1).then(|| self.field.inverse(a))?
+    }
+    fn cost(&self, a: &UBig) -> usize {
+        1 + if self.width == 1 { a.bit_len() / 64 } else { self.len(a) * self.field.degree() }
+    }
+}

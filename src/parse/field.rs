@@ -1,0 +1,136 @@
+//! The names of fields, and their elements.
+
+use std::str::FromStr;
+
+use super::Parser;
+use super::meaning::Evaluator;
+use super::syntax::{Call, Kind, Node};
+use crate::arith::{Rational, Ring};
+use crate::error::{Error, Limit, Result};
+use crate::field::{LocalField, Qp, Valuation};
+use crate::fields::{Extension, Laurent};
+use crate::space::Disc;
+
+const POWER_SIZE: Limit = Limit { what: "the size of a power", most: 1 << 16 };
+
+/// A field of any kind, read from its name. Letter case, spaces, underscores and braces make no difference.
+///
+/// ```
+/// use polydisc::{AnyField, Laurent};
+///
+/// assert_eq!("F4((t^(1/2)))".parse::<AnyField>()?, AnyField::Laurent(Laurent::ramified(4, 2)?));
+/// assert!("Q5[w]/(w^2 + 1)".parse::<AnyField>().is_err());
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AnyField {
+    /// Such as `Q5`.
+    Qp(Qp),
+    /// Such as `F4((t))` or `F2((t^(1/2)))`.
+    Laurent(Laurent),
+    /// Such as `Q3[w]/(w^2 + 1)`.
+    Extension(Extension),
+}
+
+impl FromStr for AnyField {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let name = text.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
+        let name = name.replace('{', "(").replace('}', ")");
+        let unknown = || {
+            let examples = "Q5, F4((t)), F2((t^(1/2))) or Q3[w]/(w^2 + 1)";
+            Error::Invalid(format!("`{text}` is not a known field; write one like {examples}"))
+        };
+        let number = |text: &str| text.parse::<Rational>().map_err(|_| unknown());
+        if let Some(rest) = name.strip_prefix('q') {
+            return Ok(match rest.split_once("[w]/") {
+                Some((p, h)) => Self::Extension(Extension::new(&Qp::new(number(p)?)?, &h.parse()?)?),
+                None => Self::Qp(Qp::new(number(rest)?)?),
+            });
+        }
+        let inner = || name.trim_start_matches('g').strip_prefix('f')?.strip_suffix("))")?.split_once("((t");
+        let (q, power) = inner().ok_or_else(unknown)?;
+        let e = match power {
+            "" => Some(1),
+            _ => power.strip_prefix("^(1/").and_then(|e| e.strip_suffix(')')?.parse().ok()),
+        };
+        Laurent::ramified(number(q)?, e.ok_or_else(unknown)?).map(Self::Laurent)
+    }
+}
+
+impl Parser {
+    /// Reads an exact element of `field`, such as `1/3`, `(1 + g*t)/(1 - t)` or `2 + w`.
+    ///
+    /// # Errors
+    /// If the text is not an exact element of the field.
+    pub fn element<K: LocalField>(field: &K, text: &str) -> Result<K::Element> {
+        Self::without_variables()?.over(field)?.read(text, |evaluator, node| evaluator.element(field, node))
+    }
+}
+
+impl Evaluator<'_> {
+    fn element<K: LocalField>(&mut self, field: &K, node: &Node) -> Result<K::Element> {
+        let exact = field.exact();
+        let invert = |this: &Self, x| exact.inverse(&x).ok_or_else(|| this.error(node, "division by zero"));
+        match &node.kind {
+            _ if field.symbols().is_empty() => field.rational(&self.number(node)?),
+            Kind::Variable(place) => {
+                Ok(field.symbol(&self.names[*place]).expect("there are no variables").clone())
+            }
+            Kind::Negative(x) => Ok(exact.neg(&self.element(field, x)?)),
+            Kind::Reciprocal(x) => self.element(field, x).and_then(|x| invert(self, x)),
+            Kind::Sum(terms) => {
+                terms.iter().try_fold(exact.zero(), |sum, x| Ok(exact.add(&sum, &self.element(field, x)?)))
+            }
+            Kind::Product(factors) => {
+                factors.iter().try_fold(exact.one(), |all, x| Ok(exact.mul(&all, &self.element(field, x)?)))
+            }
+            Kind::Power(base, exponent) => {
+                let k = self.number(exponent)?;
+                field.check_digits(k.to_f64())?;
+                let order = (&k * Rational::from(i64::from(field.ramification()))).to_i64();
+                if let Some(order) = order.filter(|_| self.is_named(base, &field.base_symbol())) {
+                    return Ok(field.shift(&exact.one(), order));
+                }
+                let k =
+                    k.to_i64().ok_or_else(|| self.error(exponent, format!("{field} has no such power")))?;
+                let x = self.element(field, base)?;
+                POWER_SIZE.check(exact.cost(&x) as u64 * k.unsigned_abs())?;
+                Ok(exact.pow(&if k < 0 { invert(self, x)? } else { x }, &k.unsigned_abs().into()))
+            }
+            _ => field.rational(&self.number(node)?),
+        }
+    }
+
+    pub(super) fn is_named(&self, node: &Node, name: &str) -> bool {
+        matches!(node.kind, Kind::Variable(place) if self.names[place] == name)
+    }
+
+    /// A centre, plus at most one `O(p^digits)` or `O(t^digits)`.
+    pub fn disc<K: LocalField>(&mut self, field: &K, node: &Node) -> Result<Disc<K>> {
+        let terms = if let Kind::Sum(terms) = &node.kind { terms } else { std::slice::from_ref(node) };
+        let (mut numbers, mut centre, mut digits) = (Vec::new(), field.exact().zero(), Valuation::INFINITE);
+        for term in terms {
+            match &term.kind {
+                Kind::Call(Call::BigO, arguments) if digits.is_infinite() => {
+                    digits = self.radius(field, &arguments[0])?;
+                }
+                _ if field.symbols().is_empty() => numbers.push(self.number(term)?.into()),
+                _ => centre = field.exact().add(&centre, &self.element(field, term)?),
+            }
+        }
+        let number = field.rational(&self.expander.sum(numbers)?.to_constant().unwrap_or_default())?;
+        Disc::new(field, &field.exact().add(&centre, &number), digits)
+    }
+
+    /// The digits that the argument of an `O` stands for.
+    fn radius<K: LocalField>(&mut self, field: &K, argument: &Node) -> Result<Valuation> {
+        let (base, digits) = self.base_and_digits(argument)?;
+        if self.is_named(base, &field.base_symbol()) {
+            return Ok(digits);
+        }
+        let (p, digits) = self.precision(argument)?;
+        if p.to_string() == field.base_symbol() { Ok(digits) } else { Err(self.mixed(argument, &p, field)) }
+    }
+}

@@ -1,0 +1,65 @@
+//! Binding a polynomial to a field, whose symbols (such as `t` and `w`) then stop being variables.
+
+use super::{Names, Polynomial, Sparse};
+use crate::arith::Ring;
+use crate::error::{Error, Result};
+use crate::field::LocalField;
+
+impl Names {
+    #[inline]
+    pub(crate) fn has_symbols(&self, field: &impl LocalField) -> bool {
+        field.symbols().iter().any(|symbol| self.contains(&symbol.0))
+    }
+
+    /// The names that are not symbols of `field`.
+    pub(crate) fn coordinates(&self, field: &impl LocalField) -> Self {
+        if !self.has_symbols(field) {
+            return self.clone();
+        }
+        Self::new(self.iter().filter(|name| field.symbol(name).is_none())).expect("they were valid already")
+    }
+}
+
+impl Polynomial {
+    /// The [`variables`](Self::variables) that are not constants of `field`, as `t` is of `F_2((t))`.
+    pub fn coordinates(&self, field: &impl LocalField) -> Vec<String> {
+        self.names.coordinates(field).to_vec()
+    }
+
+    /// The stated coefficients as elements of `field`, once any `O(p^n)` is known to belong to it.
+    pub(crate) fn in_field<K: LocalField>(&self, field: &K) -> Result<Sparse<K::Element>> {
+        if self.names.has_symbols(field) {
+            return self.in_coordinates(field, &self.names.coordinates(field));
+        }
+        self.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
+        self.exact.try_map(field.exact(), |c| field.rational(c))
+    }
+
+    /// As [`in_field`](Self::in_field), with the variables numbered as in `coordinates`.
+    pub(crate) fn in_coordinates<K: LocalField>(
+        &self,
+        field: &K,
+        coordinates: &Names,
+    ) -> Result<Sparse<K::Element>> {
+        if !self.names.has_symbols(field) {
+            return self.over(coordinates)?.in_field(field);
+        }
+        if !self.is_exact() {
+            return Err(Error::Invalid(format!("coefficients over {field} must be exact, with no O(p^n)")));
+        }
+        let (exact, mut terms) = (field.exact(), Vec::new());
+        let symbols: Vec<_> = self.names.iter().map(|name| field.symbol(name)).collect();
+        for (monomial, c) in self.exact.terms() {
+            let (mut c, mut factors) = (field.rational(c)?, smallvec::SmallVec::<[_; 4]>::new());
+            for (i, k) in monomial.factors() {
+                match symbols[i] {
+                    Some(value) => c = exact.mul(&c, &exact.pow(value, &k.into())),
+                    None => factors.push((coordinates.position(&self.names[i])?, k)),
+                }
+            }
+            factors.sort_unstable();
+            terms.push((factors.into_iter().collect(), c));
+        }
+        Ok(Sparse::new(exact, terms))
+    }
+}
