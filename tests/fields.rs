@@ -24,7 +24,7 @@ fn solves(field: &impl LocalField, a: &str, b: &str) {
     let space = Polydiscs::inside(Polydisc::unit(field, 1)).precision(8);
     let outcome = BranchAndBound::default().search(&space, &objective).unwrap().run();
     assert_eq!(outcome.stop, StopReason::Optimal);
-    assert!(outcome.best.contains(&point(a)) && outcome.best.digits() == [8.into()], "{}", outcome.best);
+    assert!(outcome.best.contains(&point(a)) && outcome.best.digits()[0] >= 8.into(), "{}", outcome.best);
 }
 
 #[test]

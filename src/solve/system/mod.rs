@@ -120,12 +120,14 @@ impl<K: LocalField> Solver<K> {
             return Err(Error::Invalid(format!("a system needs exact coefficients, but {f} has an O(p^n)")));
         }
         VARIABLES.check(names.len())?;
-        polynomials.iter().try_for_each(|f| DEGREE.check(f.degree()))?;
-        let monomials = polynomials.iter().flat_map(|f| f.exact.terms()).map(|term| &term.0);
+        let equations = polynomials.iter().map(|f| f.in_coordinates(&self.field, names));
+        let equations = equations.collect::<Result<Vec<_>>>()?;
+        equations.iter().try_for_each(|f| DEGREE.check(f.degree()))?;
+        let monomials = equations.iter().flat_map(Sparse::terms).map(|term| &term.0);
         let divisors =
             monomials.map(|m| m.factors().fold(1u64, |count, f| count.saturating_mul(u64::from(f.1) + 1)));
         FORM_TERMS.check(divisors.max().unwrap_or(0))?;
-        polynomials.iter().map(|f| f.in_coordinates(&self.field, names)).collect()
+        Ok(equations)
     }
 
     /// The problem of solving the equations in this solver's domain.
