@@ -27,7 +27,7 @@ impl ExtensionRing {
     pub fn new(field: &Extension, digits: u32) -> Self {
         let (p, e) = (field.prime(), field.ramification());
         let most = digits.div_ceil(e);
-        let place = if digits % e == 0 { usize::MAX } else { (digits % e) as usize };
+        let place = if digits.is_multiple_of(e) { usize::MAX } else { (digits % e) as usize };
         let algebra = field.exact().modulo(BigModulus::new(p.power(most)));
         Self { field: field.clone(), digits, algebra, shorter: (place, p.power(most - 1)) }
     }
