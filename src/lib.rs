@@ -29,10 +29,12 @@ mod solve;
 
 mod parse;
 
+mod table;
+
 pub mod plot;
 
 pub use {
     arith::*, error::*, field::*, fields::*, geometry::*, norm::*, objective::*, optimise::*, parse::*,
-    polynomial::*, solve::*, space::*,
+    polynomial::*, solve::*, space::*, table::*,
 };
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

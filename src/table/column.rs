@@ -1,0 +1,135 @@
+//! One column of a table.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::number::{self, Mark};
+use crate::arith::Rational;
+use crate::error::{Error, Result};
+
+/// The cells that one thread reads at a time.
+const CHUNK: usize = 1 << 14;
+
+/// A named column of a [`Table`](crate::Table).
+#[derive(Clone, Debug)]
+pub struct Column {
+    name: String,
+    /// All the cells, end to end.
+    text: String,
+    ends: Vec<usize>,
+    /// The line of the file on which each row starts. Empty if there was no file.
+    pub(super) lines: Arc<[u32]>,
+    /// The decimal mark that the table shows it uses, if it does.
+    pub(super) mark: Option<Mark>,
+}
+
+/// A column's exact numbers. Nearly always they fit in words, and then take a sixth of the room.
+#[derive(Clone, Debug)]
+pub enum Numbers {
+    Words(Vec<i64>),
+    Fractions(Vec<Rational>),
+}
+
+impl Numbers {
+    pub fn into_rationals(self) -> Vec<Rational> {
+        match self {
+            Self::Words(words) => words.into_iter().map(Rational::from).collect(),
+            Self::Fractions(fractions) => fractions,
+        }
+    }
+}
+
+impl Column {
+    pub(super) fn new(name: &str) -> Self {
+        Self {
+            name: name.trim().to_owned(),
+            text: String::new(),
+            ends: Vec::new(),
+            lines: Arc::default(),
+            mark: None,
+        }
+    }
+
+    pub(super) fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
+    }
+
+    pub(super) fn select(&self, rows: &[usize], lines: &Arc<[u32]>) -> Self {
+        let mut column = Self { lines: lines.clone(), mark: self.mark, ..Self::new(&self.name) };
+        rows.iter().for_each(|&row| column.push(self.cell(row)));
+        column
+    }
+
+    /// The name in the header.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(crate) fn cell(&self, row: usize) -> &str {
+        &self.text[row.checked_sub(1).map_or(0, |above| self.ends[above])..self.ends[row]]
+    }
+
+    /// The cells as text, without the blanks around them.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.len()).map(|row| self.cell(row))
+    }
+
+    /// The line of the file on which a row starts, counting rows from 0 and lines from 1.
+    pub fn line(&self, row: usize) -> usize {
+        self.lines.get(row).map_or(row + 2, |&line| line as usize)
+    }
+
+    /// An error about one cell, which names its place.
+    pub(crate) fn bad_cell(&self, row: usize, problem: impl std::fmt::Display) -> Error {
+        Error::Invalid(format!(
+            "row {} (line {}), column `{}`: {problem}",
+            row + 1,
+            self.line(row),
+            self.name
+        ))
+    }
+
+    /// The cells as exact numbers: integers of any length, fractions and decimals.
+    ///
+    /// # Errors
+    /// For the first cell that is empty, is no number, is ambiguous, or was rounded by a spreadsheet.
+    pub fn numbers(&self) -> Result<Vec<Rational>> {
+        self.compact().map(Numbers::into_rationals)
+    }
+
+    pub(crate) fn compact(&self) -> Result<Numbers> {
+        let words: Option<Vec<i64>> = self.cells().map(|cell| cell.parse().ok()).collect();
+        words.map_or_else(
+            || self.each(|cell| number::exact(cell, self.mark)).map(Numbers::Fractions),
+            |words| Ok(Numbers::Words(words)),
+        )
+    }
+
+    /// The cells as floats.
+    ///
+    /// # Errors
+    /// For the first cell that is empty, is no number, is ambiguous, or is too large for a float.
+    pub fn reals(&self) -> Result<Vec<f64>> {
+        self.each(|cell| number::real(cell, self.mark))
+    }
+
+    fn each<T: Send>(&self, read: impl Fn(&str) -> Result<T, String> + Sync) -> Result<Vec<T>> {
+        let chunk = |first: usize| {
+            let rows = first..self.len().min(first + CHUNK);
+            rows.map(|row| read(self.cell(row)).map_err(|problem| self.bad_cell(row, problem)))
+                .collect::<Result<Vec<_>>>()
+        };
+        if self.len() <= CHUNK {
+            return chunk(0);
+        }
+        // Gathering every result first makes the error the earliest one, on any number of threads.
+        let chunks: Vec<_> = (0..self.len()).into_par_iter().step_by(CHUNK).map(chunk).collect();
+        Ok(chunks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+}

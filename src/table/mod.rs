@@ -1,0 +1,106 @@
+//! Tables of data, read as people save them.
+
+mod column;
+mod layout;
+mod number;
+mod read;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use column::Column;
+pub(crate) use column::Numbers;
+pub(crate) use read::{decode, read_file};
+
+use crate::error::{Error, Result};
+
+/// Named columns of cells. A cell stays text until it is asked for as a number, which is then read exactly.
+///
+/// ```
+/// use polydisc::{Rational, Table};
+///
+/// let table: Table = "My data\nx;y\n1;0,5\n\n2;3/4\n".parse()?;
+/// assert_eq!(table.column("Y")?.numbers()?, [Rational::ONE / 2, Rational::from(3) / 4]);
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Table {
+    columns: Vec<Column>,
+}
+
+impl Table {
+    /// A table from named columns of anything that prints as its cells, such as integers or labels.
+    ///
+    /// # Errors
+    /// If there is no column, a name is repeated, or the columns differ in length.
+    pub fn from_columns<C>(columns: impl IntoIterator<Item = (impl AsRef<str>, C)>) -> Result<Self>
+    where
+        C: IntoIterator<Item: std::fmt::Display>,
+    {
+        let column = |(name, cells): (_, C)| {
+            let mut column = Column::new(AsRef::<str>::as_ref(&name));
+            cells.into_iter().for_each(|cell| column.push(&cell.to_string()));
+            column
+        };
+        Self::of(columns.into_iter().map(column).collect())
+    }
+
+    fn of(columns: Vec<Column>) -> Result<Self> {
+        let expected =
+            columns.first().ok_or_else(|| Error::Invalid("the table has no columns".into()))?.len();
+        let mut names = rustc_hash::FxHashSet::default();
+        for column in &columns {
+            if column.len() != expected {
+                return Err(Error::Dimension { what: "cells in each column", expected, found: column.len() });
+            }
+            if !names.insert(column.name()) {
+                return Err(Error::Invalid(format!("the table has two columns named `{}`", column.name())));
+            }
+        }
+        Ok(Self { columns })
+    }
+
+    /// The number of rows, not counting the header.
+    pub fn rows(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column with this name, or else the only one that differs from it just in letter case.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        let name = name.trim();
+        let alike: Vec<_> = self
+            .columns
+            .iter()
+            .filter(|column| column.name().to_lowercase() == name.to_lowercase())
+            .collect();
+        alike.iter().find(|column| column.name() == name || alike.len() == 1).copied().ok_or_else(|| {
+            let names: Vec<_> = self.columns.iter().map(Column::name).collect();
+            Error::Invalid(format!("the table has no column `{name}`; it has {}", names.join(", ")))
+        })
+    }
+
+    /// The rows with these numbers, counted from 0, in this order. Messages still name their lines in the file.
+    ///
+    /// # Errors
+    /// If there is no such row.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        if let Some(row) = rows.iter().find(|&&row| row >= self.rows()) {
+            return Err(Error::Invalid(format!(
+                "the table has {} rows, so none is number {row}",
+                self.rows()
+            )));
+        }
+        let lines: Arc<[u32]> = rows.iter().map(|&row| self.columns[0].line(row) as u32).collect();
+        Ok(Self { columns: self.columns.iter().map(|column| column.select(rows, &lines)).collect() })
+    }
+}
