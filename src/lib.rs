@@ -31,10 +31,12 @@ mod parse;
 
 mod table;
 
+mod learn;
+
 pub mod plot;
 
 pub use {
-    arith::*, error::*, field::*, fields::*, geometry::*, norm::*, objective::*, optimise::*, parse::*,
-    polynomial::*, solve::*, space::*, table::*,
+    arith::*, error::*, field::*, fields::*, geometry::*, learn::*, norm::*, objective::*, optimise::*,
+    parse::*, polynomial::*, solve::*, space::*, table::*,
 };
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

@@ -69,13 +69,21 @@ impl Polynomial {
             return Ok(self.clone());
         }
         let mut places = vec![0; self.names.len()];
-        let uncertain = self.uncertainty.iter().flat_map(|u| u.terms.variables());
-        for variable in self.exact.variables().into_iter().chain(uncertain) {
+        for variable in self.occurring() {
             places[variable] = names.position(&self.names[variable])?;
         }
         let moved = |u: &Uncertainty| Box::new(u.with_terms(u.terms.renumber(&Ideals, |i| places[i])));
         let exact = self.exact.renumber(&Rationals, |i| places[i]);
         Ok(Self { names: names.clone(), exact, uncertainty: self.uncertainty.as_deref().map(moved) })
+    }
+
+    /// The numbers of the variables that occur, some perhaps twice.
+    pub(crate) fn occurring(&self) -> Vec<usize> {
+        self.exact
+            .variables()
+            .into_iter()
+            .chain(self.uncertainty.iter().flat_map(|u| u.terms.variables()))
+            .collect()
     }
 
     /// The total degree, which is 0 for any constant.

@@ -32,6 +32,13 @@ pub enum Numbers {
 }
 
 impl Numbers {
+    pub fn get(&self, row: usize) -> Rational {
+        match self {
+            Self::Words(words) => words[row].into(),
+            Self::Fractions(fractions) => fractions[row].clone(),
+        }
+    }
+
     pub fn into_rationals(self) -> Vec<Rational> {
         match self {
             Self::Words(words) => words.into_iter().map(Rational::from).collect(),

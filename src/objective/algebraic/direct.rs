@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::outer::absolute;
 use crate::error::{Error, Result};
 use crate::field::LocalField;
-use crate::norm::Norms;
+use crate::norm::{Norms, Valuations};
 use crate::objective::formula::Formula;
 use crate::objective::real::Interval;
-use crate::objective::{Expression, Value};
+use crate::objective::{Estimate, Expression, Value};
 use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
 
@@ -40,14 +40,29 @@ impl Expression {
         Ok((range.least.rounded_down(), range.most.rounded_up()))
     }
 
-    fn with_norms_on<K: LocalField>(&self, polydisc: &Polydisc<K>) -> Result<Formula<Value>> {
+    /// The value on each of many polydiscs, as a float.
+    pub(crate) fn floats<K: LocalField>(&self, field: &K, polydiscs: &[Polydisc<K>]) -> Result<Vec<f64>> {
+        let (numbered, valuations) = self.valuations(field, polydiscs)?;
+        let float =
+            |row| numbered.value::<Estimate>(&|&i| absolute(field.prime(), &valuations.get(row, i))).to_f64();
+        Ok((0..polydiscs.len()).map(float).collect())
+    }
+
+    fn valuations<K: LocalField>(
+        &self,
+        field: &K,
+        polydiscs: &[Polydisc<K>],
+    ) -> Result<(Formula<usize>, Valuations)> {
         let mut polynomials = Vec::<Polynomial>::new();
         let numbered = self.formula.map(&mut |f: &Arc<Polynomial>| {
             polynomials.push((**f).clone());
             polynomials.len() - 1
         });
-        let valuations =
-            Norms::new(polydisc.field(), &polynomials)?.valuations(std::slice::from_ref(polydisc))?;
+        Ok((numbered, Norms::new(field, &polynomials)?.valuations(polydiscs)?))
+    }
+
+    fn with_norms_on<K: LocalField>(&self, polydisc: &Polydisc<K>) -> Result<Formula<Value>> {
+        let (numbered, valuations) = self.valuations(polydisc.field(), std::slice::from_ref(polydisc))?;
         Ok(numbered.map(&mut |&i| absolute(polydisc.field().prime(), &valuations.get(0, i))))
     }
 }

@@ -1,0 +1,90 @@
+//! The columns that a model reads, and the variables that stand for them.
+
+use crate::arith::Rational;
+use crate::error::Result;
+use crate::polynomial::Names;
+use crate::table::{Column, Table};
+
+/// Words that mean something else in a formula, here or in PARI and Sage.
+const RESERVED: [&str; 12] =
+    ["O", "I", "Pi", "abs", "exp", "gauss", "log", "max", "min", "sigmoid", "softplus", "tanh"];
+
+/// The input columns of a model. Each stands in formulas as a variable: its name, with `_` for anything that a
+/// name cannot hold.
+///
+/// ```
+/// let inputs = polydisc::Inputs::new(["x", "body mass (g)", "2nd", "log"]);
+/// assert_eq!(inputs.variables(), ["x", "body_mass_g", "x2nd", "log_2"]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inputs {
+    columns: Vec<String>,
+    pub(crate) names: Names,
+}
+
+impl Inputs {
+    /// The columns with these names.
+    pub fn new(columns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let columns: Vec<String> = columns.into_iter().map(|column| column.as_ref().into()).collect();
+        let mut taken: rustc_hash::FxHashSet<_> = RESERVED.into_iter().map(String::from).collect();
+        let variable = |column: &String| {
+            let words: Vec<_> =
+                column.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+            let stem: String = words.join("_").chars().take(200).collect();
+            let stem =
+                if stem.starts_with(|c: char| c.is_ascii_alphabetic()) { stem } else { format!("x{stem}") };
+            let numbered = (2..).map(|n: usize| format!("{stem}_{n}"));
+            std::iter::once(stem.clone())
+                .chain(numbered)
+                .find(|name| taken.insert(name.clone()))
+                .unwrap_or_default()
+        };
+        let names = Names::new(columns.iter().map(variable).collect::<Vec<_>>())
+            .expect("the names are distinct and none is reserved");
+        Self { columns, names }
+    }
+
+    /// Every named column of a table but these. A column with no name is taken for row numbers.
+    ///
+    /// # Errors
+    /// If the table lacks one of them.
+    pub fn all_but(table: &Table, others: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let others = others
+            .into_iter()
+            .map(|name| table.column(name.as_ref()).map(Column::name))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(Self::new(
+            table
+                .columns()
+                .iter()
+                .map(Column::name)
+                .filter(|name| !name.is_empty() && !others.contains(name)),
+        ))
+    }
+
+    /// The names of the columns.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The variable for each column.
+    pub fn variables(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The exact numbers of each row. Only the columns that are `needed` are read, and the others count as zero.
+    pub(crate) fn rows(
+        &self,
+        table: &Table,
+        needed: impl Fn(usize) -> bool,
+    ) -> Result<impl Iterator<Item = Vec<Rational>>> {
+        let read = |(i, name): (usize, &String)| needed(i).then(|| table.column(name)?.compact()).transpose();
+        let columns = self.columns.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
+        Ok((0..table.rows()).map(move |row| {
+            columns
+                .iter()
+                .map(|column| column.as_ref().map_or(Rational::ZERO, |numbers| numbers.get(row)))
+                .collect()
+        }))
+    }
+}

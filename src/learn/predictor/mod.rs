@@ -1,0 +1,86 @@
+//! A fitted model: what it predicts, how well, and how it is saved.
+
+mod rule;
+#[cfg(feature = "serde")]
+mod saved;
+mod score;
+
+pub use rule::{Predictions, Rule};
+pub use score::Score;
+
+use super::Inputs;
+use crate::error::Result;
+use crate::field::Qp;
+use crate::table::Table;
+
+/// A fitted model: a [`Rule`] in its inputs for each target column.
+///
+/// With the `serde` feature it saves and loads, in a format that every later release reads.
+///
+/// ```
+/// use polydisc::{Inputs, Predictor, Qp, Rule, Table};
+///
+/// let rule = Rule::Padic("2*x + 1".parse()?);
+/// let predictor = Predictor::new(&Qp::new(7)?, Inputs::new(["x"]), [("y", rule)])?;
+/// let table: Table = "x,y\n1,3\n2,12\n".parse()?;
+/// assert_eq!(predictor.score(&table)?[0].to_string(), "1 of 2 rows agree, mean |residual| 0.0714286");
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Predictor {
+    field: Qp,
+    inputs: Inputs,
+    outputs: Vec<(String, Rule)>,
+}
+
+impl Predictor {
+    /// The model with a rule for each target, in the [`variables`](Inputs::variables) of `inputs`.
+    ///
+    /// # Errors
+    /// If a rule has another variable, or has the wrong number of parts.
+    pub fn new(
+        field: &Qp,
+        inputs: Inputs,
+        outputs: impl IntoIterator<Item = (impl Into<String>, Rule)>,
+    ) -> Result<Self> {
+        let outputs = outputs
+            .into_iter()
+            .map(|(target, rule)| Ok((target.into(), rule.over(field, &inputs)?)))
+            .collect::<Result<_>>()?;
+        Ok(Self { field: field.clone(), inputs, outputs })
+    }
+
+    /// The field in which norms and residuals are taken.
+    pub fn field(&self) -> &Qp {
+        &self.field
+    }
+
+    /// The columns that it reads.
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// The name of each target, with its rule.
+    pub fn outputs(&self) -> &[(String, Rule)] {
+        &self.outputs
+    }
+
+    /// For each output, its prediction on each row.
+    ///
+    /// # Errors
+    /// If an input column is missing, or has a bad cell.
+    pub fn predict(&self, table: &Table) -> Result<Vec<Predictions>> {
+        self.outputs.iter().map(|(_, rule)| rule.predict(&self.field, &self.inputs, table)).collect()
+    }
+
+    /// For each output, how well it predicts its target column.
+    ///
+    /// # Errors
+    /// If an input or target column is missing, or has a bad cell.
+    pub fn score(&self, table: &Table) -> Result<Vec<Score>> {
+        let score = |((target, _), predictions): (&(String, Rule), Predictions)| {
+            predictions.score(table.column(target)?)
+        };
+        self.outputs.iter().zip(self.predict(table)?).map(score).collect()
+    }
+}

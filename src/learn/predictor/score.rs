@@ -1,0 +1,140 @@
+//! How well predictions match a column.
+
+use std::fmt;
+
+use super::Predictions;
+use super::rule::most_probable;
+use crate::error::{Error, Result};
+use crate::table::Column;
+
+/// How well one output of a [`Predictor`](crate::Predictor) matches its target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Score {
+    /// For a p-adic target.
+    Padic {
+        /// The number of rows.
+        rows: usize,
+        /// The rows on which every predicted digit is right.
+        agreeing: usize,
+        /// The mean p-adic absolute value of the residual, which counts as 0 on those rows.
+        mean_residual: f64,
+    },
+    /// For a real target.
+    Real {
+        /// The share of the target's variance that is explained.
+        r_squared: f64,
+        /// The root of the mean squared residual.
+        root_mean_square: f64,
+    },
+    /// For a class.
+    Class {
+        /// The share of rows whose class is the most probable one.
+        accuracy: f64,
+        /// The mean of −ln(probability of the true class).
+        cross_entropy: f64,
+    },
+}
+
+impl Predictions {
+    /// The size of each row's error: the p-adic absolute value of the residual, the real residual itself, or one
+    /// less the probability of the true class.
+    ///
+    /// # Errors
+    /// If the column has another length, or a bad cell.
+    pub fn residuals(&self, actual: &Column) -> Result<Vec<f64>> {
+        let (found, expected) = (actual.cells().len(), self.len());
+        if expected != found {
+            return Err(Error::Dimension { what: "rows", expected, found });
+        }
+        match self {
+            Self::Padic(numbers) => {
+                let actual = actual.compact()?;
+                let residuals = numbers.iter().enumerate().map(|(row, x)| x - actual.get(row));
+                // A residual too small for a float is still no agreement.
+                residuals
+                    .map(|r| Ok(if r.may_be_zero() { 0.0 } else { r.abs()?.to_f64().max(f64::MIN_POSITIVE) }))
+                    .collect()
+            }
+            Self::Real(numbers) => Ok(actual.reals()?.iter().zip(numbers).map(|(y, x)| y - x).collect()),
+            Self::Class { labels, probabilities } => Ok(classes(labels, actual)
+                .zip(probabilities)
+                .map(|(class, row)| 1.0 - class.map_or(0.0, |class| row[class]))
+                .collect()),
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Padic(numbers) => numbers.len(),
+            Self::Real(numbers) => numbers.len(),
+            Self::Class { probabilities, .. } => probabilities.len(),
+        }
+    }
+
+    /// How well they match a column.
+    ///
+    /// # Errors
+    /// As for [`residuals`](Self::residuals).
+    pub fn score(&self, actual: &Column) -> Result<Score> {
+        let (residuals, rows) = (self.residuals(actual)?, self.len());
+        let mean = |terms: &mut dyn Iterator<Item = f64>| terms.sum::<f64>() / rows.max(1) as f64;
+        Ok(match self {
+            Self::Padic(_) => Score::Padic {
+                rows,
+                agreeing: residuals.iter().filter(|&&r| r == 0.0).count(),
+                mean_residual: mean(&mut residuals.iter().copied()),
+            },
+            Self::Real(_) => {
+                let actual = actual.reals()?;
+                let centre = mean(&mut actual.iter().copied());
+                let (error, spread) = (
+                    mean(&mut residuals.iter().map(|r| r * r)),
+                    mean(&mut actual.iter().map(|y| (y - centre).powi(2))),
+                );
+                Score::Real {
+                    r_squared: if error == 0.0 { 1.0 } else { 1.0 - error / spread },
+                    root_mean_square: error.sqrt(),
+                }
+            }
+            Self::Class { labels, probabilities } => {
+                let rows = || classes(labels, actual).zip(probabilities);
+                Score::Class {
+                    accuracy: mean(
+                        &mut rows().map(|(class, row)| f64::from(class == Some(most_probable(row)))),
+                    ),
+                    cross_entropy: mean(
+                        &mut rows().map(|(class, row)| -class.map_or(0.0, |class| row[class]).ln()),
+                    ),
+                }
+            }
+        })
+    }
+}
+
+/// The number of each cell's label, or else of one that differs from it only in letter case.
+fn classes(labels: &[String], column: &Column) -> impl Iterator<Item = Option<usize>> {
+    column.cells().map(|cell| {
+        labels
+            .iter()
+            .position(|label| label == cell)
+            .or_else(|| labels.iter().position(|label| label.to_lowercase() == cell.to_lowercase()))
+    })
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let short = |x: f64| format!("{x:.5e}").parse::<f64>().unwrap_or(x);
+        match *self {
+            Self::Padic { rows, agreeing, mean_residual } => {
+                write!(f, "{agreeing} of {rows} rows agree, mean |residual| {:?}", short(mean_residual))
+            }
+            Self::Real { r_squared, root_mean_square } => {
+                write!(f, "R² {r_squared:.6}, root mean square error {:?}", short(root_mean_square))
+            }
+            Self::Class { accuracy, cross_entropy } => {
+                write!(f, "accuracy {:.2}%, cross-entropy {:?}", 100.0 * accuracy, short(cross_entropy))
+            }
+        }
+    }
+}
