@@ -48,12 +48,19 @@ impl Polynomial {
             return Err(Error::Invalid(format!("coefficients over {field} must be exact, with no O(p^n)")));
         }
         let (exact, mut terms) = (field.exact(), Vec::new());
-        let symbols: Vec<_> = self.names.iter().map(|name| field.symbol(name)).collect();
+        // Most symbols are powers of the uniformiser, and a shift is much cheaper than a power.
+        let as_shift = |value| field.order(value).filter(|&order| field.shift(&exact.one(), order) == *value);
+        let symbols = self.names.iter().map(|name| field.symbol(name).map(|value| (value, as_shift(value))));
+        let symbols: Vec<_> = symbols.collect();
         for (monomial, c) in self.exact.terms() {
             let (mut c, mut factors) = (field.rational(c)?, smallvec::SmallVec::<[_; 4]>::new());
+            if exact.is_zero(&c) {
+                continue;
+            }
             for (i, k) in monomial.factors() {
                 match symbols[i] {
-                    Some(value) => c = exact.mul(&c, &exact.pow(value, &k.into())),
+                    Some((_, Some(order))) => c = field.shift(&c, order * i64::from(k)),
+                    Some((value, None)) => c = exact.mul(&c, &exact.pow(value, &k.into())),
                     None => factors.push((coordinates.position(&self.names[i])?, k)),
                 }
             }
