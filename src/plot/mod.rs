@@ -15,6 +15,7 @@ mod discs;
 mod heat_map;
 mod hull;
 mod path;
+mod residuals;
 mod search;
 
 pub use chart::Picture;
@@ -23,4 +24,5 @@ pub use discs::tree;
 pub use heat_map::heat_map;
 pub use hull::hull;
 pub use path::path;
+pub use residuals::residuals;
 pub use search::SearchTree;
