@@ -2,6 +2,7 @@
 
 mod inputs;
 mod predictor;
+mod robust;
 
 pub use inputs::Inputs;
 pub use predictor::{Predictions, Predictor, Rule, Score};

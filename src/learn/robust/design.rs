@@ -1,0 +1,91 @@
+//! The data of a linear problem, and the exact sizes of its residuals.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use crate::arith::{Rational, Ring, Truncated};
+use crate::field::{LocalField, Qp};
+use crate::table::Numbers;
+
+/// Rows whose residuals are `target − Σ parameter·column`. All columns have one length.
+pub struct Design {
+    pub columns: Vec<Numbers>,
+    pub target: Numbers,
+    /// None is negative.
+    pub weights: Option<Numbers>,
+}
+
+impl Design {
+    pub fn rows(&self) -> usize {
+        match &self.target {
+            Numbers::Words(words) => words.len(),
+            Numbers::Fractions(fractions) => fractions.len(),
+        }
+    }
+
+    pub fn weight(&self, row: usize) -> Rational {
+        self.weights.as_ref().map_or_else(|| 1.into(), |weights| weights.get(row))
+    }
+
+    /// The columns, then the target.
+    pub(super) fn augmented(&self) -> impl Iterator<Item = &Numbers> {
+        self.columns.iter().chain([&self.target])
+    }
+
+    /// The total weight of the rows at each finite order. The loss is `Σ weight·p^(−order·power)` over it.
+    pub fn tally(&self, orders: &[Option<i64>]) -> BTreeMap<i64, Rational> {
+        let mut tally = BTreeMap::new();
+        for (row, order) in orders.iter().enumerate() {
+            if let Some(order) = order {
+                let total = tally.entry(*order).or_insert(Rational::ZERO);
+                *total = &*total + self.weight(row);
+            }
+        }
+        tally
+    }
+}
+
+/// The least common denominator of `numbers`, and their numerators over it.
+pub(super) fn clear_denominators(numbers: &[Rational]) -> (Rational, Vec<Rational>) {
+    let common = numbers.iter().fold(Rational::from(1), |common, x| {
+        Rational::integer((x * &common).denominator().clone().into()) * common
+    });
+    let numerators = numbers.iter().map(|x| x * &common).collect();
+    (common, numerators)
+}
+
+/// The exact order of each row's residual at `point`, or `None` where it is zero.
+pub fn orders(field: &Qp, design: &Design, point: &[Rational]) -> Vec<Option<i64>> {
+    let (common, mut factors) = clear_denominators(point);
+    let shift = field.order(&common).unwrap_or(0);
+    factors.push(-common);
+    let terms = || design.augmented().zip(&factors);
+    let word =
+        field.word().map(|ring| (ring, factors.iter().map(|c| ring.integral(c)).collect::<Vec<_>>()));
+
+    let truncated = |row: usize| {
+        let (ring, images) = word.as_ref()?;
+        let sum = design.augmented().zip(images).try_fold(ring.zero(), |sum, (column, c)| {
+            let entry = match column {
+                Numbers::Words(words) => ring.integer(words[row]),
+                Numbers::Fractions(fractions) => ring.reduce(&fractions[row])?,
+            };
+            Some(ring.mul_add(c, &entry, &sum))
+        })?;
+        (!ring.is_zero(&sum)).then(|| i64::from(ring.order(&sum)))
+    };
+    let short = |row: usize| {
+        terms().try_fold(0i128, |sum, (column, c)| {
+            sum.checked_add(i128::from(column.get(row).to_i64()?) * i128::from(c.to_i64()?))
+        })
+    };
+    let exact = |row: usize| {
+        if short(row) == Some(0) {
+            return None;
+        }
+        field.order(&terms().map(|(column, c)| column.get(row) * c).sum())
+    };
+    let rows = (0..design.rows()).into_par_iter().with_min_len(256);
+    rows.map(|row| Some(truncated(row).or_else(|| exact(row))? - shift)).collect()
+}
