@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 const BITS: usize = Word::BITS as usize;
 
 /// Factors with fewer words than this are multiplied directly.
-const KARATSUBA_WORDS: usize = 48;
+const KARATSUBA_WORDS: usize = 24;
 
 /// The low word of a product. Integer products of every fourth bit leave room for the carries.
 #[inline]
@@ -43,15 +43,8 @@ fn add(sum: &mut [Word], a: &[Word]) {
 fn add_product(sum: &mut [Word], a: &[Word], b: &[Word]) {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     let half = long.len().div_ceil(2);
-    if short.len() <= 2 || long.len() <= 6 {
-        for (i, &x) in short.iter().enumerate() {
-            for (j, &y) in long.iter().enumerate() {
-                let both = word_product(x as _, y as _);
-                add(&mut sum[i + j..], &[both as Word, (both >> BITS) as Word]);
-            }
-        }
-    } else if short.len() < KARATSUBA_WORDS {
-        add(sum, &comb(short, long));
+    if short.len() < KARATSUBA_WORDS {
+        add_short_product(sum, short, long);
     } else if short.len() <= half {
         add_product(sum, short, &long[..half]);
         add_product(&mut sum[half..], short, &long[half..]);
@@ -70,37 +63,40 @@ fn add_product(sum: &mut [Word], a: &[Word], b: &[Word]) {
     }
 }
 
-/// Horner's rule over the bytes of a word, with a table of the multiples of `long` for each half of a byte.
-fn comb(short: &[Word], long: &[Word]) -> Vec<Word> {
-    let n = long.len() + 1;
-    let mut table = vec![0; 32 * n];
-    for (rows, first_bit) in table.chunks_mut(16 * n).zip([0, 4]) {
-        for bit in 0..4 {
-            let (known, new) = rows.split_at_mut(n << bit);
-            let (power, others) = new.split_at_mut(n);
-            power[..n - 1].copy_from_slice(long);
-            shift_up(power, first_bit + bit);
-            for (row, lower) in others.chunks_mut(n).zip(known.chunks(n).skip(1)) {
-                row.iter_mut().zip(lower.iter().zip(&*power)).for_each(|(c, (a, b))| *c = a ^ b);
-            }
+#[inline(always)]
+fn schoolbook(sum: &mut [Word], short: &[Word], long: &[Word], product: impl Fn(Word, Word) -> [Word; 2]) {
+    for (i, &x) in short.iter().enumerate() {
+        let mut above = 0;
+        for (word, &y) in sum[i..].iter_mut().zip(long) {
+            let [low, high] = product(x, y);
+            (*word, above) = (*word ^ low ^ above, high);
         }
+        sum[i + long.len()] ^= above;
     }
-    let mut sum = vec![0; short.len() + long.len()];
-    for bit in (0..BITS).step_by(8).rev() {
-        shift_up(&mut sum, 8);
-        for (i, word) in short.iter().enumerate() {
-            let byte = usize::from((word >> bit) as u8);
-            let (low, high) = (&table[byte % 16 * n..][..n], &table[(16 + byte / 16) * n..][..n]);
-            sum[i..i + n].iter_mut().zip(low.iter().zip(high)).for_each(|(c, (a, b))| *c ^= a ^ b);
-        }
-    }
-    sum
 }
 
-#[inline]
-fn shift_up(words: &mut [Word], bits: usize) {
-    let mut below = 0;
-    for word in words {
-        (*word, below) = (*word << bits | below >> 1 >> (BITS - 1 - bits), *word);
+fn add_short_product(sum: &mut [Word], short: &[Word], long: &[Word]) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("pclmulqdq") {
+        #[expect(
+            unsafe_code,
+            reason = "with products in software, long roots take four times as long as over Q_2"
+        )]
+        // SAFETY: the processor has just been found to have the one feature that the function needs.
+        return unsafe { add_short_product_by_instruction(sum, short, long) };
     }
+    schoolbook(sum, short, long, |x, y| {
+        let both = word_product(x, y);
+        [both as Word, (both >> BITS) as Word]
+    });
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "pclmulqdq")]
+fn add_short_product_by_instruction(sum: &mut [Word], short: &[Word], long: &[Word]) {
+    use std::arch::x86_64::{_mm_clmulepi64_si128, _mm_cvtsi64_si128, _mm_cvtsi128_si64, _mm_unpackhi_epi64};
+    schoolbook(sum, short, long, |x, y| {
+        let both = _mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(x as i64), _mm_cvtsi64_si128(y as i64));
+        [_mm_cvtsi128_si64(both) as Word, _mm_cvtsi128_si64(_mm_unpackhi_epi64(both, both)) as Word]
+    });
 }
