@@ -1,8 +1,10 @@
 //! Learning from tables: models, losses, classes and hierarchies.
 
+mod hierarchy;
 mod inputs;
 mod predictor;
 mod robust;
 
+pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use inputs::Inputs;
 pub use predictor::{Predictions, Predictor, Rule, Score};

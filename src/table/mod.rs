@@ -89,6 +89,23 @@ impl Table {
         })
     }
 
+    /// The table with each cell of one column rewritten.
+    pub(crate) fn map_column(
+        &self,
+        name: &str,
+        map: impl Fn(&str) -> Result<String, String>,
+    ) -> Result<Self> {
+        let old = self.column(name)?;
+        let mut new = Column::new(old.name());
+        new.lines = old.lines.clone();
+        for (row, cell) in old.cells().enumerate() {
+            new.push(&map(cell).map_err(|problem| old.bad_cell(row, problem))?);
+        }
+        let columns =
+            self.columns.iter().map(|column| if column.name() == old.name() { &new } else { column });
+        Ok(Self { columns: columns.cloned().collect() })
+    }
+
     /// The rows with these numbers, counted from 0, in this order. Messages still name their lines in the file.
     ///
     /// # Errors

@@ -61,8 +61,7 @@ pub fn orders(field: &Qp, design: &Design, point: &[Rational]) -> Vec<Option<i64
     let shift = field.order(&common).unwrap_or(0);
     factors.push(-common);
     let terms = || design.augmented().zip(&factors);
-    let word =
-        field.word().map(|ring| (ring, factors.iter().map(|c| ring.integral(c)).collect::<Vec<_>>()));
+    let word = field.word().map(|ring| (ring, factors.iter().map(|c| ring.integral(c)).collect::<Vec<_>>()));
 
     let truncated = |row: usize| {
         let (ring, images) = word.as_ref()?;

@@ -1,5 +1,6 @@
 //! The tasks, one a file. A new task adds a line to each list here.
 
+mod encode;
 mod everywhere;
 mod minimise;
 mod norm;
@@ -26,6 +27,8 @@ pub enum Command {
     /// Decide whether equations have a solution
     #[command(mut_arg("p", |p| p.required_unless_present("everywhere")))]
     Soluble(Invocation<soluble::Soluble>),
+    /// Give the nodes of a hierarchy p-adic codes, or decode numbers to names
+    Encode(encode::Encode),
     /// Draw an objective or a search as SVG
     Plot(Invocation<plot::Plot>),
 }
@@ -33,6 +36,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Encode(task) => task.run(),
             Self::Norm(task) => task.run(),
             Self::Minimise(task) => task.run(),
             Self::Plot(task) => task.run(),

@@ -1,0 +1,103 @@
+//! The codes of a hierarchy's nodes, and the names that numbers stand for.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use polydisc::{Encoding, HierarchyReader, LocalField, Padic, Qp, Rational};
+use serde_json::{Value, json};
+
+use crate::{Result, print};
+
+#[derive(Args)]
+pub struct Encode {
+    /// A Newick or NEXUS file, a table of children and parents, or a table of paths
+    file: PathBuf,
+    /// The prime [default: the least above every node's number of children]
+    #[arg(short, long = "prime", value_name = "PRIME")]
+    p: Option<Rational>,
+    #[command(flatten)]
+    choice: Choice,
+    /// Print the deepest name that each number fixes, such as 7 or '1 + O(3)'
+    #[arg(long, value_name = "NUMBER", num_args = 1..)]
+    decode: Vec<String>,
+    /// Print JSON in place of CSV
+    #[arg(long)]
+    json: bool,
+}
+
+/// Where in a file its hierarchy is.
+#[derive(Args)]
+pub struct Choice {
+    /// The column that names each node [default: the one in which the parents are found]
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+    /// The column of parents [default: the one with 'parent' in its name]
+    #[arg(long, value_name = "COLUMN")]
+    parent: Option<String>,
+    /// The column of paths, such as animal/mammal/cat
+    #[arg(long, value_name = "COLUMN")]
+    path: Option<String>,
+    /// Which of several trees, by name or by number [default: 1]
+    #[arg(long, value_name = "TREE")]
+    which: Option<String>,
+}
+
+impl Choice {
+    pub fn reader(self) -> HierarchyReader {
+        let reader = self.id.into_iter().fold(HierarchyReader::new(), HierarchyReader::id);
+        let reader = self.parent.into_iter().fold(reader, HierarchyReader::parent);
+        let reader = self.path.into_iter().fold(reader, HierarchyReader::path);
+        self.which.into_iter().fold(reader, HierarchyReader::tree)
+    }
+}
+
+impl Encode {
+    pub fn run(self) -> Result<()> {
+        let hierarchy = self.choice.reader().read(&self.file)?;
+        let codes = match self.p {
+            Some(p) => Encoding::over(&Qp::new(p)?, hierarchy),
+            None => Encoding::new(hierarchy),
+        }?;
+        let (tree, p) = (codes.hierarchy(), codes.field().p().to_string());
+        let (key, header, rows): (_, &[_], Vec<Vec<Value>>) = if self.decode.is_empty() {
+            let row = |node: usize| {
+                let (code, depth) = (codes.code(node).to_string(), tree.depth(node));
+                let disc = format!("{code} + O({p}^{depth})");
+                let (name, parent) = (tree.name(node), tree.parent(node));
+                vec![node.into(), name.into(), parent.into(), depth.into(), code.into(), disc.into()]
+            };
+            ("nodes", &["node", "name", "parent", "depth", "code", "disc"], tree.nodes().map(row).collect())
+        } else {
+            let row = |text: &String| -> Result<_> {
+                let x = Padic::parse(codes.field(), text)?;
+                Ok(vec![x.to_string().into(), codes.decode_name(&x)?.into(), codes.decode(&x)?.into()])
+            };
+            ("decoded", &["number", "name", "node"], self.decode.iter().map(row).collect::<Result<_>>()?)
+        };
+        if self.json {
+            let object = |row: Vec<Value>| header.iter().copied().zip(row).collect::<Value>();
+            let rows: Value = rows.into_iter().map(object).collect();
+            return Ok(print(json!({ "p": p, "notes": tree.notes(), key: rows }))?);
+        }
+        tree.notes().iter().for_each(|note| eprintln!("note: {note}"));
+        Ok(print(csv(header, rows)?)?)
+    }
+}
+
+fn csv(header: &[&str], rows: Vec<Vec<Value>>) -> Result<String> {
+    let cell = |value: Value| match value {
+        Value::Null => String::new(),
+        // A spreadsheet would run such text as a formula.
+        Value::String(text)
+            if text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err() =>
+        {
+            format!("'{text}")
+        }
+        Value::String(text) => text,
+        number => number.to_string(),
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(header)?;
+    rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(cell)))?;
+    Ok(String::from_utf8(writer.into_inner()?)?.trim_end_matches('\n').into())
+}

@@ -1,0 +1,168 @@
+//! Hierarchies from tables: of children and their parents, or of paths.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Hierarchy;
+use crate::error::{Error, Limit, Result};
+use crate::table::Column;
+
+/// Every node on a path is named by the path to it, so names grow as the square of its length.
+const PARTS: Limit = Limit { what: "the number of parts in a path", most: 1000 };
+
+/// How tables say that there is no parent.
+const NOTHING: [&str; 8] = ["", "-", "na", "n/a", "nan", "none", "null", "\\n"];
+
+/// The names along a path.
+pub fn parts(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').map(str::trim).filter(|part| !part.is_empty())
+}
+
+pub fn from_paths(paths: &Column) -> Result<Hierarchy> {
+    let mut links = Links::default();
+    for (row, path) in paths.cells().enumerate() {
+        PARTS.check(parts(path).count()).map_err(|error| paths.bad_cell(row, error))?;
+        let (mut name, mut above) = (String::new(), None);
+        for part in parts(path) {
+            name.extend([if above.is_some() { "/" } else { "" }, part]);
+            let node = links.node(&name);
+            if let Some(parent) = above.replace(node) {
+                links.link(node, parent);
+            }
+        }
+        above.ok_or_else(|| paths.bad_cell(row, "the path is empty"))?;
+    }
+    Ok(Hierarchy { has_paths: true, ..links.into_tree()? })
+}
+
+pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
+    let mut links = Links::default();
+    for (row, id) in ids.cells().enumerate() {
+        if id.is_empty() {
+            return Err(ids.bad_cell(row, "the node has no name"));
+        }
+        links.node(id);
+    }
+    let listed: FxHashSet<_> = ids.cells().collect();
+    let known: FxHashSet<_> = ids.cells().chain(parents.cells()).filter(|name| !name.is_empty()).collect();
+    for (id, cell) in ids.cells().zip(parents.cells()) {
+        let child = links.node(id);
+        for parent in if listed.contains(cell) { vec![cell] } else { names_in(cell, &known) } {
+            let parent = links.node(parent);
+            links.link(child, parent);
+        }
+    }
+    links.into_tree()
+}
+
+/// The parents in a cell that is no node's id. A name may hold a comma or a blank, so known names must show a list.
+fn names_in<'a>(cell: &'a str, known: &FxHashSet<&str>) -> Vec<&'a str> {
+    let split = |marks: &[char]| -> Vec<_> {
+        cell.split(marks).map(str::trim).filter(|name| !name.is_empty()).collect()
+    };
+    let (words, items) = (split(&[' ']), split(&[',', ';', '|']));
+    if NOTHING.iter().any(|nothing| cell.eq_ignore_ascii_case(nothing)) {
+        Vec::new()
+    } else if words.len() > 1 && words.iter().all(|word| known.contains(word)) {
+        words
+    } else if items.iter().any(|item| known.contains(item)) {
+        items
+    } else {
+        vec![cell]
+    }
+}
+
+/// Names, each with any number of parents.
+#[derive(Default)]
+struct Links {
+    names: Vec<String>,
+    numbers: FxHashMap<String, usize>,
+    parents: Vec<Vec<usize>>,
+    seen: FxHashSet<(usize, usize)>,
+}
+
+impl Links {
+    fn node(&mut self, name: &str) -> usize {
+        self.numbers.get(name).copied().unwrap_or_else(|| {
+            self.numbers.insert(name.into(), self.names.len());
+            self.names.push(name.into());
+            self.parents.push(Vec::new());
+            self.names.len() - 1
+        })
+    }
+
+    fn link(&mut self, child: usize, parent: usize) {
+        if self.seen.insert((child, parent)) {
+            self.parents[child].push(parent);
+        }
+    }
+
+    fn into_tree(mut self) -> Result<Hierarchy> {
+        let all = 0..self.names.len();
+        // Some tables mark their root by making it its own parent.
+        if !self.parents.iter().any(Vec::is_empty)
+            && let Some(root) = all.clone().find(|&node| self.parents[node] == [node])
+        {
+            self.parents[root].clear();
+        }
+        self.refuse_cycles()?;
+        let (mut tree, mut roots, mut children) =
+            (Hierarchy::stump(), Vec::new(), vec![Vec::new(); all.len()]);
+        for node in all {
+            let Some((&kept, others)) = self.parents[node].split_first() else {
+                roots.push(node);
+                continue;
+            };
+            children[kept].push(node);
+            if !others.is_empty() {
+                let (name, kept, others) = (&self.names[node], &self.names[kept], self.list(others, ", "));
+                tree.notes
+                    .push(format!("`{name}` is placed under its first parent `{kept}`, not under {others}"));
+            }
+        }
+        let mut waiting: Vec<_> = roots.iter().rev().map(|&root| (root, Some(0))).collect();
+        if let [(_, above)] = &mut waiting[..] {
+            *above = None;
+        } else {
+            let (count, names) = (roots.len(), self.list(&roots, ", "));
+            tree.notes.push(format!("{count} roots are joined under one with no name: {names}"));
+        }
+        while let Some((node, above)) = waiting.pop() {
+            let place = above.map_or(Ok(0), |parent| tree.add_child(parent))?;
+            tree.nodes[place].name = std::mem::take(&mut self.names[node]);
+            waiting.extend(children[node].iter().rev().map(|&child| (child, Some(place))));
+        }
+        Ok(tree)
+    }
+
+    /// Climbs every link, even those that the tree leaves out.
+    fn refuse_cycles(&self) -> Result<()> {
+        let (mut climbed, mut on_trail) = (vec![0; self.names.len()], vec![false; self.names.len()]);
+        let mut trail = Vec::new();
+        for start in 0..self.names.len() {
+            trail.push(start);
+            while let Some(&node) = trail.last() {
+                let next = self.parents[node].get(climbed[node]);
+                (climbed[node], on_trail[node]) = (climbed[node] + 1, next.is_some());
+                match next {
+                    Some(&parent) if on_trail[parent] => {
+                        let cycle: Vec<_> =
+                            trail.into_iter().skip_while(|&node| node != parent).chain([parent]).collect();
+                        let cycle = self.list(&cycle, " under ");
+                        return Err(Error::Invalid(format!("the parents form a cycle: {cycle}")));
+                    }
+                    Some(&parent) => trail.push(parent),
+                    None => trail.truncate(trail.len() - 1),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The first few names, for a message.
+    fn list(&self, nodes: &[usize], between: &str) -> String {
+        const SHOWN: usize = 8;
+        let names = nodes.iter().take(SHOWN).map(|&node| format!("`{}`", self.names[node]));
+        let more = (nodes.len() > SHOWN).then(|| format!("{} more", nodes.len() - SHOWN));
+        names.chain(more).collect::<Vec<_>>().join(between)
+    }
+}

@@ -1,0 +1,75 @@
+//! The trees of a NEXUS file.
+
+use rustc_hash::FxHashMap;
+
+use super::tokens::{Token, Tokens};
+use super::{Hierarchy, newick};
+use crate::error::Result;
+
+const COMMAND_MARKS: &str = ",;=";
+
+/// The names that the labels of leaves stand for.
+type Translation = FxHashMap<String, String>;
+
+/// Reads each tree after the opening `#NEXUS`, and hands it to `visit` with its name.
+pub fn each_tree(tokens: Tokens<'_>, mut visit: impl FnMut(&str, Hierarchy)) -> Result<()> {
+    let mut tokens = tokens.with_marks(COMMAND_MARKS);
+    let (mut taxa, mut translation, mut in_trees) = (Translation::default(), Translation::default(), false);
+    loop {
+        match tokens.next()? {
+            Token::End => return Ok(()),
+            Token::Mark(';') => continue,
+            command if command.is("begin") => {
+                in_trees = tokens.peek()?.is("trees");
+                translation.clear();
+            }
+            command if command.is("taxlabels") => taxa = numbered_taxa(&mut tokens)?,
+            command if in_trees && command.is("translate") => translation = translate(&mut tokens)?,
+            command if in_trees && (command.is("tree") || command.is("utree")) => {
+                tokens.accept('*')?;
+                let name = tokens.label()?.unwrap_or_default();
+                if !tokens.accept('=')? {
+                    return Err(tokens.error("expected `=` after the name of the tree"));
+                }
+                tokens = tokens.with_marks(Tokens::TREE_MARKS);
+                let mut tree = newick::tree(&mut tokens)?;
+                tokens = tokens.with_marks(COMMAND_MARKS);
+                let names = if translation.is_empty() { &taxa } else { &translation };
+                // A number on an inner node is a support value, not a taxon.
+                for leaf in tree.nodes.iter_mut().filter(|node| node.children.is_empty()) {
+                    if let Some(name) = names.get(&leaf.name.to_lowercase()) {
+                        leaf.name.clone_from(name);
+                    }
+                }
+                visit(&name, tree);
+                continue;
+            }
+            _ => {}
+        }
+        tokens.skip_command()?;
+    }
+}
+
+/// A leaf may give its taxon by number, unless some taxon has that number as its name.
+fn numbered_taxa(tokens: &mut Tokens<'_>) -> Result<Translation> {
+    let names = std::iter::from_fn(|| tokens.name().transpose()).collect::<Result<Vec<_>>>()?;
+    let by_number = names.iter().zip(1_usize..).map(|(name, number)| (number.to_string(), name.clone()));
+    Ok(by_number.chain(names.iter().map(|name| (name.to_lowercase(), name.clone()))).collect())
+}
+
+fn translate(tokens: &mut Tokens<'_>) -> Result<Translation> {
+    let mut translation = Translation::default();
+    while let Some(key) = tokens.name()? {
+        let name = tokens.label()?.ok_or_else(|| tokens.error(format!("TRANSLATE gives `{key}` no name")))?;
+        if translation.insert(key.to_lowercase(), name).is_some() {
+            return Err(tokens.error(format!("TRANSLATE gives `{key}` twice")));
+        }
+        if !tokens.accept(',')? {
+            break;
+        }
+    }
+    match tokens.peek()? {
+        Token::Mark(';') => Ok(translation),
+        _ => Err(tokens.error("expected `,` or `;` in TRANSLATE")),
+    }
+}
