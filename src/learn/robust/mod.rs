@@ -3,13 +3,26 @@
 //! Some optimum passes exactly through as many rows as the design has rank, so the search is for those rows: a
 //! *basis*. It runs on a sample, in truncated arithmetic, and proves nothing. The point and its loss are exact.
 
+mod decode;
 mod design;
+mod digits;
+mod polish;
+mod sample;
+mod tableau;
 mod vertex;
+mod walk;
+
+#[cfg(test)]
+mod tests;
 
 pub use design::{Design, orders};
 
-use crate::arith::Rational;
-use crate::field::Qp;
+use rand::SeedableRng;
+
+use crate::arith::{Random, Rational, Truncated};
+use crate::field::{LocalField, Qp};
+use sample::Sample;
+use tableau::Tableau;
 
 /// What to minimise, and for how long.
 pub struct Settings<'a> {
@@ -26,6 +39,94 @@ pub struct Settings<'a> {
 
 /// A point with a low loss, which passes exactly through as many rows as it can be made to. Its fractions are
 /// long if those rows carry noise.
-pub fn solve(_field: &Qp, design: &Design, _settings: &Settings) -> Vec<Rational> {
-    vertex::through(design, &(0..design.rows().min(design.columns.len())).collect::<Vec<_>>())
+pub fn solve(field: &Qp, design: &Design, settings: &Settings) -> Vec<Rational> {
+    let log_p = field.prime().log2() * std::f64::consts::LN_2;
+    let mut search = Search { settings, log_p, rng: Random::seed_from_u64(settings.seed) };
+    let sample = Sample::draw(design, &[], &mut search.rng);
+    let basis = search.basis(field, design, &sample);
+    let point = vertex::through(design, &basis);
+    if Sample::size(design) == design.rows() || !search.keep_going() {
+        return point;
+    }
+
+    // A few rows outside the sample may carry much of the loss. If so, a second sample includes them.
+    let losses = search.losses(field, design, &point);
+    let loss: f64 = losses.iter().sum();
+    (settings.progress)(loss);
+    let heavy: Vec<_> = (0..losses.len()).filter(|&row| losses[row] * HEAVY_ROWS > loss).collect();
+    if heavy.is_empty() {
+        return point;
+    }
+    let sample = Sample::draw(design, &[heavy, basis].concat(), &mut search.rng);
+    let other = vertex::through(design, &search.basis(field, design, &sample));
+    if search.losses(field, design, &other).iter().sum::<f64>() < loss { other } else { point }
+}
+
+/// A row is heavy if this many like it would exceed the whole loss.
+const HEAVY_ROWS: f64 = 2048.0;
+
+/// What the stages of a search share.
+struct Search<'a> {
+    settings: &'a Settings<'a>,
+    log_p: f64,
+    rng: Random,
+}
+
+impl Search<'_> {
+    fn keep_going(&self) -> bool {
+        (self.settings.keep_going)()
+    }
+
+    /// The loss of a residual of this order, kept so far within the range of floats that sums stay finite.
+    fn size(&self, order: i64) -> f64 {
+        (-(order as f64) * self.settings.power * self.log_p).min(200.0).exp()
+    }
+
+    fn losses(&self, field: &Qp, design: &Design, point: &[Rational]) -> Vec<f64> {
+        let loss = |(row, order): (usize, Option<i64>)| {
+            order.map_or(0.0, |order| design.weight(row).to_f64() * self.size(order))
+        };
+        orders(field, design, point).into_iter().enumerate().map(loss).collect()
+    }
+
+    /// Searches in words if they keep enough digits, and otherwise in longer numbers.
+    fn basis(&mut self, field: &Qp, design: &Design, sample: &Sample) -> Vec<usize> {
+        let precision = self.settings.precision.max(1);
+        if let Some(ring) = field.word().filter(|ring| ring.digits() >= precision) {
+            let tableau = Tableau::new(field, ring, design, sample);
+            if tableau.spare_digits() >= i64::from(precision) {
+                return self.improve(&tableau);
+            }
+        }
+        let digits = precision.max((64.0 / field.prime().log2()) as u32) + 2;
+        let mut tableau = Tableau::new(field, &field.wide(digits), design, sample);
+        if let Ok(missing @ 1..) = u32::try_from(i64::from(precision) - tableau.spare_digits()) {
+            tableau = Tableau::new(field, &field.wide(digits + missing), design, sample);
+        }
+        self.improve(&tableau)
+    }
+
+    fn improve<R: Truncated>(&mut self, start: &Tableau<R>) -> Vec<usize> {
+        let rows = self.descend(start.clone());
+        let places: Vec<_> =
+            rows.iter().map(|row| start.sample.rows.partition_point(|other| other < row)).collect();
+        polish::polish(start, &places, self)
+    }
+
+    /// Decodes digit after digit, each among the rows that agree with all the digits before.
+    fn descend<R: Truncated>(&mut self, mut tableau: Tableau<R>) -> Vec<usize> {
+        let (mut settled, mut trust) = (0.0, 1.0);
+        while tableau.residuals.known > 0 && !tableau.basis.is_empty() && self.keep_going() {
+            let order = tableau.residuals.scale;
+            let stake = self.size(order) * tableau.sample.weights.iter().sum::<f64>();
+            (self.settings.progress)(settled + stake);
+            // Digits that hardly move the loss, or that follow mere noise, get less effort.
+            let effort = trust * (stake / (settled + stake)).sqrt().max(1e-3);
+            let decoded = decode::decode(&tableau, effort, self);
+            trust = if decoded.significant { 1.0 } else { 0.05 };
+            tableau.rebase(&decoded.basis);
+            settled += self.size(order) * tableau.drop_rows(order);
+        }
+        tableau.basis_rows()
+    }
 }
