@@ -1,10 +1,12 @@
 //! Learning from tables: models, losses, classes and hierarchies.
 
 mod hierarchy;
+mod approximator;
 mod inputs;
 mod predictor;
 mod robust;
 
 pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
+pub use approximator::Approximator;
 pub use inputs::Inputs;
 pub use predictor::{Predictions, Predictor, Rule, Score};

@@ -8,7 +8,7 @@ mod solver;
 mod system;
 mod univariate;
 
-pub(crate) use budget::Budget;
+pub(crate) use budget::{Budget, Limits};
 pub use curve::{Everywhere, Hyperelliptic, Place};
 pub use roots::{Root, Roots};
 pub use solubility::Solubility;

@@ -1,0 +1,195 @@
+//! Real and class targets, learned as weighted sums of absolute polynomials.
+
+mod design;
+mod digit;
+mod lattice;
+mod search;
+mod term;
+mod weights;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(crate) use search::{Feature, Search};
+pub(crate) use weights::Target;
+
+use super::{Inputs, Predictor, Rule};
+use crate::arith::Rational;
+use crate::error::{Error, Limit, Result};
+use crate::field::Qp;
+use crate::objective::Expression;
+use crate::optimise::Cancellation;
+use crate::polynomial::Polynomial;
+use crate::solve::{Budget, Limits};
+use crate::table::{Column, Table};
+
+const CLASSES: Limit = Limit { what: "the number of classes", most: 32 };
+
+/// Learns `b + Σ aᵢ|fᵢ(x)|`, both the real weights and the polynomials, as a real prediction or as class scores.
+///
+/// The search is a heuristic: it proves nothing about the model it returns, so score that on held-out rows.
+///
+/// ```
+/// use polydisc::{Approximator, Inputs, Qp, Table};
+///
+/// let rows = (0..200).map(|x| format!("{x},{}\n", if x % 5 == 2 { "near" } else { "far" }));
+/// let table: Table = format!("x,y\n{}", rows.collect::<String>()).parse()?;
+/// let model = Approximator::new(&Qp::new(5)?).classify(&table, &Inputs::new(["x"]), "y")?;
+/// assert_eq!(model.predict(&"x\n1002\n1003\n".parse()?)?[0].cells(), ["near", "far"]);
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Approximator {
+    field: Qp,
+    search: Search,
+    limits: Limits,
+}
+
+impl Approximator {
+    /// Polynomials of degree 1, as many as pay for their length.
+    pub fn new(field: &Qp) -> Self {
+        Self {
+            field: field.clone(),
+            search: Search { terms: None, degree: 1, seed: 0 },
+            limits: Limits::default(),
+        }
+    }
+
+    /// The most polynomials. One that explains nothing is left out.
+    pub fn terms(mut self, terms: usize) -> Self {
+        self.search.terms = Some(terms);
+        self
+    }
+
+    /// The highest total degree of a polynomial.
+    pub fn degree(mut self, degree: u32) -> Self {
+        self.search.degree = degree;
+        self
+    }
+
+    /// Equal seeds give equal models on any number of threads, unless the search is cut short.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.search.seed = seed;
+        self
+    }
+
+    /// Ends the search after this long, with the best model so far.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.limits.time = Some(limit);
+        self
+    }
+
+    /// Lets another thread end the search, with the best model so far.
+    pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
+        self.limits.cancellation = Some(cancellation.clone());
+        self
+    }
+
+    /// Fits a column of real numbers by least squares.
+    ///
+    /// # Errors
+    /// If a column is missing or has a bad cell, the target is an input, there are no rows, or a setting is zero or
+    /// past its limit.
+    pub fn regress(&self, table: &Table, inputs: &Inputs, target: &str) -> Result<Predictor> {
+        let column = table.column(target)?;
+        let mut values = column.reals()?;
+        // Squares of the values must neither overflow nor vanish.
+        let exponent = values.iter().fold(1e-300, |most, y| y.abs().max(most)).log10().floor() as i32;
+        values.iter_mut().for_each(|y| *y /= 10f64.powi(exponent));
+        let sum = self.sums(table, inputs, column, &Target::Real(values), exponent)?.remove(0);
+        Predictor::new(&self.field, inputs.clone(), [(column.name(), Rule::Real(sum))])
+    }
+
+    /// Fits a column of labels by cross-entropy. The classes share the polynomials, and the first in alphabetical
+    /// order has the score 0. Labels that differ only in letter case are one class.
+    ///
+    /// # Errors
+    /// As for [`regress`](Self::regress), and if there are fewer than 2 classes or more than 32.
+    pub fn classify(&self, table: &Table, inputs: &Inputs, target: &str) -> Result<Predictor> {
+        let column = table.column(target)?;
+        if let Some(row) = column.cells().position(str::is_empty) {
+            return Err(column.bad_cell(row, "the label is empty"));
+        }
+        let mut spellings = BTreeMap::new();
+        for cell in column.cells() {
+            spellings.entry(cell.to_lowercase()).or_insert(cell);
+        }
+        let (keys, names): (Vec<_>, Vec<_>) = spellings.into_iter().unzip();
+        CLASSES.check(keys.len())?;
+        if keys.len() < 2 {
+            return Err(Error::Invalid(format!("column `{}` needs at least two classes", column.name())));
+        }
+        let labels =
+            column.cells().filter_map(|cell| keys.binary_search(&cell.to_lowercase()).ok()).collect();
+        let scores = self.sums(table, inputs, column, &Target::Class { labels, classes: keys.len() }, 0)?;
+        let classes =
+            names.into_iter().map(String::from).zip([Expression::constant(0)].into_iter().chain(scores));
+        Predictor::new(&self.field, inputs.clone(), [(column.name(), Rule::Class(classes.collect()))])
+    }
+
+    /// The formula for each output of the target, times `10^exponent`.
+    fn sums(
+        &self,
+        table: &Table,
+        inputs: &Inputs,
+        column: &Column,
+        target: &Target,
+        exponent: i32,
+    ) -> Result<Vec<Expression>> {
+        let budget = Budget::new(self.limits.clone());
+        if table.rows() == 0 {
+            return Err(Error::Invalid("the table has no rows to learn from".into()));
+        }
+        let read = |name: &String| match table.column(name)? {
+            input if input.name() == column.name() => {
+                Err(Error::Invalid(format!("the target `{name}` cannot also be an input")))
+            }
+            input => input.compact(),
+        };
+        let columns = inputs.columns().iter().map(read).collect::<Result<Vec<_>>>()?;
+        let features = self.search.run(&self.field, &columns, target, &budget)?;
+        let weights = short_weights(target, &features, exponent);
+        Ok(weights.chunks(features.len() + 1).map(|weights| formula(inputs, &features, weights)).collect())
+    }
+}
+
+/// The best weights times `10^exponent`, rounded to the fewest decimal places that the data cannot tell from them.
+fn short_weights(target: &Target, features: &[Feature], exponent: i32) -> Vec<Rational> {
+    let norms: Vec<_> = features.iter().map(|feature| &feature.norms[..]).collect();
+    let (weights, loss) = target.fit(&norms);
+    let top = weights.iter().fold(1e-20, |most, w| w.abs().max(most)).log10().ceil() as i32;
+    let units = |place: i32| weights.iter().map(move |w| (w / 10f64.powi(place)).round());
+    let is_enough = |&place: &i32| {
+        let rounded: Vec<_> = units(place).map(|units| units * 10f64.powi(place)).collect();
+        // A real target's own rounding is no random noise, so it gets a share of the loss for each row too.
+        let slack =
+            if matches!(target, Target::Real(_)) && loss < 5.0 * target.rows() as f64 { 0.5 } else { 0.0 };
+        target.loss(&norms, &rounded) <= loss + 2.0 + weights.len() as f64 + slack * target.rows() as f64
+    };
+    let place = (top - 15..=top).rev().find(is_enough).unwrap_or(top - 15);
+    let power = Rational::from(10).pow((place + exponent).unsigned_abs());
+    let decimal = |units| if place + exponent < 0 { units / &power } else { units * &power };
+    units(place).map(|units| decimal(Rational::from(units as i64))).collect()
+}
+
+/// `Σ aᵢ|fᵢ| + b` from the weights `[b, a₁, …]`, with the largest weight first and no zero ones.
+fn formula(inputs: &Inputs, features: &[Feature], weights: &[Rational]) -> Expression {
+    let norm =
+        |feature: &Feature| Some(Polynomial::new(inputs.names.clone(), feature.polynomial.clone()).abs());
+    let mut terms: Vec<_> = weights[1..].iter().zip(features.iter().map(norm)).collect();
+    terms.sort_by_key(|term| std::cmp::Reverse(term.0.abs()));
+    terms.push((&weights[0], None));
+    terms.retain(|term| !term.0.is_zero());
+    let product = |weight: Rational, norm: Option<Expression>| match norm {
+        Some(norm) if weight == Rational::ONE => norm,
+        Some(norm) => Expression::constant(weight) * norm,
+        None => Expression::constant(weight),
+    };
+    let add = |sum: Option<Expression>, (weight, norm): (&Rational, _)| match sum {
+        None => Some(product(weight.clone(), norm)),
+        Some(sum) if weight.is_negative() => Some(sum - product(weight.abs(), norm)),
+        Some(sum) => Some(sum + product(weight.clone(), norm)),
+    };
+    terms.into_iter().fold(None, add).unwrap_or_else(|| Expression::constant(0))
+}

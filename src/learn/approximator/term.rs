@@ -1,0 +1,216 @@
+//! The best polynomial to add to some others: a beam search through its digits.
+
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+
+use super::design::{Coefficients, Design, balanced, value};
+use super::weights::{Target, Weights, centred};
+use super::{digit, lattice};
+use crate::arith::Random;
+use crate::solve::Budget;
+
+/// The polynomials that go on to the next digit.
+const BEAM: usize = 3;
+/// The short vectors that are tried from each lattice.
+const SHORT: usize = 6;
+
+/// A polynomial, with its valuation and its norm on each row of the sample.
+#[derive(Clone)]
+pub struct Term {
+    pub f: Coefficients,
+    orders: Vec<u32>,
+    norms: Vec<f64>,
+}
+
+/// The rows on which polynomials are chosen.
+pub struct Sample<'a> {
+    pub design: &'a Design,
+    pub rows: Vec<Vec<i32>>,
+    pub target: Target,
+    pub budget: &'a Budget,
+}
+
+/// A polynomial of which only the first digits count.
+struct Node {
+    term: Term,
+    loss: f64,
+}
+
+impl Sample<'_> {
+    fn term(&self, f: Coefficients) -> Term {
+        let orders: Vec<_> = self.rows.iter().map(|row| self.design.order(&f, row)).collect();
+        Term { norms: self.norms(&orders, self.design.digits), f, orders }
+    }
+
+    fn norms(&self, orders: &[u32], depth: u32) -> Vec<f64> {
+        let norms = self.design.norms(depth);
+        orders.iter().map(|&order| norms[order as usize]).collect()
+    }
+
+    /// The nats that it takes to write a polynomial and its weights.
+    fn length(&self, f: &[i64]) -> f64 {
+        let coefficient = |(i, c): (usize, &i64)| (2.0 * (i + 2) as f64).ln() + 1.2 * (c.abs() as f64).ln();
+        let weights = self.target.outputs() as f64 * (self.rows.len() as f64).ln() / 2.0;
+        2.0 + weights + f.iter().enumerate().filter(|(_, c)| **c != 0).map(coefficient).sum::<f64>()
+    }
+
+    /// The loss with the best weights.
+    pub fn loss(&self, terms: &[Term]) -> f64 {
+        self.target.fit(&features(terms, None)).1
+    }
+
+    /// The information criterion: the nats that it takes to write the model, and then the target.
+    pub fn cost(&self, terms: &[Term]) -> f64 {
+        self.loss(terms) + terms.iter().map(|term| self.length(&term.f)).sum::<f64>()
+    }
+
+    fn fit(&self, others: &[Term], norms: &[f64]) -> (Weights, f64) {
+        self.target.fit(&features(others, Some(norms)))
+    }
+
+    /// The best term that is found, searching each degree in turn as fewer unknowns are easier to decode.
+    pub fn best_term(&self, others: &[Term], effort: usize, random: &mut Random) -> Option<Term> {
+        let monomials = &self.design.monomials;
+        let degrees = 1..=monomials.last()?.degree();
+        let starts: Vec<_> = degrees
+            .map(|degree| (monomials.partition_point(|m| m.degree() <= degree), random.random()))
+            .collect();
+        let found: Vec<_> = starts
+            .into_par_iter()
+            .filter_map(|(size, seed)| self.search(others, size, effort, seed))
+            .collect();
+        found.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    }
+
+    /// The best term in the first `size` monomials, with its cost.
+    fn search(&self, others: &[Term], size: usize, effort: usize, seed: u64) -> Option<(f64, Term)> {
+        let mut random = Random::seed_from_u64(seed);
+        let zero = || Node { term: self.term(vec![0; size]), loss: f64::INFINITY };
+        let (mut beam, mut best) = (vec![zero()], None::<(f64, Term)>);
+        let (mut record, mut idle) = (self.loss(others), 0);
+        for depth in 1..=self.design.digits {
+            if idle == 2 || !self.budget.has_time() {
+                break;
+            }
+            let parents: Vec<_> = beam.iter().map(|node| (&node.term, random.random())).collect();
+            let children = parents
+                .into_par_iter()
+                .flat_map_iter(|(parent, seed)| self.children(others, parent, depth - 1, effort, seed));
+            beam = self.ranked(others, children.collect(), depth);
+            beam.truncate(BEAM);
+            let short = beam.par_iter().flat_map_iter(|node| self.shortened(&node.term, depth)).collect();
+            beam.extend(self.ranked(others, short, depth));
+            let costs: Vec<_> = beam
+                .par_iter()
+                .map(|node| self.fit(others, &node.term.norms).1 + self.length(&node.term.f))
+                .collect();
+            for (node, &cost) in beam.iter().zip(&costs) {
+                if best.as_ref().is_none_or(|best| cost < best.0) {
+                    best = Some((cost, node.term.clone()));
+                }
+            }
+            self.sort(&mut beam);
+            beam.truncate(BEAM);
+            let least = beam.iter().map(|node| node.loss).fold(record, f64::min);
+            (idle, record) = (if least < record - 6.0 { 0 } else { idle + 1 }, least);
+            // A polynomial such as x² - x over Q_2 can vanish on every row, and so show nothing in its first digit.
+            if depth == 1 && self.design.p <= self.design.monomials[size - 1].degree().into() {
+                beam.push(zero());
+            }
+        }
+        best
+    }
+
+    /// The distinct polynomials, best first, judged by their first `depth` digits.
+    fn ranked(&self, others: &[Term], mut candidates: Vec<Coefficients>, depth: u32) -> Vec<Node> {
+        candidates.retain(|f| f.iter().any(|&c| c != 0));
+        for f in &mut candidates {
+            let sign = f.iter().rfind(|&&c| c != 0).map_or(1, |c| c.signum());
+            f.iter_mut().for_each(|c| *c *= sign);
+        }
+        candidates.sort();
+        candidates.dedup();
+        let node = |f| {
+            let term = self.term(f);
+            Node { loss: self.fit(others, &self.norms(&term.orders, depth)).1, term }
+        };
+        let mut nodes = candidates.into_par_iter().map(node).collect();
+        self.sort(&mut nodes);
+        nodes
+    }
+
+    fn sort(&self, nodes: &mut Vec<Node>) {
+        let cost = |node: &Node| node.loss + self.length(&node.term.f) / 2.0;
+        nodes.sort_by(|a, b| cost(a).total_cmp(&cost(b)).then_with(|| a.term.f.cmp(&b.term.f)));
+        nodes.dedup_by(|a, b| a.term.f == b.term.f);
+    }
+
+    /// Choices of the digit after the first `depth`. It matters only on the rows where those vanish.
+    fn children(
+        &self,
+        others: &[Term],
+        parent: &Term,
+        depth: u32,
+        effort: usize,
+        seed: u64,
+    ) -> Vec<Coefficients> {
+        let live: Vec<_> = (0..self.rows.len()).filter(|&i| parent.orders[i] >= depth).collect();
+        if live.len() < 2 {
+            return Vec::new();
+        }
+        let mut random = Random::seed_from_u64(seed);
+        let norms = self.norms(&parent.orders, depth);
+        let residuals = self.target.residuals(&features(others, Some(&norms)), &self.fit(others, &norms).0);
+        // Classes have a column of residuals each. One is drawn, favouring those with most left to explain.
+        let drawn = |column: &Vec<f64>| {
+            let column = centred(&live.iter().map(|&i| column[i]).collect::<Vec<_>>()).1;
+            (column.iter().map(|r| r * r).sum::<f64>() * random.random::<f64>(), column)
+        };
+        let residuals = residuals.iter().map(drawn).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1;
+
+        // The changes that keep each row's leading digit, if it is among the first `depth`.
+        let orders: Vec<_> = parent.orders.iter().map(|order| depth.min(order + 1)).collect();
+        let moves = lattice::vanishing(self.design, parent.f.len(), &self.rows, &orders);
+        let (p, unit) = (self.design.p, self.design.p.pow(depth));
+        let digits = |&i: &usize| {
+            let digit = |f: &Coefficients| (value(f, &self.rows[i]) / unit).rem_euclid(p) as u32;
+            [&parent.f].into_iter().chain(&moves).map(digit).collect()
+        };
+        let child = |factors: Vec<u32>| {
+            let mut f = parent.f.clone();
+            for (step, factor) in moves.iter().zip(factors) {
+                f.iter_mut().zip(step).for_each(|(a, b)| *a += i64::from(factor) * b);
+            }
+            f.iter().map(|&c| balanced(c, unit * p)).collect()
+        };
+        let effort = if depth == 0 { 8 * effort } else { effort };
+        let forms = digit::best_forms(
+            self.design,
+            live.iter().map(digits).collect(),
+            &residuals,
+            effort,
+            &mut random,
+        );
+        forms.into_iter().map(child).collect()
+    }
+
+    /// Short polynomials that vanish wherever the first `depth` digits of this one do.
+    fn shortened(&self, term: &Term, depth: u32) -> Vec<Coefficients> {
+        let orders: Vec<_> = term.orders.iter().map(|&order| order.min(depth)).collect();
+        let mut short =
+            lattice::short_vectors(&lattice::vanishing(self.design, term.f.len(), &self.rows, &orders));
+        short.retain(|f| f.iter().any(|c| c % self.design.p != 0));
+        short.sort_by(|a, b| self.length(a).total_cmp(&self.length(b)));
+        short.truncate(SHORT);
+        let combined = |(i, j, sign): (usize, usize, i64)| {
+            Some(short.get(i)?.iter().zip(short.get(j)?).map(|(a, b)| a + sign * b).collect())
+        };
+        let pairs = [(0, 1, 1), (0, 1, -1), (0, 2, 1), (0, 2, -1), (1, 2, 1), (1, 2, -1)];
+        let sums: Vec<_> = pairs.into_iter().filter_map(combined).collect();
+        [short, sums].concat()
+    }
+}
+
+fn features<'a>(terms: &'a [Term], extra: Option<&'a [f64]>) -> Vec<&'a [f64]> {
+    terms.iter().map(|term| &term.norms[..]).chain(extra).collect()
+}
