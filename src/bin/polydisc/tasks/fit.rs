@@ -1,0 +1,165 @@
+//! Fitting a model to a table.
+
+use std::any::Any;
+use std::path::PathBuf;
+
+use clap::Args;
+use polydisc::{Fit, LocalField, Loss, Model, Parameter, Qp, Regression, Table};
+use serde_json::{Value, json};
+
+use super::minimise::{Method, Minimum};
+use crate::Result;
+use crate::fields::Fields;
+use crate::task::{Answer, Settings, Task, Timed, timed};
+use crate::values::{Number, Region, valuation_json};
+
+/// The most disagreeing rows that are listed for people.
+const LISTED_ROWS: usize = 12;
+
+#[derive(Args)]
+pub struct FitModel {
+    /// The table, such as data.csv
+    data: PathBuf,
+    /// The column to predict; repeat for more
+    #[arg(long = "target", value_name = "COLUMN", required = true)]
+    targets: Vec<String>,
+    /// A polynomial in columns and parameters, such as 'a*x^2 + b'; one for each target [default: affine]
+    #[arg(long = "model", value_name = "POLYNOMIAL")]
+    models: Vec<String>,
+    /// The columns to predict from [default: all the others]
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    inputs: Option<Vec<String>>,
+    /// Fit every monomial in the inputs up to this degree [default: 1]
+    #[arg(long)]
+    degree: Option<u32>,
+    /// absolute, squared, max, or a power such as 3 [default: absolute]
+    #[arg(long)]
+    loss: Option<Number>,
+    /// The column with each row's weight
+    #[arg(long, value_name = "COLUMN")]
+    weights: Option<String>,
+    /// The polydisc of parameters [default: Q_p^n if the model is affine in them, else Z_p^n]
+    #[arg(long, value_name = "POLYDISC")]
+    start: Option<Region>,
+    #[command(flatten)]
+    method: Method,
+}
+
+/// A JSON field that is one string or a list of them.
+fn strings(fields: &mut Fields, name: &'static str) -> Result<Vec<String>> {
+    Ok(match fields.optional(name)? {
+        None => Vec::new(),
+        Some(Value::String(text)) => vec![text],
+        Some(list) => serde_json::from_value(list).map_err(|error| format!("in `{name}`: {error}"))?,
+    })
+}
+
+impl Task for FitModel {
+    fn from_json(fields: &mut Fields) -> Result<Self> {
+        Ok(Self {
+            data: fields.required("data")?,
+            targets: strings(fields, "target")?,
+            models: strings(fields, "model")?,
+            inputs: fields.optional("inputs")?,
+            degree: fields.optional("degree")?,
+            loss: fields.optional("loss")?,
+            weights: fields.optional("weights")?,
+            start: fields.optional("start")?,
+            method: Method::from_json(fields)?,
+        })
+    }
+
+    fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+        let field: &Qp = (field as &dyn Any).downcast_ref().ok_or("models are fitted over Q_p only")?;
+        let table = Table::read(&self.data)?;
+        let regression = self.regression(field, settings)?;
+        let (answer, seconds) = timed(|| self.fit(regression, &table, settings))?;
+        Ok((Box::new(answer), seconds))
+    }
+}
+
+impl FitModel {
+    fn model(&self, settings: &Settings) -> Result<Model> {
+        if !self.models.is_empty() && self.degree.is_some() {
+            return Err("give either `model` or `degree`, not both".into());
+        }
+        let (targets, models) = (self.targets.len(), self.models.len());
+        if models > 0 && targets > 0 && models != targets {
+            return Err(format!("give one model for each target, not {models} for {targets}").into());
+        }
+        let output = |(i, target): (usize, &String)| match self.models.get(i) {
+            Some(text) => Ok(Model::new(target, text.parse()?)),
+            None => Ok(Model::polynomial(target, self.degree.unwrap_or(1))),
+        };
+        let outputs = self.targets.iter().enumerate().map(output).collect::<Result<Vec<_>>>()?;
+        let mut model = outputs.into_iter().reduce(Model::and).ok_or("the field `target` is missing")?;
+        if let Some(columns) = &self.inputs {
+            model = model.inputs(columns);
+        }
+        Ok(match &settings.variables {
+            Some(names) => model.parameters(names),
+            None => model,
+        })
+    }
+
+    fn regression(&self, field: &Qp, settings: &Settings) -> Result<Regression> {
+        let loss = self.loss.as_ref().map_or(Ok(Loss::Absolute), |text| text.0.parse())?;
+        let mut regression = Regression::new(field, self.model(settings)?).loss(loss);
+        if let Some(column) = &self.weights {
+            regression = regression.weights(column);
+        }
+        if self.start.is_some() {
+            regression = regression.start(Region::start(self.start.as_ref(), field, 0)?);
+        }
+        Ok(regression)
+    }
+
+    fn fit(&self, regression: Regression, table: &Table, settings: &Settings) -> Result<Fitted> {
+        let (fit, minimum) = self.method.fit(regression, table, settings)?;
+        let lines = fit.disagreeing.iter().map(|&row| table.columns()[0].line(row)).collect();
+        Ok(Fitted { fit, minimum, rows: table.rows(), lines })
+    }
+}
+
+struct Fitted {
+    fit: Fit,
+    minimum: Minimum<Qp>,
+    rows: usize,
+    /// The line in the file of each row that disagrees.
+    lines: Vec<usize>,
+}
+
+impl Answer for Fitted {
+    fn json(&self) -> Vec<(&'static str, Value)> {
+        let parameter = |Parameter { name, value, determined, .. }: &Parameter| {
+            let digits = value.precision().map_or("inf".into(), Value::from);
+            json!({"name": name, "value": value.centre().to_string(), "digits": digits, "determined": determined})
+        };
+        let mut fields = self.minimum.json();
+        fields.extend([
+            ("parameters", self.fit.parameters.iter().map(parameter).collect()),
+            ("rows", self.rows.into()),
+            ("agreement", valuation_json(&self.fit.agreement)),
+            ("disagreeing", self.fit.disagreeing.iter().map(|row| row + 1).collect()),
+        ]);
+        fields
+    }
+
+    fn text(&self) -> String {
+        let fit = &self.fit;
+        let label = |i| if i == 0 { "parameters" } else { "" };
+        let mut lines: Vec<_> = fit.parameters.iter().enumerate().map(|(i, x)| format!("{:13}{x}", label(i))).collect();
+        let how = match fit.agreement.to_i64() {
+            Some(digits) => format!("to O({}^{digits})", fit.predictor.field().p()),
+            None => "exactly".into(),
+        };
+        lines.push(format!("rows         {} of {} disagree; the others agree {how}", self.lines.len(), self.rows));
+        if !self.lines.is_empty() {
+            let listed: Vec<_> = self.lines.iter().take(LISTED_ROWS).map(usize::to_string).collect();
+            let more = if self.lines.len() > LISTED_ROWS { ", … (--json lists them all)" } else { "" };
+            lines.push(format!("on lines     {}{more}", listed.join(", ")));
+        }
+        lines.push(self.minimum.summary());
+        lines.join("\n")
+    }
+}

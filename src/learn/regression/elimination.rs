@@ -1,0 +1,101 @@
+//! Gram–Schmidt in an ultrametric norm, which is elimination with the largest entry as pivot.
+//!
+//! It keeps one exact direction in parameter space for each pivot, and passes over the rows once for each, so it
+//! is linear in the rows.
+
+use std::collections::BTreeMap;
+
+use super::data::Data;
+use crate::arith::Rational;
+use crate::field::LocalField;
+
+/// The result of eliminating the columns of a design, or some combinations of them.
+pub(super) struct Elimination {
+    /// A point at which every pivot row has no residual.
+    pub point: Vec<Rational>,
+    /// For each parameter, a direction that vanishes on the earlier pivot rows, and its order on its own pivot row.
+    /// With no such row it moves no residual, and the parameter is *free*: no other direction involves it.
+    directions: Vec<(Vec<Rational>, Option<i64>)>,
+}
+
+impl Elimination {
+    /// Eliminates from the origin. `pivot` picks a row from the orders of a direction on the rows, and `slopes`
+    /// turns directions into combinations of columns where the model is not affine.
+    pub fn new(
+        data: &Data,
+        slopes: Option<&[Vec<Rational>]>,
+        mut pivot: impl FnMut(&[Option<i64>]) -> Option<usize>,
+    ) -> Self {
+        let (n, design) = (data.dimension(), &data.design);
+        let unit = |i| (0..n).map(|j| Rational::from(i64::from(i == j))).collect();
+        let mut directions: Vec<(Vec<Rational>, _)> = (0..n).map(|i| (unit(i), None)).collect();
+        let mut point = vec![Rational::ZERO; n];
+        for k in 0..n {
+            let ((direction, order), later) = directions[k..].split_first_mut().expect("k is below n");
+            let combination = slopes.map_or_else(
+                || direction.clone(),
+                |slopes| (0..design.columns.len()).map(|c| dot(slopes.iter().map(|s| &s[c]), direction)).collect(),
+            );
+            let orders = design.orders(&data.field, &combination, false);
+            let Some(at) = pivot(&orders) else { continue };
+            let row: Vec<_> = design.columns.iter().map(|column| column.get(at)).collect();
+            let row = slopes.map_or(row.clone(), |slopes| slopes.iter().map(|slope| dot(slope, &row)).collect());
+            let size = dot(&row, direction);
+            let clear = |vector: &mut [Rational], excess: Rational| {
+                let step = excess / &size;
+                vector[..=k].iter_mut().zip(&*direction).for_each(|(x, d)| *x = &*x - &step * d);
+            };
+            for (other, _) in later {
+                let excess = dot(&row, other);
+                clear(other, excess);
+            }
+            let residual = dot(&row, &point) - design.target.get(at);
+            clear(&mut point, residual);
+            *order = orders[at];
+        }
+        Self { point, directions }
+    }
+
+    /// For an affine model, the point where the largest weighted residual is least. The residual there vanishes on
+    /// every pivot row, and each move is largest on one of those, so no move lowers its norm.
+    pub fn minimax(data: &Data) -> Self {
+        Self::new(data, None, |orders| {
+            let mut heaviest = BTreeMap::<i64, (Rational, usize)>::new();
+            for (at, order) in orders.iter().enumerate() {
+                let Some(entry) = order.map(|order| heaviest.entry(order).or_default()) else { continue };
+                if data.weight(at) > entry.0 {
+                    *entry = (data.weight(at), at);
+                }
+            }
+            let size = |(order, (weight, at)): (i64, (Rational, _))| (weight * data.field.prime().rational_power(-order), at);
+            heaviest.into_iter().map(size).max().map(|largest| largest.1)
+        })
+    }
+
+    /// Pivots on the largest entry among some rows, which makes the directions orthogonal on them.
+    pub fn orthogonal(data: &Data, slopes: Option<&[Vec<Rational>]>, among: impl Fn(usize) -> bool) -> Self {
+        Self::new(data, slopes, |orders| {
+            let rows = orders.iter().enumerate().filter(|(at, _)| among(*at));
+            rows.filter_map(|(at, order)| Some(((*order)?, at))).min().map(|largest| largest.1)
+        })
+    }
+
+    /// For orthogonal directions: the digits that each parameter keeps while the free ones stay put and every
+    /// residual moves by at most `p^-level`. `None` for a free parameter.
+    pub fn digits(&self, data: &Data, level: i64) -> Vec<Option<i64>> {
+        let kept = |i: usize| {
+            let moves = self.directions.iter();
+            moves.filter_map(|(direction, order)| Some(level - (*order)? + data.field.order(&direction[i])?)).min()
+        };
+        (0..self.point.len()).map(kept).collect()
+    }
+
+    /// Whether a parameter can change without moving any residual.
+    pub fn is_loose(&self, parameter: usize) -> bool {
+        self.directions.iter().any(|(direction, order)| order.is_none() && !direction[parameter].is_zero())
+    }
+}
+
+fn dot<'a>(a: impl IntoIterator<Item = &'a Rational>, b: &[Rational]) -> Rational {
+    a.into_iter().zip(b).filter(|(_, b)| !b.is_zero()).map(|(a, b)| a * b).sum()
+}

@@ -1,0 +1,186 @@
+//! The default method: an incumbent from algebra, then a proof where there is a chance of one.
+
+use std::time::Instant;
+
+use super::data::Data;
+use super::elimination::Elimination;
+use super::{Loss, Regression};
+use crate::arith::Rational;
+use crate::error::Result;
+use crate::field::{LocalField, Valuation};
+use crate::objective::{ExpressionNode, Value};
+use crate::optimise::{BranchAndBound, Improvement, Optimiser, Outcome, Search, StopReason};
+use crate::space::{Polydisc, Polydiscs};
+
+/// The most rows times terms that are put into one expression.
+const SEARCHED_CELLS: usize = 1 << 16;
+/// A proof for an affine model takes time exponential in its parameters, so past this many none is tried.
+const PROVED_PARAMETERS: usize = 10;
+/// The evaluations times cells that may pass without an improvement.
+const PATIENCE: u64 = 1 << 26;
+
+impl Regression {
+    pub(super) fn minimise(&self, data: &Data, started: Instant) -> Result<Outcome> {
+        let mut outcome = self.incumbent(data, started)?;
+        let is_inside = self.start.as_ref().is_none_or(|start| start.contains(&outcome.best));
+        let is_small = data.dimension() <= PROVED_PARAMETERS && stride(data) == 1;
+        let is_settled = outcome.stop != StopReason::Converged || !is_small && self.evaluations.is_none();
+        if !(data.is_affine() && is_inside && (is_settled || stride(data) > 1)) {
+            let guess = (data.is_affine() && is_inside).then_some(outcome.best);
+            outcome = self.certify(data, guess, started)?;
+        }
+        self.sharpen(data, &mut outcome);
+        Ok(Outcome { elapsed: started.elapsed(), ..outcome })
+    }
+
+    /// A good point in all of Q_p^n if the model is affine, and else the origin.
+    fn incumbent(&self, data: &Data, started: Instant) -> Result<Outcome> {
+        let is_minimax = data.is_affine() && self.loss == Loss::Max;
+        let point = match data.is_affine() {
+            false => vec![Rational::ZERO; data.dimension()],
+            true => Elimination::minimax(data).point,
+        };
+        let value = data.value(&point);
+        let lower_bound = if is_minimax { value.clone() } else { 0.into() };
+        let tolerance = self.tolerance.clone().unwrap_or_default().into();
+        let stop = self.interruption(started).unwrap_or(StopReason::Converged);
+        let mut outcome = Outcome {
+            best: Polydisc::point(&data.field, point),
+            history: vec![Improvement { evaluations: 1, value: value.estimate() }],
+            value,
+            lower_bound: Some(lower_bound),
+            tolerance,
+            stop,
+            evaluations: 1,
+            elapsed: started.elapsed(),
+            failure: None,
+        };
+        judge(&mut outcome);
+        Ok(outcome)
+    }
+
+    fn interruption(&self, started: Instant) -> Option<StopReason> {
+        let is_late = self.time_limit.is_some_and(|limit| started.elapsed() >= limit);
+        (self.cancellation.is_cancelled().then_some(StopReason::Cancelled)).or(is_late.then_some(StopReason::Time))
+    }
+
+    /// Branch and bound. On a long table it sees only some rows, whose loss is a lower bound for that of all.
+    fn certify(&self, data: &Data, guess: Option<Polydisc>, started: Instant) -> Result<Outcome> {
+        let space = self.space_around(data, guess.as_ref())?;
+        let equations = (0..data.equations()).step_by(stride(data));
+        let cells = (equations.len() * data.design.columns.len().max(1)) as u64;
+        let objective = data.objective(equations);
+        let mut search = self.prepare(BranchAndBound::new().search(&space, &objective)?, started);
+        if let Some(guess) = &guess {
+            search = search.guess(guess)?;
+        }
+        let patience = if self.evaluations.is_some() { u64::MAX } else { PATIENCE / cells };
+        let mut outcome = search.run_patiently(patience);
+        if stride(data) > 1 {
+            let point = outcome.best.centre();
+            (outcome.value, outcome.best) = (data.value(&point), Polydisc::point(&data.field, point));
+            outcome.history = vec![Improvement { evaluations: outcome.evaluations, value: outcome.value.estimate() }];
+            if outcome.is_optimal() {
+                outcome.stop = StopReason::Converged;
+            }
+            judge(&mut outcome);
+        }
+        Ok(outcome)
+    }
+
+    pub(super) fn prepare<'a, M: Optimiser<ExpressionNode>>(
+        &'a self,
+        search: Search<'a, ExpressionNode, M>,
+        started: Instant,
+    ) -> Search<'a, ExpressionNode, M> {
+        let mut search = search.seed(self.seed).cancellation(&self.cancellation);
+        if let Some(budget) = self.evaluations {
+            search = search.evaluations(budget);
+        }
+        if let Some(limit) = self.time_limit {
+            let before = started.elapsed().saturating_sub(search.progress().elapsed());
+            search = search.time_limit(limit.saturating_sub(before));
+        }
+        if let Some(gap) = &self.tolerance {
+            search = search.tolerance(gap.clone());
+        }
+        if let Some(bytes) = self.memory {
+            search = search.memory(bytes);
+        }
+        if let Some(observer) = &self.observer {
+            search = search.observe(move |progress| observer(progress.evaluations(), started.elapsed()));
+        }
+        search
+    }
+
+    /// The space to search. For an affine model with no start it holds an optimum over all of Q_p^n.
+    ///
+    /// At a point that is as good as `guess`, as at `guess`, no row's part of the loss is above the whole loss
+    /// there. That bounds how far any residual moves between them, and so how far each parameter does. A free
+    /// parameter can be held still, since the others make up for it.
+    pub(super) fn space_around(&self, data: &Data, guess: Option<&Polydisc>) -> Result<Polydiscs> {
+        let start = match &self.start {
+            Some(start) => start.clone(),
+            None if !data.is_affine() => Polydisc::unit(&data.field, data.dimension()),
+            None => {
+                let centre = guess.map_or_else(|| vec![Rational::ZERO; data.dimension()], Polydisc::centre);
+                let lightest = (0..data.equations()).map(|at| data.weight(at)).min().unwrap_or(Rational::ONE);
+                let ratio = data.value(&centre).estimate().log10() - Value::from(lightest).estimate().log10();
+                let per_digit = self.loss.exponent().to_f64() * data.field.prime().log2() * 2f64.log10();
+                let level = (-ratio / per_digit - 1e-3).ceil().clamp(-1e15, 1e15) as i64;
+                let digits = Elimination::orthogonal(data, None, |_| true).digits(data, level);
+                let digits = digits.into_iter().map(|kept| Valuation::of_order(kept.map(|n| n.min(self.precision)), 1));
+                Polydisc::new(&data.field, centre, digits)?
+            }
+        };
+        Ok(Polydiscs::inside(start).precision(self.precision))
+    }
+
+    /// Moves to an exact point where one is at least as good: the simple fractions with the same digits, or the
+    /// point through the rows that are fitted best.
+    fn sharpen(&self, data: &Data, outcome: &mut Outcome) {
+        let (field, centre) = (&data.field, outcome.best.centre());
+        let digits = outcome.best.digits();
+        if digits.iter().all(Valuation::is_infinite) {
+            return;
+        }
+        let simple = centre.iter().zip(digits).map(|(x, digits)| {
+            let known = digits.to_i64().and_then(|n| u32::try_from(n).ok());
+            known.and_then(|n| field.reconstruct(x, n)).unwrap_or_else(|| x.clone())
+        });
+        let mut points = vec![centre.clone(), simple.collect()];
+        if data.is_affine() {
+            let fitted = data.orders(&centre);
+            let best_row = |orders: &[Option<i64>]| {
+                let rows = (0..orders.len()).filter(|&at| orders[at].is_some());
+                rows.max_by_key(|&at| fitted[at].unwrap_or(i64::MAX))
+            };
+            points.push(Elimination::new(data, None, best_row).point);
+        }
+        for point in points {
+            let (value, point) = (data.value(&point), Polydisc::point(field, point));
+            let unit = (!data.is_affine()).then(|| Polydisc::unit(field, data.dimension()));
+            if value <= outcome.value && self.start.as_ref().or(unit.as_ref()).is_none_or(|start| start.contains(&point)) {
+                if value < outcome.value {
+                    outcome.history.push(Improvement { evaluations: outcome.evaluations, value: value.estimate() });
+                }
+                (outcome.best, outcome.value) = (point, value);
+            }
+        }
+        judge(outcome);
+    }
+}
+
+/// One in how many equations an expression has room for.
+fn stride(data: &Data) -> usize {
+    let stride = (data.equations() * data.design.columns.len().max(1)).div_ceil(SEARCHED_CELLS);
+    stride.min(data.equations())
+}
+
+/// Calls an outcome optimal if its bound shows that it is.
+fn judge(outcome: &mut Outcome) {
+    let value = outcome.value.clone().rounded_up();
+    if outcome.lower_bound.as_ref().is_some_and(|bound| value.minus(bound).rounded_up() <= outcome.tolerance) {
+        outcome.stop = StopReason::Optimal;
+    }
+}

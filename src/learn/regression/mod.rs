@@ -1,0 +1,190 @@
+//! Fitting a polynomial model to p-adic targets.
+
+mod data;
+mod design;
+mod elimination;
+mod fit;
+mod loss;
+mod method;
+mod model;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use data::Data;
+pub use fit::{Fit, Parameter};
+pub use loss::Loss;
+pub use model::Model;
+
+use crate::arith::Rational;
+use crate::error::{Error, Result};
+use crate::field::Qp;
+use crate::objective::{Expression, ExpressionNode};
+use crate::optimise::{Cancellation, Optimiser};
+use crate::space::{Polydisc, PolydiscSpace, Polydiscs};
+use crate::table::Table;
+
+/// Fits a [`Model`] to a [`Table`] by minimising a [`Loss`] over its parameters.
+///
+/// ```
+/// use polydisc::{Model, Qp, Regression, Table};
+///
+/// let table: Table = "x,y\n0,1\n3,2\n6,3\n9,4\n12,50\n".parse()?;
+/// let fit = Regression::new(&Qp::new(3)?, Model::affine("y")).fit(&table)?;
+/// assert!(fit.outcome.is_optimal());
+/// assert_eq!(fit.parameters[0].to_string(), "w_x = 1/3");
+/// assert_eq!(fit.disagreeing, [4]);
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Regression {
+    field: Qp,
+    model: Model,
+    loss: Loss,
+    weights: Option<String>,
+    precision: i64,
+    start: Option<Polydisc>,
+    tolerance: Option<Rational>,
+    seed: u64,
+    evaluations: Option<u64>,
+    time_limit: Option<Duration>,
+    memory: Option<usize>,
+    cancellation: Cancellation,
+    observer: Option<Arc<dyn Fn(u64, Duration) + Send + Sync>>,
+}
+
+impl Regression {
+    /// With the absolute loss, equal weights, 20 digits and the seed 0.
+    pub fn new(field: &Qp, model: Model) -> Self {
+        let (field, precision) = (field.clone(), 20);
+        let (loss, weights, start, tolerance, seed) = Default::default();
+        let (evaluations, time_limit, memory, cancellation, observer) = Default::default();
+        Self { field, model, loss, weights, precision, start, tolerance, seed, evaluations, time_limit, memory, cancellation, observer }
+    }
+
+    /// Sets the loss.
+    #[must_use]
+    pub fn loss(self, loss: Loss) -> Self {
+        Self { loss, ..self }
+    }
+
+    /// Takes each row's weight, a real number of at least 0, from this column.
+    #[must_use]
+    pub fn weights(self, column: &str) -> Self {
+        Self { weights: Some(column.into()), ..self }
+    }
+
+    /// Sets the absolute precision of the search: radii go down to `p^-digits`.
+    #[must_use]
+    pub fn precision(self, digits: i64) -> Self {
+        Self { precision: digits, ..self }
+    }
+
+    /// Keeps the parameters in this polydisc. The default is all of Q_p^n for a model that is affine in them, and
+    /// Z_p^n for any other.
+    #[must_use]
+    pub fn start(self, start: Polydisc) -> Self {
+        Self { start: Some(start), ..self }
+    }
+
+    /// Sets the gap between value and lower bound that counts as optimal. The default is what the precision allows.
+    #[must_use]
+    pub fn tolerance(self, gap: impl Into<Rational>) -> Self {
+        Self { tolerance: Some(gap.into().max(Rational::ZERO)), ..self }
+    }
+
+    /// Seeds the random choices. Equal seeds give equal results, unless a time limit cuts in.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the budget of evaluations. The search for a proof then spends it all before it gives up.
+    #[must_use]
+    pub fn evaluations(self, budget: u64) -> Self {
+        Self { evaluations: Some(budget), ..self }
+    }
+
+    /// Limits the time, preparation included.
+    #[must_use]
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Limits the bytes in the search tree.
+    #[must_use]
+    pub fn memory(self, bytes: usize) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Stops with the best so far when this flag is raised.
+    #[must_use]
+    pub fn cancellation(self, cancellation: &Cancellation) -> Self {
+        Self { cancellation: cancellation.clone(), ..self }
+    }
+
+    /// Calls `observer` often during the work, with the evaluations and the time so far.
+    #[must_use]
+    pub fn observe(self, observer: impl Fn(u64, Duration) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Fits by the default method, which proves its answer where it can, and otherwise stops when the answer has
+    /// long stopped improving.
+    ///
+    /// # Errors
+    /// If the model or a setting does not suit the table, or a cell is bad.
+    pub fn fit(&self, table: &Table) -> Result<Fit> {
+        let started = Instant::now();
+        let data = self.data(table)?;
+        Fit::new(&data, self.minimise(&data, started)?, self.precision)
+    }
+
+    /// Fits by running an optimiser on the [`problem`](Self::problem), with no help from the default method.
+    ///
+    /// # Errors
+    /// As for [`fit`](Self::fit), or if a setting of the optimiser makes no sense.
+    pub fn fit_with(&self, optimiser: impl Optimiser<ExpressionNode>, table: &Table) -> Result<Fit> {
+        let started = Instant::now();
+        let data = self.data(table)?;
+        let (space, objective) = self.problem_of(&data)?;
+        let outcome = self.prepare(optimiser.search(&space, &objective)?, started).run();
+        Fit::new(&data, outcome, self.precision)
+    }
+
+    /// The space of parameters and the loss on it, with one term a row. Where the parameters range over all of
+    /// Q_p^n, the space is a polydisc that is proved to hold an optimum.
+    ///
+    /// # Errors
+    /// As for [`fit`](Self::fit).
+    pub fn problem(&self, table: &Table) -> Result<(Polydiscs, Expression)> {
+        self.problem_of(&self.data(table)?)
+    }
+
+    fn problem_of(&self, data: &Data) -> Result<(Polydiscs, Expression)> {
+        Ok((self.space_around(data, None)?, data.objective(0..data.equations())))
+    }
+
+    fn data(&self, table: &Table) -> Result<Data> {
+        Polydiscs::unit(&self.field, 1).precision(self.precision).validate()?;
+        if self.evaluations == Some(0) {
+            return Err(Error::Invalid("a fit needs at least 1 evaluation".into()));
+        }
+        let model = self.model.resolve(table, self.weights.as_deref())?;
+        if let Some(start) = &self.start {
+            start.check_in(&self.field, model.parameters.len())?;
+        }
+        Data::new(&self.field, model, &self.loss, self.weights.as_deref(), table)
+    }
+}
+
+impl fmt::Debug for Regression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Regression")
+            .field("field", &self.field)
+            .field("model", &self.model)
+            .field("loss", &self.loss)
+            .finish_non_exhaustive()
+    }
+}
