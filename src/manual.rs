@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     curves: "docs/curves.md",
+    fitting: "docs/fitting.md",
     geometry: "docs/geometry.md",
     notation: "docs/notation.md",
     fields: "docs/fields.md",

@@ -4,9 +4,11 @@ mod hierarchy;
 mod approximator;
 mod inputs;
 mod predictor;
+mod regression;
 mod robust;
 
 pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use approximator::Approximator;
 pub use inputs::Inputs;
 pub use predictor::{Predictions, Predictor, Rule, Score};
+pub use regression::{Fit, Loss, Model, Parameter, Regression};

@@ -10,8 +10,10 @@ use rand::SeedableRng;
 
 use super::{Context, Optimiser, Outcome, StopReason};
 use crate::arith::Random;
-use crate::objective::{Deadline, Estimate, Node, Objective, Value};
-use crate::space::PolydiscSpace;
+use crate::error::Error;
+use crate::field::LocalField;
+use crate::objective::{Deadline, Estimate, ExpressionNode, Node, Objective, Value};
+use crate::space::{Polydisc, PolydiscSpace};
 
 const DEFAULT_EVALUATIONS: u64 = 1_000_000;
 const DEFAULT_MEMORY: usize = 128 << 20;
@@ -235,6 +237,17 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         self.finish()
     }
 
+    /// Steps until the search stops, or has gone `patience` evaluations without an improvement.
+    pub(crate) fn run_patiently(mut self, patience: u64) -> Outcome<N::Polydisc, N::Error> {
+        while self.step().is_continue() {
+            let improved = self.context.history.last().map_or(0, |last| last.evaluations);
+            if self.context.evaluations - improved > patience {
+                self.stop = Some(StopReason::Converged);
+            }
+        }
+        self.finish()
+    }
+
     /// Ends the search where it stands.
     pub fn finish(self) -> Outcome<N::Polydisc, N::Error> {
         let (lower_bound, context) = (self.progress().lower_bound(), self.context);
@@ -257,6 +270,24 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
             history: context.history,
             failure: context.failure,
         }
+    }
+}
+
+impl<K: LocalField, M> Search<'_, ExpressionNode<K>, M> {
+    /// Offers a polydisc that is thought to be good, so that the search has less to rule out. It counts as one
+    /// evaluation.
+    ///
+    /// # Errors
+    /// If it is not inside the start, or the objective has no value there.
+    pub fn guess(mut self, polydisc: &Polydisc<K>) -> Result<Self, Error> {
+        let root = self.context.root();
+        if !root.polydisc().contains(polydisc) {
+            return Err(Error::Invalid(format!("the guess {polydisc} is not inside the start")));
+        }
+        let node = root.evaluate(polydisc.clone())?;
+        self.context.budget = self.evaluations.unwrap_or(u64::MAX);
+        self.stop = self.context.offer(Ok(node)).break_value();
+        Ok(self)
     }
 }
 

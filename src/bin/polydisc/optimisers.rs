@@ -38,6 +38,10 @@ impl Choice {
         })
     }
 
+    pub fn is_default(&self) -> bool {
+        self.optimiser.eq_ignore_ascii_case(Self::DEFAULT) && self.options.is_empty()
+    }
+
     pub fn options_from_json(fields: &mut Fields) -> Result<Vec<(String, Value)>> {
         Ok(fields.optional::<Map<_, _>>("options")?.into_iter().flatten().collect())
     }

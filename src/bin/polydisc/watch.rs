@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use polydisc::{Cancellation, LocalField, Node, Optimiser, Progress, Search, Solver};
+use polydisc::{Cancellation, LocalField, Node, Optimiser, Progress, Regression, Search, Solver};
 
 use crate::task::Settings;
 
@@ -68,14 +68,36 @@ pub fn solve<K: LocalField, T>(field: &K, settings: &Settings, work: impl FnOnce
     if let Some(seconds) = settings.time_limit {
         solver = solver.time_limit(duration(seconds));
     }
-    if let Some(bar) = Bar::new(settings).map(Mutex::new) {
-        solver = solver.observe(move |count, elapsed| {
-            if let Ok(mut bar) = bar.try_lock() {
-                bar.draw(elapsed, count, String::new);
-            }
-        });
+    if let Some(observer) = counter(settings) {
+        solver = solver.observe(observer);
     }
     interruptible(|| work(solver))
+}
+
+/// Does some work with a regression that has the precision, seed and budgets of `settings`.
+pub fn fit<T>(regression: Regression, settings: &Settings, work: impl FnOnce(Regression) -> T) -> T {
+    let mut regression =
+        regression.precision(settings.precision).seed(settings.seed).cancellation(&CANCELLATION);
+    if let Some(budget) = settings.evaluations {
+        regression = regression.evaluations(budget);
+    }
+    if let Some(seconds) = settings.time_limit {
+        regression = regression.time_limit(duration(seconds));
+    }
+    if let Some(observer) = counter(settings) {
+        regression = regression.observe(observer);
+    }
+    interruptible(|| work(regression))
+}
+
+/// An observer that draws the count of evaluations, if there is a terminal.
+fn counter(settings: &Settings) -> Option<impl Fn(u64, Duration) + use<>> {
+    let bar = Mutex::new(Bar::new(settings)?);
+    Some(move |count, elapsed| {
+        if let Ok(mut bar) = bar.try_lock() {
+            bar.draw(elapsed, count, String::new);
+        }
+    })
 }
 
 fn duration(seconds: f64) -> Duration {

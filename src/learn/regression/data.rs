@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::Loss;
-use super::design::Design;
 use super::model::Resolved;
 use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Limit, Result};
 use crate::field::Qp;
+use crate::learn::robust::{self, Design};
 use crate::objective::{Expression, Value};
 use crate::polynomial::{Monomial, Polynomial, Sparse};
 use crate::table::{Numbers, Table};
@@ -27,13 +27,20 @@ pub(super) struct Data {
 }
 
 impl Data {
-    pub fn new(field: &Qp, model: Resolved, loss: &Loss, weights: Option<&str>, table: &Table) -> Result<Self> {
+    pub fn new(
+        field: &Qp,
+        model: Resolved,
+        loss: &Loss,
+        weights: Option<&str>,
+        table: &Table,
+    ) -> Result<Self> {
         loss.validate()?;
         let (rows, weights) = weighted_rows(table, weights)?;
         let kept = |numbers| if rows.len() == table.rows() { numbers } else { select(&numbers, &rows) };
         let terms = || model.outputs.iter().flat_map(|output| &output.1);
         let higher: BTreeSet<_> = terms().map(|term| term.0.clone()).filter(|m| m.degree() > 1).collect();
-        let monomials: Vec<_> = (0..model.parameters.len()).map(|i| Monomial::power(i, 1)).chain(higher).collect();
+        let monomials: Vec<_> =
+            (0..model.parameters.len()).map(|i| Monomial::power(i, 1)).chain(higher).collect();
         CELLS.check(rows.len().saturating_mul(model.outputs.len() * monomials.len()))?;
 
         let needed: BTreeSet<_> = terms().flat_map(|term| term.1.variables()).collect();
@@ -80,19 +87,15 @@ impl Data {
         self.rows[equation % self.rows.len()]
     }
 
-    pub fn weight(&self, equation: usize) -> Rational {
-        self.design.weights.as_ref().map_or(Rational::ONE, |weights| weights.get(equation))
-    }
-
     /// The order of each residual at a point.
     pub fn orders(&self, point: &[Rational]) -> Vec<Option<i64>> {
         let values: Vec<_> = self.features().map(|feature| feature.evaluate(&Rationals, point)).collect();
-        self.design.orders(&self.field, &values, true)
+        robust::orders(&self.field, &self.design, &values)
     }
 
     /// The loss at a point.
     pub fn value(&self, point: &[Rational]) -> Value {
-        self.loss.value(&self.field, &self.orders(point), self.design.weights.as_ref())
+        self.loss.value(&self.field, &self.design, &self.orders(point))
     }
 
     /// How each monomial changes with each parameter, at a point.
@@ -108,9 +111,14 @@ impl Data {
     /// The loss of some equations, as an expression in the parameters.
     pub fn objective(&self, equations: impl Iterator<Item = usize>) -> Expression {
         self.loss.expression(equations.map(|at| {
-            let terms = self.monomials.iter().cloned().zip(self.design.columns.iter().map(|column| column.get(at)));
-            let residual = Sparse::new(&Rationals, terms.chain([(Monomial::default(), -self.design.target.get(at))]));
-            (Expression::norm(Polynomial::new(self.model.parameters.clone(), residual)), self.weight(at))
+            let terms =
+                self.monomials.iter().cloned().zip(self.design.columns.iter().map(|column| column.get(at)));
+            let residual =
+                Sparse::new(&Rationals, terms.chain([(Monomial::default(), -self.design.target.get(at))]));
+            (
+                Expression::norm(Polynomial::new(self.model.parameters.clone(), residual)),
+                self.design.weight(at),
+            )
         }))
     }
 }

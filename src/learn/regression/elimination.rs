@@ -3,11 +3,11 @@
 //! It keeps one exact direction in parameter space for each pivot, and passes over the rows once for each, so it
 //! is linear in the rows.
 
-use std::collections::BTreeMap;
-
 use super::data::Data;
+use super::loss::largest;
 use crate::arith::Rational;
 use crate::field::LocalField;
+use crate::learn::robust::combination_orders;
 
 /// The result of eliminating the columns of a design, or some combinations of them.
 pub(super) struct Elimination {
@@ -34,12 +34,15 @@ impl Elimination {
             let ((direction, order), later) = directions[k..].split_first_mut().expect("k is below n");
             let combination = slopes.map_or_else(
                 || direction.clone(),
-                |slopes| (0..design.columns.len()).map(|c| dot(slopes.iter().map(|s| &s[c]), direction)).collect(),
+                |slopes| {
+                    (0..design.columns.len()).map(|c| dot(slopes.iter().map(|s| &s[c]), direction)).collect()
+                },
             );
-            let orders = design.orders(&data.field, &combination, false);
+            let orders = combination_orders(&data.field, design, &combination, 0);
             let Some(at) = pivot(&orders) else { continue };
             let row: Vec<_> = design.columns.iter().map(|column| column.get(at)).collect();
-            let row = slopes.map_or(row.clone(), |slopes| slopes.iter().map(|slope| dot(slope, &row)).collect());
+            let row =
+                slopes.map_or(row.clone(), |slopes| slopes.iter().map(|slope| dot(slope, &row)).collect());
             let size = dot(&row, direction);
             let clear = |vector: &mut [Rational], excess: Rational| {
                 let step = excess / &size;
@@ -59,17 +62,7 @@ impl Elimination {
     /// For an affine model, the point where the largest weighted residual is least. The residual there vanishes on
     /// every pivot row, and each move is largest on one of those, so no move lowers its norm.
     pub fn minimax(data: &Data) -> Self {
-        Self::new(data, None, |orders| {
-            let mut heaviest = BTreeMap::<i64, (Rational, usize)>::new();
-            for (at, order) in orders.iter().enumerate() {
-                let Some(entry) = order.map(|order| heaviest.entry(order).or_default()) else { continue };
-                if data.weight(at) > entry.0 {
-                    *entry = (data.weight(at), at);
-                }
-            }
-            let size = |(order, (weight, at)): (i64, (Rational, _))| (weight * data.field.prime().rational_power(-order), at);
-            heaviest.into_iter().map(size).max().map(|largest| largest.1)
-        })
+        Self::new(data, None, |orders| Some(largest(&data.field, &data.design, orders)?.1))
     }
 
     /// Pivots on the largest entry among some rows, which makes the directions orthogonal on them.
@@ -85,7 +78,9 @@ impl Elimination {
     pub fn digits(&self, data: &Data, level: i64) -> Vec<Option<i64>> {
         let kept = |i: usize| {
             let moves = self.directions.iter();
-            moves.filter_map(|(direction, order)| Some(level - (*order)? + data.field.order(&direction[i])?)).min()
+            moves
+                .filter_map(|(direction, order)| Some(level - (*order)? + data.field.order(&direction[i])?))
+                .min()
         };
         (0..self.point.len()).map(kept).collect()
     }

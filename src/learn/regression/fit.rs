@@ -1,10 +1,10 @@
 //! What a fit says about its parameters and rows.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::data::Data;
 use super::elimination::Elimination;
-use super::loss::tally;
 use crate::arith::{Rational, Ring, matrix};
 use crate::error::Result;
 use crate::field::{LocalField, Padic, Valuation};
@@ -60,7 +60,12 @@ impl Fit {
         } else {
             let slopes = (!data.is_affine()).then(|| data.slopes(&point));
             let basis = Elimination::orthogonal(data, slopes.as_deref(), agrees);
-            basis.digits(data, 0).into_iter().enumerate().map(|(i, gain)| (gain, !basis.is_loose(i))).collect()
+            basis
+                .digits(data, 0)
+                .into_iter()
+                .enumerate()
+                .map(|(i, gain)| (gain, !basis.is_loose(i)))
+                .collect()
         };
         let parameter = |((name, x), (gain, determined)): ((&String, &Rational), (Option<i64>, bool))| {
             let value = match level.zip(gain) {
@@ -69,9 +74,11 @@ impl Fit {
             };
             Ok(Parameter { name: name.clone(), value, determined })
         };
-        let parameters: Vec<_> = data.model.parameters.iter().zip(&point).zip(shape).map(parameter).collect::<Result<_>>()?;
+        let parameters: Vec<_> =
+            data.model.parameters.iter().zip(&point).zip(shape).map(parameter).collect::<Result<_>>()?;
 
-        let mut disagreeing: Vec<_> = (0..orders.len()).filter(|&at| !agrees(at)).map(|at| data.row(at)).collect();
+        let mut disagreeing: Vec<_> =
+            (0..orders.len()).filter(|&at| !agrees(at)).map(|at| data.row(at)).collect();
         disagreeing.sort_unstable();
         disagreeing.dedup();
         let predictor = predictor(data, &parameters)?;
@@ -82,7 +89,8 @@ impl Fit {
 /// The order from which residuals count as agreeing, or `None` if only zero does. It is the one that saves most in
 /// writing the targets down: the digits that the model gives, less the cost of saying on which rows.
 fn agreement(data: &Data, orders: &[Option<i64>], precision: i64) -> Option<i64> {
-    let counts = tally(orders.iter().flatten().copied());
+    let mut counts = BTreeMap::<i64, usize>::new();
+    orders.iter().flatten().for_each(|&order| *counts.entry(order).or_default() += 1);
     let worst = *counts.keys().next()?;
     let targets = (0..orders.len()).filter_map(|at| data.field.order(&data.design.target.get(at)));
     let base = targets.fold(worst, i64::min);
@@ -111,7 +119,8 @@ fn has_unit_minor(data: &Data, among: impl Fn(usize) -> bool) -> bool {
     });
     words.collect::<Option<Vec<_>>>().zip(data.field.word()).is_some_and(|(columns, ring)| {
         let row = |at: usize| columns.iter().map(|column| ring.integer(column[at])).collect::<Vec<_>>();
-        matrix::independent_rows(ring, (0..data.equations()).filter(|&at| among(at)).map(row)).len() == columns.len()
+        matrix::independent_rows(ring, (0..data.equations()).filter(|&at| among(at)).map(row)).len()
+            == columns.len()
     })
 }
 
@@ -121,7 +130,8 @@ fn predictor(data: &Data, parameters: &[Parameter]) -> Result<Predictor> {
         monomial.factors().map(|(i, k)| Polynomial::from(&parameters[i].value).pow(k)).product()
     };
     let rules = data.model.outputs.iter().map(|(target, terms)| {
-        let terms = terms.iter().map(|(m, f)| coefficient(m) * Polynomial::new(inputs.names.clone(), f.clone()));
+        let terms =
+            terms.iter().map(|(m, f)| coefficient(m) * Polynomial::new(inputs.names.clone(), f.clone()));
         (target, Rule::Padic(terms.sum()))
     });
     Predictor::new(&data.field, inputs.clone(), rules)

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use crate::arith::Rational;
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Qp};
+use crate::learn::robust::Design;
 use crate::objective::{Expression, Fold, Real, Value};
-use crate::table::Numbers;
 
 const POWER: Limit = Limit { what: "the power of a loss", most: 1000 };
 
@@ -62,33 +62,30 @@ impl Loss {
     }
 
     /// The loss, from the order of each residual.
-    pub(super) fn value(&self, field: &Qp, orders: &[Option<i64>], weights: Option<&Numbers>) -> Value {
-        let totals: Vec<(i64, Rational)> = match weights {
-            None if *self == Self::Max => orders.iter().flatten().min().map(|&v| (v, 1.into())).into_iter().collect(),
-            None => tally(orders.iter().flatten().copied()).into_iter().map(|(v, n)| (v, n.into())).collect(),
-            Some(weights) => {
-                let mut totals = BTreeMap::<i64, Rational>::new();
-                for (row, order) in orders.iter().enumerate() {
-                    let Some(total) = order.map(|v| totals.entry(v).or_default()) else { continue };
-                    let weight = weights.get(row);
-                    *total = if *self == Self::Max { weight.max(total.clone()) } else { weight + &*total };
-                }
-                totals.into_iter().collect()
-            }
-        };
-        let fold = if *self == Self::Max { Fold::Max } else { Fold::Sum };
-        totals.into_iter().fold(Value::from(0), |loss, (order, weight)| {
+    pub(super) fn value(&self, field: &Qp, design: &Design, orders: &[Option<i64>]) -> Value {
+        if *self == Self::Max {
+            return largest(field, design, orders).unwrap_or_default().0.into();
+        }
+        design.tally(orders).into_iter().fold(Value::from(0), |loss, (order, weight)| {
             let size = Value::from(field.prime().rational_power(-order)).pow(&self.exponent());
-            loss.fold(fold, &size.fold(Fold::Product, &weight.into()))
+            loss.fold(Fold::Sum, &size.fold(Fold::Product, &weight.into()))
         })
     }
 }
 
-/// How often each order occurs.
-pub(super) fn tally(orders: impl Iterator<Item = i64>) -> BTreeMap<i64, usize> {
-    let mut counts = BTreeMap::new();
-    orders.for_each(|order| *counts.entry(order).or_default() += 1);
-    counts
+/// The largest weighted norm among numbers of these orders, and its row. `None` if they are all zero.
+pub(super) fn largest(field: &Qp, design: &Design, orders: &[Option<i64>]) -> Option<(Rational, usize)> {
+    let mut heaviest = BTreeMap::<i64, (Rational, usize)>::new();
+    for (row, order) in orders.iter().enumerate() {
+        let Some(entry) = order.map(|order| heaviest.entry(order).or_default()) else { continue };
+        if design.weight(row) > entry.0 {
+            *entry = (design.weight(row), row);
+        }
+    }
+    heaviest
+        .into_iter()
+        .map(|(order, (weight, row))| (weight * field.prime().rational_power(-order), row))
+        .max()
 }
 
 /// `absolute`, `squared`, `max`, or a power such as `3` or `1/2`.
@@ -101,7 +98,9 @@ impl FromStr for Loss {
             "squared" => Ok(Self::Squared),
             "max" => Ok(Self::Max),
             power => power.parse().map(Self::Power).map_err(|_| {
-                Error::Invalid(format!("unknown loss `{text}`; choose absolute, squared, max or a power such as 3"))
+                Error::Invalid(format!(
+                    "unknown loss `{text}`; choose absolute, squared, max or a power such as 3"
+                ))
             }),
         }
     }

@@ -8,12 +8,15 @@ use super::{Loss, Regression};
 use crate::arith::Rational;
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
+use crate::learn::robust;
 use crate::objective::{ExpressionNode, Value};
 use crate::optimise::{BranchAndBound, Improvement, Optimiser, Outcome, Search, StopReason};
 use crate::space::{Polydisc, Polydiscs};
 
 /// The most rows times terms that are put into one expression.
 const SEARCHED_CELLS: usize = 1 << 16;
+/// Up to this many, the search finds its own way sooner than it can be shown one.
+const TINY_CELLS: usize = 1 << 7;
 /// A proof for an affine model takes time exponential in its parameters, so past this many none is tried.
 const PROVED_PARAMETERS: usize = 10;
 /// The evaluations times cells that may pass without an improvement.
@@ -21,7 +24,7 @@ const PATIENCE: u64 = 1 << 26;
 
 impl Regression {
     pub(super) fn minimise(&self, data: &Data, started: Instant) -> Result<Outcome> {
-        let mut outcome = self.incumbent(data, started)?;
+        let mut outcome = self.incumbent(data, started);
         let is_inside = self.start.as_ref().is_none_or(|start| start.contains(&outcome.best));
         let is_small = data.dimension() <= PROVED_PARAMETERS && stride(data) == 1;
         let is_settled = outcome.stop != StopReason::Converged || !is_small && self.evaluations.is_none();
@@ -34,11 +37,14 @@ impl Regression {
     }
 
     /// A good point in all of Q_p^n if the model is affine, and else the origin.
-    fn incumbent(&self, data: &Data, started: Instant) -> Result<Outcome> {
+    fn incumbent(&self, data: &Data, started: Instant) -> Outcome {
         let is_minimax = data.is_affine() && self.loss == Loss::Max;
         let point = match data.is_affine() {
             false => vec![Rational::ZERO; data.dimension()],
-            true => Elimination::minimax(data).point,
+            true if is_minimax || data.equations() * data.dimension() <= TINY_CELLS => {
+                Elimination::minimax(data).point
+            }
+            true => self.decode(data, started),
         };
         let value = data.value(&point);
         let lower_bound = if is_minimax { value.clone() } else { 0.into() };
@@ -56,12 +62,24 @@ impl Regression {
             failure: None,
         };
         judge(&mut outcome);
-        Ok(outcome)
+        outcome
+    }
+
+    fn decode(&self, data: &Data, started: Instant) -> Vec<Rational> {
+        let settings = robust::Settings {
+            seed: self.seed,
+            power: self.loss.exponent().to_f64(),
+            precision: self.precision.try_into().unwrap_or(u32::MAX),
+            keep_going: &|| self.interruption(started).is_none(),
+            progress: &|_| self.observer.iter().for_each(|observer| observer(1, started.elapsed())),
+        };
+        robust::solve(&data.field, &data.design, &settings)
     }
 
     fn interruption(&self, started: Instant) -> Option<StopReason> {
         let is_late = self.time_limit.is_some_and(|limit| started.elapsed() >= limit);
-        (self.cancellation.is_cancelled().then_some(StopReason::Cancelled)).or(is_late.then_some(StopReason::Time))
+        (self.cancellation.is_cancelled().then_some(StopReason::Cancelled))
+            .or(is_late.then_some(StopReason::Time))
     }
 
     /// Branch and bound. On a long table it sees only some rows, whose loss is a lower bound for that of all.
@@ -79,7 +97,8 @@ impl Regression {
         if stride(data) > 1 {
             let point = outcome.best.centre();
             (outcome.value, outcome.best) = (data.value(&point), Polydisc::point(&data.field, point));
-            outcome.history = vec![Improvement { evaluations: outcome.evaluations, value: outcome.value.estimate() }];
+            outcome.history =
+                vec![Improvement { evaluations: outcome.evaluations, value: outcome.value.estimate() }];
             if outcome.is_optimal() {
                 outcome.stop = StopReason::Converged;
             }
@@ -124,12 +143,15 @@ impl Regression {
             None if !data.is_affine() => Polydisc::unit(&data.field, data.dimension()),
             None => {
                 let centre = guess.map_or_else(|| vec![Rational::ZERO; data.dimension()], Polydisc::centre);
-                let lightest = (0..data.equations()).map(|at| data.weight(at)).min().unwrap_or(Rational::ONE);
+                let lightest =
+                    (0..data.equations()).map(|at| data.design.weight(at)).min().unwrap_or(Rational::ONE);
                 let ratio = data.value(&centre).estimate().log10() - Value::from(lightest).estimate().log10();
                 let per_digit = self.loss.exponent().to_f64() * data.field.prime().log2() * 2f64.log10();
                 let level = (-ratio / per_digit - 1e-3).ceil().clamp(-1e15, 1e15) as i64;
                 let digits = Elimination::orthogonal(data, None, |_| true).digits(data, level);
-                let digits = digits.into_iter().map(|kept| Valuation::of_order(kept.map(|n| n.min(self.precision)), 1));
+                let digits = digits
+                    .into_iter()
+                    .map(|kept| Valuation::of_order(kept.map(|n| n.min(self.precision)), 1));
                 Polydisc::new(&data.field, centre, digits)?
             }
         };
@@ -160,9 +182,13 @@ impl Regression {
         for point in points {
             let (value, point) = (data.value(&point), Polydisc::point(field, point));
             let unit = (!data.is_affine()).then(|| Polydisc::unit(field, data.dimension()));
-            if value <= outcome.value && self.start.as_ref().or(unit.as_ref()).is_none_or(|start| start.contains(&point)) {
+            if value <= outcome.value
+                && self.start.as_ref().or(unit.as_ref()).is_none_or(|start| start.contains(&point))
+            {
                 if value < outcome.value {
-                    outcome.history.push(Improvement { evaluations: outcome.evaluations, value: value.estimate() });
+                    outcome
+                        .history
+                        .push(Improvement { evaluations: outcome.evaluations, value: value.estimate() });
                 }
                 (outcome.best, outcome.value) = (point, value);
             }
@@ -180,7 +206,8 @@ fn stride(data: &Data) -> usize {
 /// Calls an outcome optimal if its bound shows that it is.
 fn judge(outcome: &mut Outcome) {
     let value = outcome.value.clone().rounded_up();
-    if outcome.lower_bound.as_ref().is_some_and(|bound| value.minus(bound).rounded_up() <= outcome.tolerance) {
+    if outcome.lower_bound.as_ref().is_some_and(|bound| value.minus(bound).rounded_up() <= outcome.tolerance)
+    {
         outcome.stop = StopReason::Optimal;
     }
 }

@@ -1,7 +1,6 @@
 //! Fitting a polynomial model to p-adic targets.
 
 mod data;
-mod design;
 mod elimination;
 mod fit;
 mod loss;
@@ -60,7 +59,21 @@ impl Regression {
         let (field, precision) = (field.clone(), 20);
         let (loss, weights, start, tolerance, seed) = Default::default();
         let (evaluations, time_limit, memory, cancellation, observer) = Default::default();
-        Self { field, model, loss, weights, precision, start, tolerance, seed, evaluations, time_limit, memory, cancellation, observer }
+        Self {
+            field,
+            model,
+            loss,
+            weights,
+            precision,
+            start,
+            tolerance,
+            seed,
+            evaluations,
+            time_limit,
+            memory,
+            cancellation,
+            observer,
+        }
     }
 
     /// Sets the loss.

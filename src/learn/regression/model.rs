@@ -133,7 +133,13 @@ impl Model {
         }
     }
 
-    fn split(&self, formula: &Polynomial, table: &Table, inputs: &Inputs, parameters: &mut Vec<String>) -> Result<Terms> {
+    fn split(
+        &self,
+        formula: &Polynomial,
+        table: &Table,
+        inputs: &Inputs,
+        parameters: &mut Vec<String>,
+    ) -> Result<Terms> {
         if !formula.is_exact() {
             return Err(Error::Invalid("a model's coefficients must be exact, with no O(p^n)".into()));
         }
@@ -150,7 +156,9 @@ impl Model {
             roles.push(match input(name).filter(|_| !is_listed) {
                 Some(place) => (false, place),
                 None if !is_listed && table.columns().iter().any(|column| column.name() == name) => {
-                    return Err(Error::Invalid(format!("the model uses `{name}`, a column that is not an input")));
+                    return Err(Error::Invalid(format!(
+                        "the model uses `{name}`, a column that is not an input"
+                    )));
                 }
                 None => (true, self.place(name, parameters)?),
             });
@@ -166,23 +174,33 @@ impl Model {
         Ok(terms.into_iter().map(|(monomial, terms)| (monomial, Sparse::new(&Rationals, terms))).collect())
     }
 
-    fn generate(&self, degree: u32, prefix: &str, inputs: &Inputs, parameters: &mut Vec<String>) -> Result<Terms> {
+    fn generate(
+        &self,
+        degree: u32,
+        prefix: &str,
+        inputs: &Inputs,
+        parameters: &mut Vec<String>,
+    ) -> Result<Terms> {
         let (mut monomials, mut next) = (vec![Monomial::default()], 0);
-        while let Some(monomial) = monomials.get(next).filter(|monomial| monomial.degree() < degree).cloned() {
+        while let Some(monomial) = monomials.get(next).filter(|monomial| monomial.degree() < degree).cloned()
+        {
             let last = monomial.factors().map(|factor| factor.0).max().unwrap_or(0);
-            monomials.extend((last..inputs.variables().len()).map(|i| monomial.times(&Monomial::power(i, 1))));
+            monomials
+                .extend((last..inputs.variables().len()).map(|i| monomial.times(&Monomial::power(i, 1))));
             PARAMETERS.check(monomials.len())?;
             next += 1;
         }
         monomials.rotate_left(1);
-        let features: Vec<_> = monomials.into_iter().map(|m| Sparse::new(&Rationals, [(m, Rational::ONE)])).collect();
+        let features: Vec<_> =
+            monomials.into_iter().map(|m| Sparse::new(&Rationals, [(m, Rational::ONE)])).collect();
         let label = |feature: &Sparse<Rational>| match feature.degree() {
             0 => format!("{prefix} b"),
             _ => format!("{prefix} w {}", Polynomial::new(inputs.names.clone(), feature.clone())),
         };
         let taken = if self.parameters.is_some() { Vec::new() } else { parameters.clone() };
         let names = Inputs::new(taken.iter().cloned().chain(features.iter().map(label)));
-        let term = |(name, feature): (&String, _)| Ok((Monomial::power(self.place(name, parameters)?, 1), feature));
+        let term =
+            |(name, feature): (&String, _)| Ok((Monomial::power(self.place(name, parameters)?, 1), feature));
         names.variables()[taken.len()..].iter().zip(features).map(term).collect()
     }
 }

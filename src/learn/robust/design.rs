@@ -57,9 +57,14 @@ pub(super) fn clear_denominators(numbers: &[Rational]) -> (Rational, Vec<Rationa
 
 /// The exact order of each row's residual at `point`, or `None` where it is zero.
 pub fn orders(field: &Qp, design: &Design, point: &[Rational]) -> Vec<Option<i64>> {
+    combination_orders(field, design, point, 1)
+}
+
+/// As [`orders`], with the target multiplied by `scale`. With 0, they say how far a direction moves each residual.
+pub fn combination_orders(field: &Qp, design: &Design, point: &[Rational], scale: i64) -> Vec<Option<i64>> {
     let (common, mut factors) = clear_denominators(point);
     let shift = field.order(&common).unwrap_or(0);
-    factors.push(-common);
+    factors.push(-common * scale);
     let terms = || design.augmented().zip(&factors);
     let word = field.word().map(|ring| (ring, factors.iter().map(|c| ring.integral(c)).collect::<Vec<_>>()));
 

@@ -15,7 +15,7 @@ mod walk;
 #[cfg(test)]
 mod tests;
 
-pub use design::{Design, orders};
+pub use design::{Design, combination_orders, orders};
 
 use rand::SeedableRng;
 

@@ -148,12 +148,17 @@ impl Answer for Fitted {
     fn text(&self) -> String {
         let fit = &self.fit;
         let label = |i| if i == 0 { "parameters" } else { "" };
-        let mut lines: Vec<_> = fit.parameters.iter().enumerate().map(|(i, x)| format!("{:13}{x}", label(i))).collect();
+        let mut lines: Vec<_> =
+            fit.parameters.iter().enumerate().map(|(i, x)| format!("{:13}{x}", label(i))).collect();
         let how = match fit.agreement.to_i64() {
             Some(digits) => format!("to O({}^{digits})", fit.predictor.field().p()),
             None => "exactly".into(),
         };
-        lines.push(format!("rows         {} of {} disagree; the others agree {how}", self.lines.len(), self.rows));
+        lines.push(format!(
+            "rows         {} of {} disagree; the others agree {how}",
+            self.lines.len(),
+            self.rows
+        ));
         if !self.lines.is_empty() {
             let listed: Vec<_> = self.lines.iter().take(LISTED_ROWS).map(usize::to_string).collect();
             let more = if self.lines.len() > LISTED_ROWS { ", … (--json lists them all)" } else { "" };

@@ -2,7 +2,8 @@
 
 use clap::{Args, ValueEnum};
 use polydisc::{
-    Expression, LocalField, Optimiser, Outcome, Polydisc, Polydiscs, Rational, Regions, StopReason,
+    Expression, Fit, LocalField, Optimiser, Outcome, Polydisc, PolydiscSpace, Polydiscs, Qp, Rational,
+    Regions, Regression, StopReason, Table,
 };
 use serde_json::{Value, json};
 
@@ -69,7 +70,7 @@ impl Task for Minimise {
 }
 
 impl Method {
-    fn from_json(fields: &mut Fields) -> Result<Self> {
+    pub fn from_json(fields: &mut Fields) -> Result<Self> {
         let text = |gap: Value| gap.as_str().map_or_else(|| gap.to_string(), str::to_owned);
         Ok(Self {
             choice: Choice::from_json(fields)?,
@@ -81,6 +82,46 @@ impl Method {
             memory: fields.optional("memory")?,
             history: fields.optional("history")?.unwrap_or(false),
         })
+    }
+
+    fn tolerance(&self) -> Result<Option<Rational>> {
+        let Some(text) = &self.tolerance else { return Ok(None) };
+        let gap: Rational = text.parse().map_err(|error| format!("in the tolerance: {error}"))?;
+        if gap.is_negative() {
+            return Err(format!("the tolerance must be at least 0, not {gap}").into());
+        }
+        Ok(Some(gap))
+    }
+
+    fn memory(&self) -> Option<usize> {
+        self.memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20))
+    }
+
+    /// Minimises a loss. It rises with every norm, so real radii could not lower it.
+    pub fn fit(
+        &self,
+        mut regression: Regression,
+        table: &Table,
+        settings: &Settings,
+    ) -> Result<(Fit, Minimum<Qp>)> {
+        if let Some(gap) = self.tolerance()? {
+            regression = regression.tolerance(gap);
+        }
+        if let Some(bytes) = self.memory() {
+            regression = regression.memory(bytes);
+        }
+        let optimiser = (!self.choice.is_default()).then(|| self.choice.build()).transpose()?;
+        let (fit, problem) = watch::fit(regression, settings, |regression| {
+            let fit = optimiser.map_or_else(|| regression.fit(table), |it| regression.fit_with(it, table))?;
+            Result::Ok((fit, self.regions.map(|_| regression.problem(table)).transpose()?))
+        })?;
+        let regions = match problem {
+            Some((space, objective)) => self.minimise(&objective, space.start(), settings)?.1,
+            None => None,
+        };
+        let variables = fit.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        let minimum = Minimum { variables, outcome: fit.outcome.clone(), regions, history: self.history };
+        Ok((fit, minimum))
     }
 
     fn minimise<K: LocalField>(
@@ -95,15 +136,11 @@ impl Method {
         let space = Polydiscs::inside(start).precision(settings.precision);
         let space = if self.radii == Radii::Real { space.real_radii() } else { space };
         let mut search = self.choice.build()?.search(&space, objective)?;
-        if let Some(text) = &self.tolerance {
-            let gap: Rational = text.parse().map_err(|error| format!("in the tolerance: {error}"))?;
-            if gap.is_negative() {
-                return Err(format!("the tolerance must be at least 0, not {gap}").into());
-            }
+        if let Some(gap) = self.tolerance()? {
             search = search.tolerance(gap);
         }
-        if let Some(mebibytes) = self.memory {
-            search = search.memory(mebibytes.saturating_mul(1 << 20));
+        if let Some(bytes) = self.memory() {
+            search = search.memory(bytes);
         }
         let (outcome, regions) = watch::run(search, settings, |search| match self.regions {
             Some(most) => {
@@ -122,7 +159,7 @@ impl Method {
     }
 }
 
-struct Minimum<K: LocalField> {
+pub struct Minimum<K: LocalField> {
     variables: Vec<String>,
     outcome: Outcome<Polydisc<K>>,
     regions: Option<Regions<K>>,
@@ -160,13 +197,19 @@ impl<K: LocalField> Answer for Minimum<K> {
     }
 
     fn text(&self) -> String {
+        format!("best         {}\n{}", named(&self.variables, &self.outcome.best), self.summary())
+    }
+}
+
+impl<K: LocalField> Minimum<K> {
+    /// The answer for people, but for the best polydisc.
+    pub fn summary(&self) -> String {
         let outcome = &self.outcome;
         let status = match outcome.stop {
             StopReason::Optimal => format!("optimal, to within {}", real_text(&outcome.tolerance)),
             stop => format!("{stop}, and not proved optimal"),
         };
         let mut lines = vec![
-            format!("best         {}", named(&self.variables, &outcome.best)),
             format!("value        {}", real_text(&outcome.value)),
             format!("lower bound  {}", outcome.lower_bound.as_ref().map_or("none known".into(), real_text)),
             format!("status       {status}"),

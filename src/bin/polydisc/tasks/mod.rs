@@ -2,6 +2,7 @@
 
 mod encode;
 mod everywhere;
+mod fit;
 mod minimise;
 mod norm;
 mod plot;
@@ -29,6 +30,8 @@ pub enum Command {
     Soluble(Invocation<soluble::Soluble>),
     /// Give the nodes of a hierarchy p-adic codes, or decode numbers to names
     Encode(encode::Encode),
+    /// Fit a model to a table
+    Fit(Invocation<fit::FitModel>),
     /// Draw an objective or a search as SVG
     Plot(Invocation<plot::Plot>),
 }
@@ -38,6 +41,7 @@ impl Command {
         match self {
             Self::Encode(task) => task.run(),
             Self::Norm(task) => task.run(),
+            Self::Fit(task) => task.run(),
             Self::Minimise(task) => task.run(),
             Self::Plot(task) => task.run(),
             Self::Roots(task) => task.run(),
@@ -51,11 +55,12 @@ pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
     match fields.required::<String>("task")?.as_str() {
         "norm" => task::answer::<norm::Norm>(fields),
         "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),
+        "fit" => task::answer::<fit::FitModel>(fields),
         "plot" => task::answer::<plot::Plot>(fields),
         "roots" => task::answer::<roots::FindRoots>(fields),
         "soluble" => task::answer::<soluble::Soluble>(fields),
         other => {
-            Err(format!("unknown task `{other}`; the tasks are norm, minimise, plot, roots and soluble")
+            Err(format!("unknown task `{other}`; the tasks are norm, minimise, fit, plot, roots and soluble")
                 .into())
         }
     }
