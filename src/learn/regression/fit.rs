@@ -44,7 +44,13 @@ pub struct Parameter {
 impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let note = if self.determined { "" } else { " (one choice among many)" };
-        write!(f, "{} = {}{note}", self.name, Polynomial::from(&self.value))
+        let value = Polynomial::from(&self.value).to_string();
+        write!(
+            f,
+            "{} = {}{note}",
+            self.name,
+            value.strip_prefix('(').and_then(|v| v.strip_suffix(')')).unwrap_or(&value)
+        )
     }
 }
 
