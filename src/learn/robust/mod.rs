@@ -43,8 +43,7 @@ pub fn solve(field: &Qp, design: &Design, settings: &Settings) -> Vec<Rational> 
     let log_p = field.prime().log2() * std::f64::consts::LN_2;
     let mut search = Search { settings, log_p, rng: Random::seed_from_u64(settings.seed) };
     let sample = Sample::draw(design, &[], &mut search.rng);
-    let basis = search.basis(field, design, &sample);
-    let point = vertex::through(design, &basis);
+    let (basis, point) = search.fit(field, design, &sample);
     if Sample::size(design) == design.rows() || !search.keep_going() {
         return point;
     }
@@ -58,7 +57,7 @@ pub fn solve(field: &Qp, design: &Design, settings: &Settings) -> Vec<Rational> 
         return point;
     }
     let sample = Sample::draw(design, &[heavy, basis].concat(), &mut search.rng);
-    let other = vertex::through(design, &search.basis(field, design, &sample));
+    let (_, other) = search.fit(field, design, &sample);
     if search.losses(field, design, &other).iter().sum::<f64>() < loss { other } else { point }
 }
 
@@ -89,13 +88,24 @@ impl Search<'_> {
         orders(field, design, point).into_iter().enumerate().map(loss).collect()
     }
 
-    /// Searches in words if they keep enough digits, and otherwise in longer numbers.
-    fn basis(&mut self, field: &Qp, design: &Design, sample: &Sample) -> Vec<usize> {
+    /// A basis and the point through it. It searches in words, and goes on in longer numbers only if a residual
+    /// lies within the precision but beyond their reach.
+    fn fit(&mut self, field: &Qp, design: &Design, sample: &Sample) -> (Vec<usize>, Vec<Rational>) {
         let precision = self.settings.precision.max(1);
-        if let Some(ring) = field.word().filter(|ring| ring.digits() >= precision) {
+        let mut basis = Vec::new();
+        if let Some(ring) = field.word() {
             let tableau = Tableau::new(field, ring, design, sample);
-            if tableau.spare_digits() >= i64::from(precision) {
-                return self.improve(&tableau);
+            let unseen = tableau.spare_digits()..i64::from(precision);
+            if unseen.start > i64::from(ring.digits() / 2) {
+                basis = self.improve(&tableau, &[]);
+                let point = vertex::through(design, &basis);
+                let is_seen = |order: &i64| !unseen.contains(order);
+                if unseen.is_empty()
+                    || !self.keep_going()
+                    || orders(field, design, &point).iter().flatten().all(is_seen)
+                {
+                    return (basis, point);
+                }
             }
         }
         let digits = precision.max((64.0 / field.prime().log2()) as u32) + 2;
@@ -103,14 +113,17 @@ impl Search<'_> {
         if let Ok(missing @ 1..) = u32::try_from(i64::from(precision) - tableau.spare_digits()) {
             tableau = Tableau::new(field, &field.wide(digits + missing), design, sample);
         }
-        self.improve(&tableau)
+        let basis = self.improve(&tableau, &basis);
+        let point = vertex::through(design, &basis);
+        (basis, point)
     }
 
-    fn improve<R: Truncated>(&mut self, start: &Tableau<R>) -> Vec<usize> {
-        let rows = self.descend(start.clone());
-        let places: Vec<_> =
-            rows.iter().map(|row| start.sample.rows.partition_point(|other| other < row)).collect();
-        polish::polish(start, &places, self)
+    /// Rows of the design that make a good basis, found from the rows `known`.
+    fn improve<R: Truncated>(&mut self, start: &Tableau<R>, known: &[usize]) -> Vec<usize> {
+        let mut tableau = start.clone();
+        tableau.rebase(&start.sample.places(known));
+        let rows = self.descend(tableau);
+        polish::polish(start, &start.sample.places(&rows), self)
     }
 
     /// Decodes digit after digit, each among the rows that agree with all the digits before.

@@ -44,4 +44,9 @@ impl Sample {
         let (rows, weights) = weighted.filter(|&(_, weight)| weight > 0.0).unzip();
         Self { rows, weights }
     }
+
+    /// Where these rows, which are in the sample, lie in it.
+    pub fn places(&self, rows: &[usize]) -> Vec<usize> {
+        rows.iter().map(|row| self.rows.partition_point(|other| other < row)).collect()
+    }
 }

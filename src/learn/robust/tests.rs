@@ -68,6 +68,13 @@ fn dependent_scaled_and_rare_columns_are_fitted() {
 }
 
 #[test]
+fn errors_past_the_digits_of_a_word_are_outvoted() {
+    let target = (0..9).map(|row| Rational::from(10007).pow(6) * i64::from(row < 3) + 5).collect();
+    let design = Design { columns: vec![Numbers::Words(vec![1; 9])], target: numbers(target), weights: None };
+    assert_eq!(fit(&Qp::new(10007).unwrap(), &design), [5.into()]);
+}
+
+#[test]
 fn weights_outvote_rows() {
     for rows in [9, 20_000] {
         let first = |a, b| Numbers::Words((0..rows).map(|row| if row == 0 { a } else { b }).collect());
