@@ -30,7 +30,7 @@ fn every_format_gives_the_same_tree() {
         "#nexus\nBegin Trees; Translate 1 cat, 2 wild_dog, 3 hen; Tree * t=[&R]((1,2)mammal,3)animal; End;",
         "#NEXUS begin taxa; taxlabels hen cat 'wild dog'; end; begin trees; tree t = ((2,3)mammal,1)animal;",
         "child,parent\ncat,mammal\nwild dog,mammal\nmammal,animal\nhen,animal\n",
-        "My animals\n\nParent;Name\nNA;animal\nanimal;mammal\nmammal;cat\nanimal;hen\nmammal;wild dog\n",
+        "My animals\n\nParent;Name\nNA;animal\nanimal;mammal\nMammal;cat\nanimal;hen\nmammal;wild dog\n",
         "id\tparent\nanimal\tanimal\nmammal\tanimal\ncat\tmammal\nwild dog\tmammal\nhen\tanimal\n",
     ] {
         assert_eq!(read(text), "0animal|1mammal|2cat|2wild dog|1hen", "{text}");
@@ -85,6 +85,7 @@ fn faults_are_named() {
         ("id,parent\nr,\na,r\nb,a\na,b\n", "cycle: `a` under `b` under `a`"),
         ("id,parent\nr,\na,a\n", "cycle"),
         ("id,parent\nr,\n,r\n", "line 3"),
+        ("id,parent\nroot,\na,rot\n", "(line 3), column `parent`: the parent `rot` is not in column `id`"),
         ("a/b\na/c\n", "header"),
         ("x,y\n1,2\n", "`parent` or `path`"),
         (&"(".repeat(1_000_000), "depth"),

@@ -1,14 +1,14 @@
 //! Learning from tables: models, losses, classes and hierarchies.
 
-mod hierarchy;
 mod approximator;
+mod hierarchy;
 mod inputs;
 mod predictor;
 mod regression;
 mod robust;
 
-pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use approximator::Approximator;
+pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use inputs::Inputs;
 pub use predictor::{Predictions, Predictor, Rule, Score};
 pub use regression::{Fit, Loss, Model, Parameter, Regression};

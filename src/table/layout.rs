@@ -60,11 +60,16 @@ impl Layout {
 
     /// The most rows of the sample that have one number of cells above 1, and the widest of those rows.
     fn regularity(self, text: &str) -> (usize, usize) {
-        let mut shapes = Vec::new();
+        let (mut shapes, mut has_numbers) = (Vec::new(), false);
         self.each_row(text, |_, row| {
+            has_numbers = has_numbers || row.cells().any(is_number);
             shapes.push((row.cells().count(), row.width()));
             shapes.len() < SAMPLE
         });
+        // One word above lines of words heads a single column, whose cells have spaces in them.
+        if self.separator == b' ' && !has_numbers && shapes.first().is_some_and(|shape| shape.0 == 1) {
+            return (0, 0);
+        }
         let alike = |count: usize| shapes.iter().filter(move |shape| shape.0 == count);
         let Some(count) = shapes.iter().map(|shape| shape.0).max_by_key(|&count| alike(count).count()) else {
             return (0, 0);

@@ -44,12 +44,25 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
     }
     let listed: FxHashSet<_> = ids.cells().collect();
     let known: FxHashSet<_> = ids.cells().chain(parents.cells()).filter(|name| !name.is_empty()).collect();
-    for (id, cell) in ids.cells().zip(parents.cells()) {
+    let mut by_letters = FxHashMap::default();
+    for &id in &listed {
+        by_letters.entry(id.to_lowercase()).and_modify(|only| *only = None).or_insert(Some(id));
+    }
+    let (mut lists_roots, mut stray) = (false, None);
+    for (row, (id, cell)) in ids.cells().zip(parents.cells()).enumerate() {
         let child = links.node(id);
-        for parent in if listed.contains(cell) { vec![cell] } else { names_in(cell, &known) } {
-            let parent = links.node(parent);
+        let names = if listed.contains(cell) { vec![cell] } else { names_in(cell, &known) };
+        lists_roots |= names.is_empty();
+        for name in names {
+            let id = listed.get(name).copied().or_else(|| *by_letters.get(&name.to_lowercase())?);
+            stray = stray.or(id.is_none().then_some((row, name)));
+            let parent = links.node(id.unwrap_or(name));
             links.link(child, parent);
         }
+    }
+    // Where roots have rows of their own, a parent with none is a slip, not another root.
+    if let Some((row, name)) = stray.filter(|_| lists_roots) {
+        return Err(parents.bad_cell(row, format!("the parent `{name}` is not in column `{}`", ids.name())));
     }
     links.into_tree()
 }
