@@ -19,6 +19,7 @@ pages! {
     optimisers: "docs/optimisers.md",
     pictures: "docs/pictures.md",
     polydiscs: "docs/polydiscs.md",
+    real_targets: "docs/real-targets.md",
     roots: "docs/roots.md",
     verdicts: "docs/verdicts.md",
 }

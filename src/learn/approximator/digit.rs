@@ -5,6 +5,7 @@
 
 use rand::RngExt;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::design::Design;
 use crate::arith::Random;
@@ -60,7 +61,8 @@ pub fn best_forms(
     let mut decoder = Decoder { design, groups, total, best: Vec::new() };
     let mut base = forms.remove(0);
     let mut forms = decoder.independent(forms);
-    let passes = effort / (decoder.groups.len() + design.p as usize);
+    // A few groups can be split in any way, so a long search among them would learn nothing.
+    let passes = (effort / (decoder.groups.len() + design.p as usize + 64)).min(decoder.groups.len().pow(3));
     if decoder.enumerate(&base, &forms, passes) < forms.len() {
         for draw in 0..DRAWS {
             let order = decoder.extremes(draw, random);
@@ -185,15 +187,17 @@ impl Decoder<'_> {
         if self.best.get(KEPT - 1).is_some_and(|worst| gain < worst.0) {
             return;
         }
-        let mut coefficients = base[self.groups.len()..].to_vec();
+        let mut coefficients = SmallVec::<[u32; 64]>::from_slice(&base[self.groups.len()..]);
         self.add(&mut coefficients, factor, &form[self.groups.len()..]);
         let support = |c: &[u32]| c.iter().filter(|&&a| a != 0).count();
         match self.best.iter_mut().find(|best| best.1 == zeros) {
-            Some(same) if support(&coefficients) < support(&same.2) => same.2 = coefficients,
+            Some(same) if support(&coefficients) < support(&same.2) => same.2 = coefficients.to_vec(),
             Some(_) => {}
             None => {
-                self.best
-                    .insert(self.best.partition_point(|best| best.0 >= gain), (gain, zeros, coefficients));
+                self.best.insert(
+                    self.best.partition_point(|best| best.0 >= gain),
+                    (gain, zeros, coefficients.to_vec()),
+                );
                 self.best.truncate(KEPT);
             }
         }

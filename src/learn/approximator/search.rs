@@ -20,7 +20,7 @@ const SAMPLE: usize = 2000;
 /// The work on one digit, before any restart.
 const EFFORT: usize = 1 << 18;
 /// The restarts in a row that may bring nothing.
-const PATIENCE: usize = 4;
+const PATIENCE: usize = 5;
 /// The share of the variance that six written digits leave unexplained, below which restarts are not worth making.
 const SETTLED: f64 = 1e-10;
 
@@ -87,13 +87,9 @@ impl Fitting<'_> {
     fn best(mut self) -> Vec<Term> {
         let (mut best, mut idle) = (self.complete(Vec::new(), 0), 0);
         while idle < PATIENCE && !self.is_settled(&best) && self.sample.budget.has_time() {
-            self.effort = EFFORT << (idle / 2 + 1);
-            // A spare term can stand in for what two others share, and so can part them. Or some start afresh.
-            let mut start = best.clone();
-            if idle % 2 == 1 {
-                start.shuffle(&mut self.random);
-                start.truncate(self.random.random_range(0..start.len().max(2) - 1));
-            }
+            self.effort = EFFORT << (idle / 2);
+            let start = self.shaken(best.clone(), idle);
+            // A spare term can stand in for what two others share, and so can part them.
             let other = self.complete(start, 1);
             let gain = self.sample.cost(&best) - self.sample.cost(&other);
             idle = if gain > 3.0 { 0 } else { idle + 1 };
@@ -102,6 +98,24 @@ impl Fitting<'_> {
             }
         }
         best
+    }
+
+    /// A start for another attempt. Two terms that agree in their first digits can have their later ones swapped,
+    /// which no change to one alone repairs. So either all lose their later digits, or some are dropped.
+    fn shaken(&mut self, mut terms: Vec<Term>, attempt: usize) -> Vec<Term> {
+        terms.shuffle(&mut self.random);
+        if attempt % 2 == 1 {
+            terms.truncate(self.random.random_range(0..terms.len().max(2) - 1));
+            return terms;
+        }
+        terms.iter_mut().for_each(|term| self.sample.blur(term, [2, 1, 3][attempt / 2 % 3]));
+        for _ in 0..terms.len() {
+            terms.remove(0);
+            terms.extend(self.sample.best_term(&terms, self.effort, &mut self.random));
+        }
+        self.backfit(&mut terms);
+        self.prune(&mut terms, usize::MAX);
+        terms
     }
 
     fn is_settled(&self, terms: &[Term]) -> bool {

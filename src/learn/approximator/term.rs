@@ -47,6 +47,11 @@ impl Sample<'_> {
         orders.iter().map(|&order| norms[order as usize]).collect()
     }
 
+    /// Makes only the first `depth` digits of a term count.
+    pub fn blur(&self, term: &mut Term, depth: u32) {
+        term.norms = self.norms(&term.orders, depth);
+    }
+
     /// The nats that it takes to write a polynomial and its weights.
     fn length(&self, f: &[i64]) -> f64 {
         let coefficient = |(i, c): (usize, &i64)| (2.0 * (i + 2) as f64).ln() + 1.2 * (c.abs() as f64).ln();
@@ -125,7 +130,14 @@ impl Sample<'_> {
     fn ranked(&self, others: &[Term], mut candidates: Vec<Coefficients>, depth: u32) -> Vec<Node> {
         candidates.retain(|f| f.iter().any(|&c| c != 0));
         for f in &mut candidates {
-            let sign = f.iter().rfind(|&&c| c != 0).map_or(1, |c| c.signum());
+            let sign = self
+                .design
+                .monomials
+                .iter()
+                .zip(&*f)
+                .filter(|term| *term.1 != 0)
+                .max()
+                .map_or(1, |term| term.1.signum());
             f.iter_mut().for_each(|c| *c *= sign);
         }
         candidates.sort();
