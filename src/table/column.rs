@@ -92,6 +92,13 @@ impl Column {
         self.lines.get(row).map_or(row + 2, |&line| line as usize)
     }
 
+    /// Whether most cells are words. A few among numbers are bad cells, and do not make it so.
+    pub fn is_text(&self) -> bool {
+        let sample = || self.cells().take(CHUNK).filter(|cell| !cell.is_empty());
+        2 * sample().filter(|cell| cell.parse::<i64>().is_err() && !number::is_number(cell)).count()
+            > sample().count()
+    }
+
     /// An error about one cell, which names its place.
     pub(crate) fn bad_cell(&self, row: usize, problem: impl std::fmt::Display) -> Error {
         Error::Invalid(format!(

@@ -2,6 +2,7 @@
 
 mod batch;
 mod fields;
+mod models;
 mod optimisers;
 mod output;
 mod task;

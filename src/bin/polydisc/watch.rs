@@ -6,7 +6,9 @@ use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use polydisc::{Cancellation, LocalField, Node, Optimiser, Progress, Regression, Search, Solver};
+use polydisc::{
+    Approximator, Cancellation, LocalField, Node, Optimiser, Progress, Regression, Search, Solver,
+};
 
 use crate::task::Settings;
 
@@ -102,6 +104,18 @@ fn counter(settings: &Settings) -> Option<impl Fn(u64, Duration) + use<>> {
 
 fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
+}
+
+/// Does some work with an approximator that has the seed and time limit of `settings`.
+pub fn approximate<T>(
+    approximator: Approximator,
+    settings: &Settings,
+    work: impl FnOnce(Approximator) -> T,
+) -> T {
+    let approximator = approximator.seed(settings.seed).cancellation(&CANCELLATION);
+    interruptible(|| {
+        work(settings.time_limit.map(duration).into_iter().fold(approximator, Approximator::time_limit))
+    })
 }
 
 fn interruptible<T>(work: impl FnOnce() -> T) -> T {

@@ -9,6 +9,7 @@ use crate::table::Column;
 
 /// How well one output of a [`Predictor`](crate::Predictor) matches its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
 #[non_exhaustive]
 pub enum Score {
     /// For a p-adic target.

@@ -6,6 +6,7 @@ use clap::Args;
 use polydisc::{Encoding, HierarchyReader, LocalField, Padic, Qp, Rational};
 use serde_json::{Value, json};
 
+use crate::output::csv;
 use crate::{Result, print};
 
 #[derive(Args)]
@@ -26,7 +27,8 @@ pub struct Encode {
 }
 
 /// Where in a file its hierarchy is.
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
+#[group(id = "hierarchy")]
 pub struct Choice {
     /// The column that names each node [default: the one in which the parents are found]
     #[arg(long, value_name = "COLUMN")]
@@ -82,22 +84,4 @@ impl Encode {
         tree.notes().iter().for_each(|note| eprintln!("note: {note}"));
         Ok(print(csv(header, rows)?)?)
     }
-}
-
-fn csv(header: &[&str], rows: Vec<Vec<Value>>) -> Result<String> {
-    let cell = |value: Value| match value {
-        Value::Null => String::new(),
-        // A spreadsheet would run such text as a formula.
-        Value::String(text)
-            if text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err() =>
-        {
-            format!("'{text}")
-        }
-        Value::String(text) => text,
-        number => number.to_string(),
-    };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(header)?;
-    rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(cell)))?;
-    Ok(String::from_utf8(writer.into_inner()?)?.trim_end_matches('\n').into())
 }

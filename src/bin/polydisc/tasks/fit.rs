@@ -4,12 +4,14 @@ use std::any::Any;
 use std::path::PathBuf;
 
 use clap::Args;
-use polydisc::{Fit, LocalField, Loss, Model, Parameter, Qp, Regression, Table};
+use polydisc::{Fit, Inputs, LocalField, Loss, Model, Parameter, Qp, Regression, Table, plot};
 use serde_json::{Value, json};
 
+use super::approximate::{Approximated, Kind, Shape};
 use super::minimise::{Method, Minimum};
 use crate::Result;
 use crate::fields::Fields;
+use crate::models::{Names, Review};
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Number, Region, valuation_json};
 
@@ -42,7 +44,13 @@ pub struct FitModel {
     #[arg(long, value_name = "POLYDISC")]
     start: Option<Region>,
     #[command(flatten)]
+    shape: Shape,
+    #[command(flatten)]
     method: Method,
+    #[command(flatten)]
+    review: Review,
+    #[command(flatten)]
+    names: Names,
 }
 
 /// A JSON field that is one string or a list of them.
@@ -65,20 +73,55 @@ impl Task for FitModel {
             loss: fields.optional("loss")?,
             weights: fields.optional("weights")?,
             start: fields.optional("start")?,
+            shape: Shape::from_json(fields)?,
             method: Method::from_json(fields)?,
+            review: Review::from_json(fields)?,
+            names: Names::from_json(fields)?,
         })
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
         let field: &Qp = (field as &dyn Any).downcast_ref().ok_or("models are fitted over Q_p only")?;
-        let table = Table::read(&self.data)?;
-        let regression = self.regression(field, settings)?;
-        let (answer, seconds) = timed(|| self.fit(regression, &table, settings))?;
-        Ok((Box::new(answer), seconds))
+        let encoding = self.names.encoding(field)?;
+        let rows =
+            self.review.rows(&self.data, settings.seed, |path| self.names.read(path, encoding.as_ref()))?;
+        let (table, target) = (&rows.fitted, self.targets.first().ok_or("the field `target` is missing")?);
+        let ((model, answer), seconds): Timed<(_, Box<dyn Answer>)> =
+            if self.shape.kind(table, target)? == Kind::Padic {
+                let regression = self.regression(field, settings)?;
+                let (fitted, seconds) = timed(|| self.fit(regression, table, settings))?;
+                ((fitted.fit.predictor.clone(), Box::new(fitted)), seconds)
+            } else {
+                let (fitted, seconds) = timed(|| self.approximate(field, table, target, settings))?;
+                ((fitted.model.clone(), Box::new(fitted)), seconds)
+            };
+        Ok((self.review.finish(answer, Some(&model), &rows, plot::residuals)?, seconds))
     }
 }
 
 impl FitModel {
+    fn approximate(
+        &self,
+        field: &Qp,
+        table: &Table,
+        target: &str,
+        settings: &Settings,
+    ) -> Result<Approximated> {
+        if self.targets.len() > 1
+            || !self.models.is_empty()
+            || self.loss.is_some()
+            || self.weights.is_some()
+            || self.start.is_some()
+        {
+            return Err(format!("`{target}` is a real or class target, which is fitted alone and takes no model, loss, weights or start").into());
+        }
+        let inputs = self
+            .inputs
+            .as_ref()
+            .map_or_else(|| Inputs::all_but(table, [target]), |columns| Ok(Inputs::new(columns)))?;
+        self.shape.fit(field, table, &inputs, target, self.degree.unwrap_or(1), settings)
+    }
+
     fn model(&self, settings: &Settings) -> Result<Model> {
         if !self.models.is_empty() && self.degree.is_some() {
             return Err("give either `model` or `degree`, not both".into());

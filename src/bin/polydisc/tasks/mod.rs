@@ -1,16 +1,20 @@
 //! The tasks, one a file. A new task adds a line to each list here.
 
+mod approximate;
 mod encode;
 mod everywhere;
 mod fit;
 mod minimise;
 mod norm;
 mod plot;
+mod predict;
 mod roots;
 mod soluble;
 
 use clap::Subcommand;
 use serde_json::{Map, Value};
+
+pub use encode::Choice as HierarchyChoice;
 
 use crate::Result;
 use crate::fields::Fields;
@@ -32,6 +36,8 @@ pub enum Command {
     Encode(encode::Encode),
     /// Fit a model to a table
     Fit(Invocation<fit::FitModel>),
+    /// Apply a saved model to a table
+    Predict(predict::Predict),
     /// Draw an objective or a search as SVG
     Plot(Invocation<plot::Plot>),
 }
@@ -44,6 +50,7 @@ impl Command {
             Self::Fit(task) => task.run(),
             Self::Minimise(task) => task.run(),
             Self::Plot(task) => task.run(),
+            Self::Predict(task) => task.run(),
             Self::Roots(task) => task.run(),
             Self::Soluble(task) => task.run(),
         }

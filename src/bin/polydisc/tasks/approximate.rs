@@ -1,0 +1,99 @@
+//! The part of `fit` that is for real and class targets.
+
+use clap::{Args, ValueEnum};
+use polydisc::{Approximator, Inputs, Predictor, Qp, Rule, Table};
+use serde_json::Value;
+
+use crate::fields::Fields;
+use crate::models::Scores;
+use crate::task::{Answer, Settings};
+use crate::{Result, watch};
+
+/// What a target column holds.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Kind {
+    Padic,
+    Real,
+    Class,
+}
+
+impl Kind {
+    pub fn from_json(fields: &mut Fields) -> Result<Option<Self>> {
+        fields.choice("kind", &[("padic", Self::Padic), ("real", Self::Real), ("class", Self::Class)])
+    }
+}
+
+#[derive(Args)]
+pub struct Shape {
+    /// What the target is [default: class if it is text, real if --terms is given, else padic]
+    #[arg(long, value_enum, ignore_case = true)]
+    kind: Option<Kind>,
+    /// For a real or class target, the number of absolute polynomials [default: as many as help]
+    #[arg(long, value_name = "COUNT")]
+    terms: Option<usize>,
+}
+
+impl Shape {
+    pub fn from_json(fields: &mut Fields) -> Result<Self> {
+        Ok(Self { kind: Kind::from_json(fields)?, terms: fields.optional("terms")? })
+    }
+
+    pub fn kind(&self, table: &Table, target: &str) -> Result<Kind> {
+        Ok(match (self.kind, self.terms) {
+            (Some(Kind::Padic), Some(_)) => return Err("`terms` is for real and class targets".into()),
+            (Some(kind), _) => kind,
+            _ if table.column(target)?.is_text() => Kind::Class,
+            (_, Some(_)) => Kind::Real,
+            _ => Kind::Padic,
+        })
+    }
+
+    pub fn fit(
+        &self,
+        field: &Qp,
+        table: &Table,
+        inputs: &Inputs,
+        target: &str,
+        degree: u32,
+        settings: &Settings,
+    ) -> Result<Approximated> {
+        let approximator =
+            self.terms.into_iter().fold(Approximator::new(field).degree(degree), Approximator::terms);
+        let fit = if self.kind(table, target)? == Kind::Class {
+            Approximator::classify
+        } else {
+            Approximator::regress
+        };
+        let model = watch::approximate(approximator, settings, |approximator| {
+            fit(&approximator, table, inputs, target)
+        })?;
+        Ok(Approximated { scores: Scores::of(&model, table)?, model })
+    }
+}
+
+pub struct Approximated {
+    pub model: Predictor,
+    scores: Scores,
+}
+
+impl Approximated {
+    fn formulas(&self) -> Vec<String> {
+        match &self.model.outputs()[0] {
+            (_, Rule::Class(classes)) => {
+                classes.iter().map(|(label, score)| format!("score of {label} = {score}")).collect()
+            }
+            (target, Rule::Real(sum)) => vec![format!("{target} = {sum}")],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Answer for Approximated {
+    fn json(&self) -> Vec<(&'static str, Value)> {
+        vec![("formulas", self.formulas().into()), ("fitted", self.scores.json())]
+    }
+
+    fn text(&self) -> String {
+        [self.formulas(), self.scores.lines("fitted")].concat().join("\n")
+    }
+}
