@@ -35,28 +35,44 @@ pub fn from_paths(paths: &Column) -> Result<Hierarchy> {
 }
 
 pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
+    if let Some(row) = ids.cells().position(str::is_empty) {
+        return Err(ids.bad_cell(row, "the node has no name"));
+    }
     let mut links = Links::default();
-    for (row, id) in ids.cells().enumerate() {
-        if id.is_empty() {
-            return Err(ids.bad_cell(row, "the node has no name"));
-        }
-        links.node(id);
-    }
-    let listed: FxHashSet<_> = ids.cells().collect();
-    let known: FxHashSet<_> = ids.cells().chain(parents.cells()).filter(|name| !name.is_empty()).collect();
+    links.numbers.reserve(ids.len() + 1);
+    let children: Vec<_> = ids.cells().map(|id| links.node(id)).collect();
+    let listed = links.names.len();
+    let found: Vec<_> = parents.cells().map(|cell| links.numbers.get(cell).copied()).collect();
+    // Few cells are anything but an id, so only those are indexed again.
+    let others: FxHashSet<_> =
+        parents.cells().zip(&found).filter(|(_, id)| id.is_none()).map(|(cell, _)| cell).collect();
     let mut by_letters = FxHashMap::default();
-    for &id in &listed {
-        by_letters.entry(id.to_lowercase()).and_modify(|only| *only = None).or_insert(Some(id));
-    }
     let (mut lists_roots, mut stray) = (false, None);
-    for (row, (id, cell)) in ids.cells().zip(parents.cells()).enumerate() {
-        let child = links.node(id);
-        let names = if listed.contains(cell) { vec![cell] } else { names_in(cell, &known) };
+    for (row, (&child, cell)) in children.iter().zip(parents.cells()).enumerate() {
+        if let Some(parent) = found[row] {
+            links.link(child, parent);
+            continue;
+        }
+        let names = names_in(cell, |name| links.numbers.contains_key(name) || others.contains(name));
         lists_roots |= names.is_empty();
         for name in names {
-            let id = listed.get(name).copied().or_else(|| *by_letters.get(&name.to_lowercase())?);
+            let id = links.numbers.get(name).copied().filter(|&node| node < listed).or_else(|| {
+                let letters = name.to_lowercase();
+                if letters == name.to_uppercase() {
+                    return None;
+                }
+                if by_letters.is_empty() {
+                    for (node, id) in links.names[..listed].iter().enumerate() {
+                        by_letters
+                            .entry(id.to_lowercase())
+                            .and_modify(|only| *only = None)
+                            .or_insert(Some(node));
+                    }
+                }
+                *by_letters.get(&letters)?
+            });
             stray = stray.or(id.is_none().then_some((row, name)));
-            let parent = links.node(id.unwrap_or(name));
+            let parent = id.unwrap_or_else(|| links.node(name));
             links.link(child, parent);
         }
     }
@@ -68,16 +84,16 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
 }
 
 /// The parents in a cell that is no node's id. A name may hold a comma or a blank, so known names must show a list.
-fn names_in<'a>(cell: &'a str, known: &FxHashSet<&str>) -> Vec<&'a str> {
+fn names_in(cell: &str, is_known: impl Fn(&str) -> bool) -> Vec<&str> {
     let split = |marks: &[char]| -> Vec<_> {
         cell.split(marks).map(str::trim).filter(|name| !name.is_empty()).collect()
     };
     let (words, items) = (split(&[' ']), split(&[',', ';', '|']));
     if NOTHING.iter().any(|nothing| cell.eq_ignore_ascii_case(nothing)) {
         Vec::new()
-    } else if words.len() > 1 && words.iter().all(|word| known.contains(word)) {
+    } else if words.len() > 1 && words.iter().all(|word| is_known(word)) {
         words
-    } else if items.iter().any(|item| known.contains(item)) {
+    } else if items.iter().any(|item| is_known(item)) {
         items
     } else {
         vec![cell]
@@ -90,6 +106,7 @@ struct Links {
     names: Vec<String>,
     numbers: FxHashMap<String, usize>,
     parents: Vec<Vec<usize>>,
+    /// The links after each node's first.
     seen: FxHashSet<(usize, usize)>,
 }
 
@@ -104,7 +121,10 @@ impl Links {
     }
 
     fn link(&mut self, child: usize, parent: usize) {
-        if self.seen.insert((child, parent)) {
+        if self.parents[child]
+            .first()
+            .is_none_or(|&first| first != parent && self.seen.insert((child, parent)))
+        {
             self.parents[child].push(parent);
         }
     }

@@ -165,7 +165,8 @@ fn only<'a>(table: &'a Table, role: &str, suits: impl Fn(&Column) -> bool) -> Re
 
 /// The column in which the most parents are found. Among equals, the usual names win.
 fn id_column<'a>(table: &'a Table, parents: &Column) -> Result<&'a Column> {
-    let wanted: FxHashSet<_> = parents.cells().filter(|cell| !cell.is_empty()).collect();
+    const SAMPLE: usize = 1000;
+    let wanted: FxHashSet<_> = parents.cells().filter(|cell| !cell.is_empty()).take(SAMPLE).collect();
     let merit = |column: &Column| {
         let found: FxHashSet<_> = column.cells().filter(|cell| wanted.contains(cell)).collect();
         let is_usual = ["id", "child", "node"].contains(&column.name().to_lowercase().as_str());

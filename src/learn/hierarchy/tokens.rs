@@ -45,8 +45,9 @@ impl<'a> Tokens<'a> {
 
     pub fn error(&self, problem: impl Display) -> Error {
         let read = self.text[..self.text.len() - self.rest.len()].replace("\r\n", "\n");
-        let lines = read.split(['\n', '\r']);
-        let (line, column) = (lines.clone().count(), lines.last().map_or(0, |last| last.chars().count()));
+        let mut lines = read.split(['\n', '\r']);
+        let (line, column) =
+            (lines.clone().count(), lines.next_back().map_or(0, |last| last.chars().count()));
         Error::Invalid(format!("line {line}, character {}: {problem}", column + 1))
     }
 
