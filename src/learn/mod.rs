@@ -1,6 +1,7 @@
 //! Learning from tables: models, losses, classes and hierarchies.
 
 mod approximator;
+mod graph;
 mod hierarchy;
 mod inputs;
 mod predictor;
@@ -8,6 +9,7 @@ mod regression;
 mod robust;
 
 pub use approximator::Approximator;
+pub use graph::{Graph, Notation};
 pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use inputs::Inputs;
 pub use predictor::{Predictions, Predictor, Rule, Score};

@@ -28,6 +28,7 @@ pub fn residuals(predictions: &Predictions, actual: &Column) -> Result<Picture> 
     let finite = residuals.iter().copied().filter(|residual| residual.is_finite());
     let (y, label) = match predictions {
         Predictions::Padic(_) => (Scale::fitting(finite.map(Estimate::from)), "p-adic size of the residual"),
+        Predictions::Exact(..) => (Scale::linear([0.0, 1.0]), "1 where the law fails"),
         Predictions::Real(_) => (Scale::linear(finite.chain([0.0])), "actual − predicted"),
         Predictions::Class { .. } => (Scale::linear([0.0, 1.0]), "1 − probability of the true class"),
     };

@@ -28,7 +28,7 @@ use crate::table::Table;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Predictor {
-    field: Qp,
+    field: Option<Qp>,
     inputs: Inputs,
     outputs: Vec<(String, Rule)>,
 }
@@ -37,22 +37,23 @@ impl Predictor {
     /// The model with a rule for each target, in the [`variables`](Inputs::variables) of `inputs`.
     ///
     /// # Errors
-    /// If a rule has another variable, or has the wrong number of parts.
-    pub fn new(
-        field: &Qp,
+    /// If a rule has another variable or no class, or needs a field and `field` is `None`.
+    pub fn new<'a>(
+        field: impl Into<Option<&'a Qp>>,
         inputs: Inputs,
         outputs: impl IntoIterator<Item = (impl Into<String>, Rule)>,
     ) -> Result<Self> {
+        let field = field.into();
         let outputs = outputs
             .into_iter()
             .map(|(target, rule)| Ok((target.into(), rule.over(field, &inputs)?)))
             .collect::<Result<_>>()?;
-        Ok(Self { field: field.clone(), inputs, outputs })
+        Ok(Self { field: field.cloned(), inputs, outputs })
     }
 
-    /// The field in which norms and residuals are taken.
-    pub fn field(&self) -> &Qp {
-        &self.field
+    /// The field in which norms and residuals are taken, if any are.
+    pub fn field(&self) -> Option<&Qp> {
+        self.field.as_ref()
     }
 
     /// The columns that it reads.
@@ -70,7 +71,7 @@ impl Predictor {
     /// # Errors
     /// If an input column is missing, or has a bad cell.
     pub fn predict(&self, table: &Table) -> Result<Vec<Predictions>> {
-        self.outputs.iter().map(|(_, rule)| rule.predict(&self.field, &self.inputs, table)).collect()
+        self.outputs.iter().map(|(_, rule)| rule.predict(self.field(), &self.inputs, table)).collect()
     }
 
     /// For each output, how well it predicts its target column.

@@ -1,9 +1,14 @@
 //! From the inputs of a row to one prediction.
 
-use crate::arith::Rationals;
+use dashu_base::UnsignedAbs;
+use dashu_int::UBig;
+use num_bigint::BigUint;
+use num_traits::Zero;
+
+use crate::arith::{BigModulus, Rational, Rationals};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Padic, Qp};
-use crate::learn::Inputs;
+use crate::learn::{Graph, Inputs};
 use crate::objective::Expression;
 use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
@@ -23,6 +28,14 @@ pub enum Rule {
     /// A label with a score for each class. The probabilities are the softmax of the scores, which for two classes
     /// is the sigmoid of their difference.
     Class(Vec<(String, Expression)>),
+    /// A formula with no function in it, to which the target is congruent modulo a number. Modulo 0 it is equal.
+    Law(Graph, BigUint),
+    /// A formula on a p-adic wire.
+    PadicGraph(Graph),
+    /// A formula on a real wire.
+    RealGraph(Graph),
+    /// As [`Class`](Self::Class), with a formula on a real wire for each score.
+    ClassGraph(Vec<(String, Graph)>),
 }
 
 /// What a [`Rule`] gives on each row of a table.
@@ -31,6 +44,8 @@ pub enum Rule {
 pub enum Predictions {
     /// p-adic numbers, which may be exact.
     Padic(Vec<Padic>),
+    /// Exact numbers, modulo a number that may be 0.
+    Exact(Vec<Rational>, BigUint),
     /// Real numbers.
     Real(Vec<f64>),
     /// Classes.
@@ -53,6 +68,12 @@ impl Predictions {
         };
         match self {
             Self::Padic(numbers) => numbers.iter().map(number).collect(),
+            Self::Exact(numbers, modulus) if modulus.is_zero() => {
+                numbers.iter().map(Rational::to_string).collect()
+            }
+            Self::Exact(numbers, modulus) => {
+                numbers.iter().map(|x| format!("{} mod {modulus}", least_residue(x, modulus))).collect()
+            }
             Self::Real(numbers) => numbers.iter().map(f64::to_string).collect(),
             Self::Class { labels, probabilities } => {
                 probabilities.iter().map(|row| labels[most_probable(row)].clone()).collect()
@@ -61,14 +82,19 @@ impl Predictions {
     }
 
     /// The classes from each one's scores on the rows.
-    pub(crate) fn of_scores(labels: Vec<String>, scores: &[Vec<f64>]) -> Self {
+    fn of_scores<'a, T>(
+        classes: &'a [(String, T)],
+        score: impl Fn(&'a T) -> Result<Vec<f64>>,
+    ) -> Result<Self> {
+        let labels = classes.iter().map(|class| class.0.clone()).collect();
+        let scores = classes.iter().map(|class| score(&class.1)).collect::<Result<Vec<_>>>()?;
         let softmax = |row: usize| {
             let most = scores.iter().map(|class| class[row]).fold(f64::MIN, f64::max);
             let weights = scores.iter().map(|class| (class[row].min(f64::MAX) - most.min(f64::MAX)).exp());
             let total: f64 = weights.clone().sum();
             weights.map(|weight| weight / total).collect()
         };
-        Self::Class { labels, probabilities: (0..scores[0].len()).map(softmax).collect() }
+        Ok(Self::Class { labels, probabilities: (0..scores[0].len()).map(softmax).collect() })
     }
 }
 
@@ -78,34 +104,82 @@ pub(super) fn most_probable(probabilities: &[f64]) -> usize {
         .fold(0, |best, class| if probabilities[class] > probabilities[best] { class } else { best })
 }
 
+/// The least integer from 0 that is congruent to `x`, or `x` itself if there is none.
+pub(super) fn least_residue(x: &Rational, modulus: &BigUint) -> Rational {
+    let modulus = Rational::from(modulus).numerator().unsigned_abs();
+    let residue = (modulus > UBig::ONE).then(|| BigModulus::new(modulus).rational(x)).flatten();
+    residue.map_or_else(|| x.clone(), |residue| Rational::integer(residue.into()))
+}
+
+fn prime(field: Option<&Qp>) -> Result<&Qp> {
+    field.ok_or_else(|| Error::Invalid("the model is p-adic, so it needs a prime".into()))
+}
+
 impl Rule {
-    pub(super) fn over(self, field: &Qp, inputs: &Inputs) -> Result<Self> {
-        let expression = |e: Expression| e.with_variables(inputs.variables());
+    /// The formulas, if the rule has any.
+    pub fn graphs(&self) -> Vec<&Graph> {
+        match self {
+            Self::Law(graph, _) | Self::PadicGraph(graph) | Self::RealGraph(graph) => vec![graph],
+            Self::ClassGraph(classes) => classes.iter().map(|class| &class.1).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn over(self, field: Option<&Qp>, inputs: &Inputs) -> Result<Self> {
+        let expression = |e: Expression| prime(field).and_then(|_| e.with_variables(inputs.variables()));
+        let has = |test: fn(&Graph, usize) -> bool| {
+            self.graphs().iter().any(|graph| graph.any(&|node| test(node, inputs.columns().len())))
+        };
+        if has(|node, count| matches!(node, Graph::Input(i) if *i >= count)) {
+            return Err(Error::Invalid("a formula has an input that is not among the columns".into()));
+        }
+        if has(|node, _| matches!(node, Graph::Abs(_))) || matches!(self, Self::PadicGraph(_)) {
+            prime(field)?;
+        }
+        let no_class = || Err(Error::Invalid("a classifier needs a class".into()));
         Ok(match self {
-            Self::Padic(f) => Self::Padic(f.in_field(field).and_then(|_| f.over(&inputs.names))?),
+            Self::Padic(f) => Self::Padic(f.in_field(prime(field)?).and_then(|_| f.over(&inputs.names))?),
             Self::Real(e) => Self::Real(expression(e)?),
-            Self::Class(classes) if classes.is_empty() => {
-                return Err(Error::Invalid("a classifier needs a class".into()));
-            }
+            Self::Class(classes) if classes.is_empty() => return no_class(),
+            Self::ClassGraph(classes) if classes.is_empty() => return no_class(),
             Self::Class(classes) => Self::Class(
                 classes.into_iter().map(|(label, e)| Ok((label, expression(e)?))).collect::<Result<_>>()?,
             ),
+            other => other,
         })
     }
 
-    pub(super) fn predict(&self, field: &Qp, inputs: &Inputs, table: &Table) -> Result<Predictions> {
+    pub(super) fn predict(&self, field: Option<&Qp>, inputs: &Inputs, table: &Table) -> Result<Predictions> {
+        let by_expression = |expression| reals(expression, prime(field)?, inputs, table);
+        let by_graph = |graph: &Graph| each_row(graph, inputs, table, |row| Ok(graph.real(field, row)));
         Ok(match self {
-            Self::Padic(f) => Predictions::Padic(numbers(f, field, inputs, table)?),
-            Self::Real(expression) => Predictions::Real(reals(expression, field, inputs, table)?),
-            Self::Class(classes) => {
-                let scores = classes
-                    .iter()
-                    .map(|(_, score)| reals(score, field, inputs, table))
-                    .collect::<Result<Vec<_>>>()?;
-                Predictions::of_scores(classes.iter().map(|class| class.0.clone()).collect(), &scores)
+            Self::Padic(f) => Predictions::Padic(numbers(f, prime(field)?, inputs, table)?),
+            Self::Real(expression) => Predictions::Real(by_expression(expression)?),
+            Self::Class(classes) => Predictions::of_scores(classes, by_expression)?,
+            Self::Law(graph, modulus) => {
+                Predictions::Exact(each_row(graph, inputs, table, |row| graph.exact(row))?, modulus.clone())
             }
+            Self::PadicGraph(graph) => {
+                Predictions::Padic(each_row(graph, inputs, table, |row| graph.padic(prime(field)?, row))?)
+            }
+            Self::RealGraph(graph) => Predictions::Real(by_graph(graph)?),
+            Self::ClassGraph(classes) => Predictions::of_scores(classes, by_graph)?,
         })
     }
+}
+
+fn each_row<T>(
+    graph: &Graph,
+    inputs: &Inputs,
+    table: &Table,
+    value: impl Fn(&[Rational]) -> Result<T>,
+) -> Result<Vec<T>> {
+    let rows = inputs.rows(table, |i| graph.any(&|node| *node == Graph::Input(i)))?;
+    rows.zip(1..)
+        .map(|(row, number): (_, usize)| {
+            value(&row).map_err(|error| Error::Invalid(format!("row {number}: {error}")))
+        })
+        .collect()
 }
 
 fn numbers(f: &Polynomial, field: &Qp, inputs: &Inputs, table: &Table) -> Result<Vec<Padic>> {

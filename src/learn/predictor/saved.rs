@@ -6,7 +6,7 @@ use super::{Predictor, Rule};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
-use crate::learn::Inputs;
+use crate::learn::{Graph, Inputs};
 use crate::parse::Parser;
 
 const FORMAT: &str = "polydisc model";
@@ -17,7 +17,7 @@ struct Saved {
     format: String,
     #[serde(deserialize_with = "known_version")]
     version: u32,
-    p: String,
+    p: Option<String>,
     columns: Vec<String>,
     /// Saved too, so that a file does not depend on how names are made from columns.
     variables: Vec<String>,
@@ -36,6 +36,57 @@ enum SavedRule {
     Padic(String),
     Real(String),
     Class(Vec<(String, String)>),
+    Law(SavedGraph, String),
+    PadicGraph(SavedGraph),
+    RealGraph(SavedGraph),
+    ClassGraph(Vec<(String, SavedGraph)>),
+}
+
+/// Apart from [`Graph`], so that the format stays as it is when that changes.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SavedGraph {
+    Input(usize),
+    Constant(String),
+    Sum(Vec<Self>),
+    Product(Vec<Self>),
+    Power(Box<Self>, i32),
+    Exp(Box<Self>),
+    Log(Box<Self>),
+    Tanh(Box<Self>),
+    Abs(Box<Self>),
+}
+
+impl SavedGraph {
+    fn of(graph: &Graph) -> Self {
+        let one = |inner: &Graph| Box::new(Self::of(inner));
+        match graph {
+            Graph::Input(i) => Self::Input(*i),
+            Graph::Constant(c) => Self::Constant(c.to_string()),
+            Graph::Sum(terms) => Self::Sum(terms.iter().map(Self::of).collect()),
+            Graph::Product(factors) => Self::Product(factors.iter().map(Self::of).collect()),
+            Graph::Power(base, k) => Self::Power(one(base), *k),
+            Graph::Exp(inner) => Self::Exp(one(inner)),
+            Graph::Log(inner) => Self::Log(one(inner)),
+            Graph::Tanh(inner) => Self::Tanh(one(inner)),
+            Graph::Abs(inner) => Self::Abs(one(inner)),
+        }
+    }
+
+    fn open(&self) -> Result<Graph> {
+        let one = |inner: &Self| inner.open().map(Box::new);
+        Ok(match self {
+            Self::Input(i) => Graph::Input(*i),
+            Self::Constant(text) => Graph::Constant(text.parse()?),
+            Self::Sum(terms) => Graph::Sum(terms.iter().map(Self::open).collect::<Result<_>>()?),
+            Self::Product(factors) => Graph::Product(factors.iter().map(Self::open).collect::<Result<_>>()?),
+            Self::Power(base, k) => Graph::Power(one(base)?, *k),
+            Self::Exp(inner) => Graph::Exp(one(inner)?),
+            Self::Log(inner) => Graph::Log(one(inner)?),
+            Self::Tanh(inner) => Graph::Tanh(one(inner)?),
+            Self::Abs(inner) => Graph::Abs(one(inner)?),
+        })
+    }
 }
 
 /// The version comes early in a file, so a later format is reported as such before its contents fail to read.
@@ -52,6 +103,12 @@ impl Saved {
     fn of(predictor: &Predictor) -> Self {
         let rule = |rule: &Rule| match rule {
             Rule::Padic(f) => SavedRule::Padic(f.to_string()),
+            Rule::Law(graph, modulus) => SavedRule::Law(SavedGraph::of(graph), modulus.to_string()),
+            Rule::PadicGraph(graph) => SavedRule::PadicGraph(SavedGraph::of(graph)),
+            Rule::RealGraph(graph) => SavedRule::RealGraph(SavedGraph::of(graph)),
+            Rule::ClassGraph(classes) => SavedRule::ClassGraph(
+                classes.iter().map(|(label, score)| (label.clone(), SavedGraph::of(score))).collect(),
+            ),
             Rule::Real(expression) => SavedRule::Real(expression.to_string()),
             Rule::Class(classes) => SavedRule::Class(
                 classes.iter().map(|(label, score)| (label.clone(), score.to_string())).collect(),
@@ -60,7 +117,7 @@ impl Saved {
         Self {
             format: FORMAT.into(),
             version: VERSION,
-            p: predictor.field.p().to_string(),
+            p: predictor.field().map(|field| field.p().to_string()),
             columns: predictor.inputs.columns().to_vec(),
             variables: predictor.inputs.variables().to_vec(),
             outputs: predictor
@@ -79,6 +136,18 @@ impl Saved {
         let rule = |rule: SavedRule| {
             Ok(match rule {
                 SavedRule::Padic(text) => Rule::Padic(parser.polynomial(&text)?),
+                SavedRule::Law(graph, modulus) => Rule::Law(
+                    graph.open()?,
+                    modulus.parse().map_err(|_| Error::Invalid(format!("`{modulus}` is no modulus")))?,
+                ),
+                SavedRule::PadicGraph(graph) => Rule::PadicGraph(graph.open()?),
+                SavedRule::RealGraph(graph) => Rule::RealGraph(graph.open()?),
+                SavedRule::ClassGraph(classes) => Rule::ClassGraph(
+                    classes
+                        .into_iter()
+                        .map(|(label, score)| Ok((label, score.open()?)))
+                        .collect::<Result<_>>()?,
+                ),
                 SavedRule::Real(text) => Rule::Real(parser.expression(&text)?),
                 SavedRule::Class(classes) => Rule::Class(
                     classes
@@ -93,11 +162,8 @@ impl Saved {
             .into_iter()
             .map(|output| Ok((output.target, rule(output.rule)?)))
             .collect::<Result<Vec<_>>>()?;
-        Predictor::new(
-            &Qp::new(self.p.parse::<Rational>()?)?,
-            Inputs::named(self.columns, &self.variables)?,
-            outputs,
-        )
+        let field = self.p.map(|p| Qp::new(p.parse::<Rational>()?)).transpose()?;
+        Predictor::new(&field, Inputs::named(self.columns, &self.variables)?, outputs)
     }
 }
 

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::Predictions;
-use super::rule::most_probable;
+use super::rule::{least_residue, most_probable};
+use crate::arith::Rational;
 use crate::error::{Error, Result};
 use crate::table::Column;
 
@@ -20,6 +21,13 @@ pub enum Score {
         agreeing: usize,
         /// The mean p-adic absolute value of the residual, which counts as 0 on those rows.
         mean_residual: f64,
+    },
+    /// For a law.
+    Exact {
+        /// The number of rows.
+        rows: usize,
+        /// The rows on which it holds.
+        agreeing: usize,
     },
     /// For a real target.
     Real {
@@ -38,7 +46,7 @@ pub enum Score {
 }
 
 impl Predictions {
-    /// The size of each row's error: the p-adic absolute value of the residual, the real residual itself, or one
+    /// The size of each row's error: the p-adic absolute value of the residual, 0 or 1 for a law, the real residual itself, or one
     /// less the probability of the true class.
     ///
     /// # Errors
@@ -57,6 +65,11 @@ impl Predictions {
                     .map(|r| Ok(if r.may_be_zero() { 0.0 } else { r.abs()?.to_f64().max(f64::MIN_POSITIVE) }))
                     .collect()
             }
+            Self::Exact(numbers, modulus) => {
+                let misses =
+                    |(y, x): (&Rational, &Rational)| f64::from(!least_residue(&(y - x), modulus).is_zero());
+                Ok(actual.numbers()?.iter().zip(numbers).map(misses).collect())
+            }
             Self::Real(numbers) => Ok(actual.reals()?.iter().zip(numbers).map(|(y, x)| y - x).collect()),
             Self::Class { labels, probabilities } => Ok(classes(labels, actual)
                 .zip(probabilities)
@@ -68,6 +81,7 @@ impl Predictions {
     fn len(&self) -> usize {
         match self {
             Self::Padic(numbers) => numbers.len(),
+            Self::Exact(numbers, _) => numbers.len(),
             Self::Real(numbers) => numbers.len(),
             Self::Class { probabilities, .. } => probabilities.len(),
         }
@@ -79,13 +93,13 @@ impl Predictions {
     /// As for [`residuals`](Self::residuals).
     pub fn score(&self, actual: &Column) -> Result<Score> {
         let (residuals, rows) = (self.residuals(actual)?, self.len());
+        let agreeing = residuals.iter().filter(|&&r| r == 0.0).count();
         let mean = |terms: &mut dyn Iterator<Item = f64>| terms.sum::<f64>() / rows.max(1) as f64;
         Ok(match self {
-            Self::Padic(_) => Score::Padic {
-                rows,
-                agreeing: residuals.iter().filter(|&&r| r == 0.0).count(),
-                mean_residual: mean(&mut residuals.iter().copied()),
-            },
+            Self::Padic(_) => {
+                Score::Padic { rows, agreeing, mean_residual: mean(&mut residuals.iter().copied()) }
+            }
+            Self::Exact(..) => Score::Exact { rows, agreeing },
             Self::Real(_) => {
                 let actual = actual.reals()?;
                 let centre = mean(&mut actual.iter().copied());
@@ -130,6 +144,7 @@ impl fmt::Display for Score {
             Self::Padic { rows, agreeing, mean_residual } => {
                 write!(f, "{agreeing} of {rows} rows agree, mean |residual| {:?}", short(mean_residual))
             }
+            Self::Exact { rows, agreeing } => write!(f, "{agreeing} of {rows} rows agree"),
             Self::Real { r_squared, root_mean_square } => {
                 write!(f, "R² {r_squared:.6}, root mean square error {:?}", short(root_mean_square))
             }
