@@ -12,5 +12,6 @@ pub use approximator::Approximator;
 pub use graph::{Graph, Notation};
 pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use inputs::Inputs;
+pub(crate) use predictor::least_residue;
 pub use predictor::{Predictions, Predictor, Rule, Score};
 pub use regression::{Fit, Loss, Model, Parameter, Regression};

@@ -12,6 +12,7 @@
 mod chart;
 mod convergence;
 mod discs;
+mod graph;
 mod heat_map;
 mod hull;
 mod path;
@@ -21,8 +22,9 @@ mod search;
 pub use chart::Picture;
 pub use convergence::{Trace, convergence};
 pub use discs::tree;
+pub use graph::graph;
 pub use heat_map::heat_map;
 pub use hull::hull;
 pub use path::path;
-pub use residuals::residuals;
+pub use residuals::{predicted, residuals};
 pub use search::SearchTree;

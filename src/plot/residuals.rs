@@ -1,9 +1,10 @@
 //! How a fitted model misses its rows.
 
 use super::Picture;
-use super::chart::{Axis, Frame, Scale, series_colour};
-use crate::error::Result;
-use crate::learn::Predictions;
+use super::chart::{Axis, Frame, Scale, Symbol, series_colour};
+use crate::arith::Rational;
+use crate::error::{Error, Result};
+use crate::learn::{Predictions, least_residue};
 use crate::objective::Estimate;
 use crate::table::Column;
 
@@ -43,8 +44,86 @@ pub fn residuals(predictions: &Predictions, actual: &Column) -> Result<Picture> 
     Ok(picture.note(format!("{}.", predictions.score(actual)?)))
 }
 
+/// Each row's prediction against its actual value. For classes it is the probability given to each, by the true class.
+///
+/// ```
+/// use polydisc::{Predictions, Table, plot};
+///
+/// let table: Table = "y\n1.5\n2\n".parse()?;
+/// let picture = plot::predicted(&Predictions::Real(vec![1.0, 2.25]), table.column("y")?)?;
+/// assert!(picture.to_string().contains("Predicted against actual"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`residuals`].
+pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> {
+    let score = predictions.score(actual)?;
+    let exact = |number: &dyn Fn(usize, &Rational) -> [Rational; 2]| {
+        Ok::<_, Error>(
+            actual
+                .numbers()?
+                .iter()
+                .enumerate()
+                .map(|(row, y)| number(row, y).each_ref().map(Estimate::from))
+                .collect(),
+        )
+    };
+    let mut picture = Picture::new(format!("Predicted against actual {}", actual.name()));
+    let pairs: Vec<[Estimate; 2]> = match predictions {
+        Predictions::Real(numbers) => actual
+            .reals()?
+            .into_iter()
+            .zip(numbers)
+            .filter(|pair| pair.1.is_finite())
+            .map(|(y, &x)| [y.into(), x.into()])
+            .collect(),
+        Predictions::Exact(numbers, modulus) => {
+            exact(&|row, y| [y, &numbers[row]].map(|x| least_residue(x, modulus)))?
+        }
+        // Only the predicted digits of the actual value can be compared.
+        Predictions::Padic(numbers) => {
+            exact(&|row, y| [(&numbers[row] - &numbers[row] + y).centre(), numbers[row].centre()])?
+        }
+        Predictions::Class { labels, probabilities } => {
+            let (x, y) = (
+                Scale::linear([0.0, probabilities.len() as f64]).padded(),
+                Scale::linear([0.0, 1.0]).padded(),
+            );
+            let mut rows: Vec<_> = actual.cells().zip(predictions.residuals(actual)?).collect();
+            rows.sort_by(|a, b| a.0.cmp(b.0).then(a.1.total_cmp(&b.1)));
+            let mut frame = Frame::new(
+                &mut picture,
+                &Axis::whole(&x, "rows, by true class"),
+                &Axis::of(&y, "probability given to the true class"),
+            );
+            for (number, label) in labels.iter().enumerate() {
+                let own = rows.iter().zip(0..).filter(|(row, _)| row.0 == label);
+                frame.scatter(
+                    thinned(own.map(|(row, place)| (x.fraction(f64::from(place)), y.fraction(1.0 - row.1)))),
+                    series_colour(number),
+                );
+            }
+            labels
+                .iter()
+                .enumerate()
+                .take(12)
+                .for_each(|(number, label)| picture.key(Symbol::Dot(series_colour(number)), label));
+            return Ok(picture.note(format!("{score}.")));
+        }
+    };
+    let scale = Scale::fitting(pairs.iter().flatten().copied()).padded();
+    let mut frame = Frame::new(&mut picture, &Axis::of(&scale, "actual"), &Axis::of(&scale, "predicted"));
+    frame.dashes([(0.0, 0.0), (1.0, 1.0)], "grey");
+    frame.scatter(
+        thinned(pairs.iter().map(|[y, x]| (scale.fraction(*y), scale.fraction(*x)))),
+        series_colour(0),
+    );
+    Ok(picture.note(format!("{score}.")))
+}
+
 /// The points that would not be hidden by earlier ones, so that a million rows make a small file.
-pub(super) fn thinned(points: impl Iterator<Item = (f64, f64)>) -> impl Iterator<Item = (f64, f64)> {
+fn thinned(points: impl Iterator<Item = (f64, f64)>) -> impl Iterator<Item = (f64, f64)> {
     let mut seen = rustc_hash::FxHashSet::default();
     points.filter(move |(x, y)| seen.insert([x, y].map(|fraction| (fraction / GRAIN) as i32)))
 }

@@ -8,30 +8,35 @@ use crate::learn::Inputs;
 /// A way to write a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Notation<'a> {
-    /// With exact fractions, and bars for `|·|`. If it has no function in it, PARI and Sage read it too.
+pub enum Notation {
+    /// With `^`, `*` and bars for `|·|`. If it has no function in it, PARI and Sage read it too.
     Plain,
-    /// The same on a real wire: weights are decimals.
-    Decimal,
-    /// Text that PARI and Sage read, with `|·|`, `exp` and `log` on p-adic wires spelt out for this field. The flag
-    /// says whether the whole graph is on a real wire.
-    Pari(&'a Qp, bool),
-    /// LaTeX, with exact fractions.
+    /// Text that PARI and Sage read, with the prime spelt out in `|·|` and in p-adic `exp` and `log`.
+    Pari,
+    /// LaTeX.
     Latex,
-    /// LaTeX on a real wire.
-    DecimalLatex,
 }
 
 /// The digits to which PARI and Sage are asked for a p-adic function.
 const DIGITS: u32 = 20;
 
 impl Graph {
-    /// The formula in the variables of `inputs`.
-    pub fn text(&self, inputs: &Inputs, notation: Notation<'_>) -> String {
-        let latex = matches!(notation, Notation::Latex | Notation::DecimalLatex);
-        let field = if let Notation::Pari(field, _) = notation { Some(field) } else { None };
-        let real = matches!(notation, Notation::Decimal | Notation::DecimalLatex | Notation::Pari(_, true));
-        Printer { names: inputs.variables(), latex, field, real }.graph(self)
+    /// The formula in the variables of `inputs`, with exact fractions. A model's own
+    /// [`formulas`](crate::Predictor::formulas) also know its prime, and which wires are real.
+    pub fn text(&self, inputs: &Inputs, notation: Notation) -> String {
+        self.write(inputs, notation, None, false)
+    }
+
+    /// On a `real` wire, weights are written as decimals.
+    pub(crate) fn write(
+        &self,
+        inputs: &Inputs,
+        notation: Notation,
+        field: Option<&Qp>,
+        real: bool,
+    ) -> String {
+        let field = field.filter(|_| notation == Notation::Pari);
+        Printer { names: inputs.variables(), latex: notation == Notation::Latex, field, real }.graph(self)
     }
 }
 

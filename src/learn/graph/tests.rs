@@ -33,9 +33,9 @@ fn wires_decide_how_numbers_and_functions_are_written_and_taken() {
     let (q3, inputs, x) = (Qp::new(3).unwrap(), Inputs::new(["x"]), || Graph::Input(0));
     let graph = Graph::Abs(Box::new(Graph::Log(Box::new(x() / 2)))).pow(2) * (Rational::from(5) / 2)
         - Graph::Tanh(Box::new(x()));
-    assert_eq!(graph.text(&inputs, Notation::Decimal), "2.5*|log(x/2)|^2 - tanh(x)");
+    assert_eq!(graph.write(&inputs, Notation::Plain, Some(&q3), true), "2.5*|log(x/2)|^2 - tanh(x)");
     assert_eq!(
-        graph.text(&inputs, Notation::Pari(&q3, true)),
+        graph.write(&inputs, Notation::Pari, Some(&q3), true),
         "2.5*(3^-valuation(log(x/2 + O(3^20)), 3))^2 - tanh(x)"
     );
     assert_eq!(graph.real(Some(&q3), &[20.into()]), 2.5 / 81.0 - 20f64.tanh());

@@ -105,7 +105,7 @@ pub(super) fn most_probable(probabilities: &[f64]) -> usize {
 }
 
 /// The least integer from 0 that is congruent to `x`, or `x` itself if there is none.
-pub(super) fn least_residue(x: &Rational, modulus: &BigUint) -> Rational {
+pub fn least_residue(x: &Rational, modulus: &BigUint) -> Rational {
     let modulus = Rational::from(modulus).numerator().unsigned_abs();
     let residue = (modulus > UBig::ONE).then(|| BigModulus::new(modulus).rational(x)).flatten();
     residue.map_or_else(|| x.clone(), |residue| Rational::integer(residue.into()))
