@@ -1,6 +1,7 @@
 //! Learning from tables: models, losses, classes and hierarchies.
 
 mod approximator;
+mod discover;
 mod graph;
 mod hierarchy;
 mod inputs;
@@ -9,6 +10,7 @@ mod regression;
 mod robust;
 
 pub use approximator::Approximator;
+pub use discover::*;
 pub use graph::{Graph, Notation};
 pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use inputs::Inputs;

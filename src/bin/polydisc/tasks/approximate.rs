@@ -1,7 +1,7 @@
 //! The part of `fit` that is for real and class targets.
 
 use clap::{Args, ValueEnum};
-use polydisc::{Approximator, Inputs, Predictor, Qp, Rule, Table};
+use polydisc::{Approximator, Inputs, Notation, Predictor, Qp, Table};
 use serde_json::Value;
 
 use crate::fields::Fields;
@@ -76,24 +76,12 @@ pub struct Approximated {
     scores: Scores,
 }
 
-impl Approximated {
-    fn formulas(&self) -> Vec<String> {
-        match &self.model.outputs()[0] {
-            (_, Rule::Class(classes)) => {
-                classes.iter().map(|(label, score)| format!("score of {label} = {score}")).collect()
-            }
-            (target, Rule::Real(sum)) => vec![format!("{target} = {sum}")],
-            _ => Vec::new(),
-        }
-    }
-}
-
 impl Answer for Approximated {
     fn json(&self) -> Vec<(&'static str, Value)> {
-        vec![("formulas", self.formulas().into()), ("fitted", self.scores.json())]
+        vec![("formulas", self.model.formulas(Notation::Plain).into()), ("fitted", self.scores.json())]
     }
 
     fn text(&self) -> String {
-        [self.formulas(), self.scores.lines("fitted")].concat().join("\n")
+        [self.model.formulas(Notation::Plain), self.scores.lines("fitted")].concat().join("\n")
     }
 }

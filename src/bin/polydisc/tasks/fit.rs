@@ -193,8 +193,8 @@ impl Answer for Fitted {
         let label = |i| if i == 0 { "parameters" } else { "" };
         let mut lines: Vec<_> =
             fit.parameters.iter().enumerate().map(|(i, x)| format!("{:13}{x}", label(i))).collect();
-        let how = match fit.agreement.to_i64() {
-            Some(digits) => format!("to O({}^{digits})", fit.predictor.field().p()),
+        let how = match fit.predictor.field().zip(fit.agreement.to_i64()) {
+            Some((field, digits)) => format!("to O({}^{digits})", field.p()),
             None => "exactly".into(),
         };
         lines.push(format!(

@@ -29,7 +29,7 @@ pub struct Predict {
 impl Predict {
     pub fn run(self) -> Result<()> {
         let model = load(&self.model)?;
-        let encoding = self.names.encoding(model.field())?;
+        let encoding = model.field().map(|field| self.names.encoding(field)).transpose()?.flatten();
         let table = self.names.read(&self.data, encoding.as_ref())?;
         if self.score {
             let scores = Scores::of(&model, &table)?;
