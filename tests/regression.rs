@@ -127,6 +127,15 @@ fn a_long_table_is_optimal_if_exact_and_converges_if_not() {
 }
 
 #[test]
+fn an_interrupted_elimination_proves_nothing() {
+    let cancellation = polydisc::Cancellation::new();
+    cancellation.cancel();
+    let regression = regression(3, Model::affine("y")).loss(Loss::Max).cancellation(&cancellation);
+    let outcome = regression.fit(&table("x,y\n0,1\n1,2\n")).unwrap().outcome;
+    assert_eq!((outcome.stop, outcome.lower_bound), (StopReason::Cancelled, Some(0.into())));
+}
+
+#[test]
 fn bad_input_is_named() {
     let table = table("x,y,w\n1,2,1\n2,3,-1\n");
     let error = |regression: Regression| regression.fit(&table).unwrap_err().to_string();

@@ -60,9 +60,12 @@ impl Elimination {
     }
 
     /// For an affine model, the point where the largest weighted residual is least. The residual there vanishes on
-    /// every pivot row, and each move is largest on one of those, so no move lowers its norm.
-    pub fn minimax(data: &Data) -> Self {
-        Self::new(data, None, |orders| Some(largest(&data.field, &data.design, orders)?.1))
+    /// every pivot row, and each move is largest on one of those, so no move lowers its norm. It takes no
+    /// more pivots once `keep_going` says no.
+    pub fn minimax(data: &Data, keep_going: impl Fn() -> bool) -> Self {
+        Self::new(data, None, |orders| {
+            Some(largest(&data.field, &data.design, orders).filter(|_| keep_going())?.1)
+        })
     }
 
     /// Pivots on the largest entry among some rows, which makes the directions orthogonal on them.

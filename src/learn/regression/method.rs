@@ -20,7 +20,7 @@ const TINY_CELLS: usize = 1 << 7;
 /// A proof for an affine model takes time exponential in its parameters, so past this many none is tried.
 const PROVED_PARAMETERS: usize = 10;
 /// The evaluations times cells that may pass without an improvement.
-const PATIENCE: u64 = 1 << 26;
+const PATIENCE: u64 = 1 << 24;
 
 impl Regression {
     pub(super) fn minimise(&self, data: &Data, started: Instant) -> Result<Outcome> {
@@ -42,14 +42,14 @@ impl Regression {
         let point = match data.is_affine() {
             false => vec![Rational::ZERO; data.dimension()],
             true if is_minimax || data.equations() * data.dimension() <= TINY_CELLS => {
-                Elimination::minimax(data).point
+                Elimination::minimax(data, || self.interruption(started).is_none()).point
             }
             true => self.decode(data, started),
         };
-        let value = data.value(&point);
-        let lower_bound = if is_minimax { value.clone() } else { 0.into() };
-        let tolerance = self.tolerance.clone().unwrap_or_default().into();
         let stop = self.interruption(started).unwrap_or(StopReason::Converged);
+        let value = data.value(&point);
+        let lower_bound = if is_minimax && stop == StopReason::Converged { value.clone() } else { 0.into() };
+        let tolerance = self.tolerance.clone().unwrap_or_default().into();
         let mut outcome = Outcome {
             best: Polydisc::point(&data.field, point),
             history: vec![Improvement { evaluations: 1, value: value.estimate() }],
