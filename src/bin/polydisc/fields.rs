@@ -32,10 +32,7 @@ impl Fields {
 
     /// An optional field that is one of some words, each with its meaning.
     pub fn choice<T: Copy>(&mut self, name: &'static str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        let Some(word) = self.optional::<String>(name)? else { return Ok(None) };
-        let words = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(" or ");
-        let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&word));
-        Ok(Some(chosen.ok_or_else(|| format!("`{name}` must be {}, not `{word}`", words()))?.1))
+        self.optional::<String>(name)?.map(|word| choose(name, &word, choices)).transpose()
     }
 
     /// Refuses any field that nothing asked for.
@@ -48,4 +45,11 @@ impl Fields {
             (Some(name), known) => Err(format!("unknown field `{name}`; the fields are {known}").into()),
         }
     }
+}
+
+/// The meaning of a word, which is the value of the field or option `name`.
+pub fn choose<T: Copy>(name: &str, word: &str, choices: &[(&str, T)]) -> Result<T> {
+    let words = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(" or ");
+    let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(word.trim()));
+    Ok(chosen.ok_or_else(|| format!("`{name}` must be {}, not `{word}`", words()))?.1)
 }

@@ -75,6 +75,14 @@ impl<'a> Frame<'a> {
         self.0.draw(shapes::ring(pixel(point), 7.0));
     }
 
+    /// Text centred on a point, cut to a share of the width, or left out if there is no room.
+    pub fn words(&mut self, point: Point, width: f64, words: &str) {
+        let room = (width * (BOTTOM_RIGHT.0 - TOP_LEFT.0) / CHARACTER) as usize;
+        if room >= words.chars().count().min(4) {
+            self.0.draw(text(pixel(point), "middle", &shorten(words, room)));
+        }
+    }
+
     /// A bar or a cell, by its opposite corners.
     pub fn bar(&mut self, from: Point, to: Point, colour: &str) {
         self.0.draw(shapes::rectangle(pixel(from), pixel(to), colour).set("shape-rendering", "crispEdges"));
