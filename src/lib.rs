@@ -1,4 +1,23 @@
 //! Exact optimisation and learning over the p-adics.
+//!
+//! ```
+//! use polydisc::{BranchAndBound, Expression, Optimiser, Polydiscs, Qp};
+//!
+//! let objective: Expression = "|T^2 - 1|".parse()?;
+//! let outcome = BranchAndBound::new().minimise(&Polydiscs::unit(&Qp::new(2)?, 1), &objective)?;
+//! assert!(outcome.is_optimal());
+//! # Ok::<(), polydisc::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Compute with p-adic numbers | [`Qp`], [`Padic`] |
+//! | Take norms on polydiscs | [`Polynomial`], [`Polydisc`], [`Norms`] |
+//! | Minimise | [`Expression`] or [`Closure`], [`Optimiser`], [`Search`] |
+//! | Find roots, or decide solubility | [`Solver`] |
+//! | Fit a model | [`Table`], [`Regression`], [`Approximator`] |
+//! | Discover a formula | [`LawSearch`], [`Lattice`] |
+//! | Draw | [`plot`] |
 
 // Runs every Rust snippet of the manual as a test.
 #[cfg(doctest)]

@@ -99,6 +99,13 @@ impl Column {
             > sample().count()
     }
 
+    /// Whether it has digits after a decimal mark, as measurements do. `3.0` and `1/2` have none.
+    pub fn has_decimals(&self) -> bool {
+        let is_decimal = |cell: &&str| cell.contains(['.', ',', 'e', 'E']);
+        let is_whole = |cell| number::real(cell, self.mark).is_ok_and(|x| x.fract() == 0.0);
+        !self.cells().filter(is_decimal).all(is_whole)
+    }
+
     /// An error about one cell, which names its place.
     pub(crate) fn bad_cell(&self, row: usize, problem: impl std::fmt::Display) -> Error {
         Error::Invalid(format!(

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use column::Column;
 pub(crate) use column::Numbers;
-pub(crate) use read::{decode, read_file};
+pub(crate) use read::read_file;
 
 use crate::error::{Error, Result};
 

@@ -46,7 +46,8 @@ impl Review {
         Ok(Self { test, holdout, save: fields.optional("save")?, plot: fields.optional("plot")? })
     }
 
-    pub fn rows(&self, data: &Path, seed: u64, read: impl Fn(&Path) -> Result<Table>) -> Result<Rows> {
+    /// Refuses outputs that would replace a table.
+    pub fn protect<'a>(&self, data: &Path, mut outputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
         let is_read = |output: &&PathBuf| {
             let output = output.canonicalize().ok();
             output.is_some()
@@ -55,9 +56,14 @@ impl Review {
                     .flatten()
                     .any(|input| input.canonicalize().ok() == output)
         };
-        if let Some(output) = self.save.iter().chain(&self.plot).find(is_read) {
-            return Err(format!("{} is the data, so it cannot be written over", output.display()).into());
+        match outputs.find(is_read) {
+            Some(output) => Err(format!("{} is the data, so it cannot be written over", output.display()).into()),
+            None => Ok(()),
         }
+    }
+
+    pub fn rows(&self, data: &Path, seed: u64, read: impl Fn(&Path) -> Result<Table>) -> Result<Rows> {
+        self.protect(data, self.save.iter().chain(&self.plot))?;
         let table = read(data)?;
         let Some(share) = self.holdout else {
             return Ok(Rows { fitted: table, held_out: self.test.as_deref().map(read).transpose()? });
@@ -121,6 +127,10 @@ impl Scores {
 
     pub fn json(&self) -> Value {
         self.0.iter().map(|(target, score)| (target.as_str(), json!(score))).collect()
+    }
+
+    pub fn brief(&self) -> String {
+        self.0.iter().map(|(_, score)| score.to_string()).collect::<Vec<_>>().join("; ")
     }
 
     pub fn lines(&self, label: &str) -> Vec<String> {
