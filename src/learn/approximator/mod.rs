@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub(crate) use search::{Feature, Search};
-pub(crate) use weights::Target;
+pub(crate) use weights::{Target, centred, dot, least_squares, solve};
 
 use super::{Inputs, Predictor, Rule};
 use crate::arith::Rational;
@@ -21,7 +21,7 @@ use crate::objective::Expression;
 use crate::optimise::Cancellation;
 use crate::polynomial::Polynomial;
 use crate::solve::{Budget, Limits};
-use crate::table::{Column, Table};
+use crate::table::{Column, Numbers, Table};
 
 const CLASSES: Limit = Limit { what: "the number of classes", most: 32 };
 
@@ -93,10 +93,7 @@ impl Approximator {
     /// past its limit.
     pub fn regress(&self, table: &Table, inputs: &Inputs, target: &str) -> Result<Predictor> {
         let column = table.column(target)?;
-        let mut values = column.reals()?;
-        // Squares of the values must neither overflow nor vanish.
-        let exponent = values.iter().fold(1e-300, |most, y| y.abs().max(most)).log10().floor() as i32;
-        values.iter_mut().for_each(|y| *y /= 10f64.powi(exponent));
+        let (values, exponent) = scaled(column)?;
         let sum = self.sums(table, inputs, column, &Target::Real(values), exponent)?.remove(0);
         Predictor::new(&self.field, inputs.clone(), [(column.name(), Rule::Real(sum))])
     }
@@ -108,23 +105,9 @@ impl Approximator {
     /// As for [`regress`](Self::regress), and if there are fewer than 2 classes or more than 32.
     pub fn classify(&self, table: &Table, inputs: &Inputs, target: &str) -> Result<Predictor> {
         let column = table.column(target)?;
-        if let Some(row) = column.cells().position(str::is_empty) {
-            return Err(column.bad_cell(row, "the label is empty"));
-        }
-        let mut spellings = BTreeMap::new();
-        for cell in column.cells() {
-            spellings.entry(cell.to_lowercase()).or_insert(cell);
-        }
-        let (keys, names): (Vec<_>, Vec<_>) = spellings.into_iter().unzip();
-        CLASSES.check(keys.len())?;
-        if keys.len() < 2 {
-            return Err(Error::Invalid(format!("column `{}` needs at least two classes", column.name())));
-        }
-        let labels =
-            column.cells().filter_map(|cell| keys.binary_search(&cell.to_lowercase()).ok()).collect();
-        let scores = self.sums(table, inputs, column, &Target::Class { labels, classes: keys.len() }, 0)?;
-        let classes =
-            names.into_iter().map(String::from).zip([Expression::constant(0)].into_iter().chain(scores));
+        let (target, names) = classes(column)?;
+        let scores = self.sums(table, inputs, column, &target, 0)?;
+        let classes = names.into_iter().zip([Expression::constant(0)].into_iter().chain(scores));
         Predictor::new(&self.field, inputs.clone(), [(column.name(), Rule::Class(classes.collect()))])
     }
 
@@ -138,20 +121,52 @@ impl Approximator {
         exponent: i32,
     ) -> Result<Vec<Expression>> {
         let budget = Budget::new(self.limits.clone());
-        if table.rows() == 0 {
-            return Err(Error::Invalid("the table has no rows to learn from".into()));
-        }
-        let read = |name: &String| match table.column(name)? {
-            input if input.name() == column.name() => {
-                Err(Error::Invalid(format!("the target `{name}` cannot also be an input")))
-            }
-            input => input.compact(),
-        };
-        let columns = inputs.columns().iter().map(read).collect::<Result<Vec<_>>>()?;
+        let columns = input_columns(table, inputs, column)?;
         let features = self.search.run(&self.field, &columns, target, &budget)?;
         let weights = short_weights(target, &features, exponent);
         Ok(weights.chunks(features.len() + 1).map(|weights| formula(inputs, &features, weights)).collect())
     }
+}
+
+/// A column's reals over a power of ten, and its exponent.
+pub(crate) fn scaled(column: &Column) -> Result<(Vec<f64>, i32)> {
+    let mut values = column.reals()?;
+    // Squares of the values must neither overflow nor vanish.
+    let exponent = values.iter().fold(1e-300, |most, y| y.abs().max(most)).log10().floor() as i32;
+    values.iter_mut().for_each(|y| *y /= 10f64.powi(exponent));
+    Ok((values, exponent))
+}
+
+/// A column's labels, and the name of each class.
+pub(crate) fn classes(column: &Column) -> Result<(Target, Vec<String>)> {
+    if let Some(row) = column.cells().position(str::is_empty) {
+        return Err(column.bad_cell(row, "the label is empty"));
+    }
+    let mut spellings = BTreeMap::new();
+    for cell in column.cells() {
+        spellings.entry(cell.to_lowercase()).or_insert(cell);
+    }
+    let (keys, names): (Vec<_>, Vec<_>) = spellings.into_iter().unzip();
+    CLASSES.check(keys.len())?;
+    if keys.len() < 2 {
+        return Err(Error::Invalid(format!("column `{}` needs at least two classes", column.name())));
+    }
+    let labels = column.cells().filter_map(|cell| keys.binary_search(&cell.to_lowercase()).ok()).collect();
+    Ok((Target::Class { labels, classes: keys.len() }, names.into_iter().map(String::from).collect()))
+}
+
+/// The inputs from which `column` is to be learned.
+pub(crate) fn input_columns(table: &Table, inputs: &Inputs, column: &Column) -> Result<Vec<Numbers>> {
+    if table.rows() == 0 {
+        return Err(Error::Invalid("the table has no rows to learn from".into()));
+    }
+    let read = |name: &String| match table.column(name)? {
+        input if input.name() == column.name() => {
+            Err(Error::Invalid(format!("the target `{name}` cannot also be an input")))
+        }
+        input => input.compact(),
+    };
+    inputs.columns().iter().map(read).collect()
 }
 
 /// The best weights times `10^exponent`, rounded to the fewest decimal places that the data cannot tell from them.

@@ -94,7 +94,8 @@ fn row(features: &[&[f64]], i: usize) -> Short {
     std::iter::once(1.0).chain(features.iter().map(|column| column[i])).collect()
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     // Separate sums let the compiler use vector instructions.
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let sums = a.iter().zip(b).fold([0.0; 4], |s, (a, b)| std::array::from_fn(|i| s[i] + a[i] * b[i]));
@@ -116,7 +117,7 @@ fn real_residuals(features: &[&[f64]], y: &[f64], weights: &[f64]) -> Vec<f64> {
 }
 
 /// A feature that depends on earlier ones gets no weight.
-fn least_squares(features: &[&[f64]], y: &[f64]) -> Weights {
+pub fn least_squares(features: &[&[f64]], y: &[f64]) -> Weights {
     let (means, columns): (Vec<_>, Vec<_>) = features.iter().map(|column| centred(column)).unzip();
     let (mean, y) = centred(y);
     let gram = (0..columns.len()).map(|i| columns[..=i].iter().map(|b| dot(&columns[i], b)).collect());
@@ -132,7 +133,7 @@ fn least_squares(features: &[&[f64]], y: &[f64]) -> Weights {
 }
 
 /// Solves a positive semidefinite system, given by its lower triangle, by Cholesky's method. Dependent unknowns are 0.
-fn solve(mut lower: Vec<Vec<f64>>, mut x: Vec<f64>) -> Vec<f64> {
+pub fn solve(mut lower: Vec<Vec<f64>>, mut x: Vec<f64>) -> Vec<f64> {
     for i in 0..x.len() {
         for j in 0..i {
             lower[i][j] = (lower[i][j] - dot(&lower[i][..j], &lower[j][..j])) / lower[j][j];

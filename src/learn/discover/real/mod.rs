@@ -1,0 +1,150 @@
+//! Structures fitted to real and class targets, by gradients.
+
+mod descent;
+mod function;
+mod leaves;
+mod openings;
+mod round;
+mod start;
+mod tape;
+
+#[cfg(test)]
+mod tests;
+
+use std::f64::consts::{E, LN_10, TAU};
+use std::hash::BuildHasher;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rustc_hash::FxBuildHasher;
+
+use super::fitter::{Fitted, Fitter};
+use super::{Interaction, Structure};
+use crate::arith::Random;
+use crate::error::Result;
+use crate::field::Qp;
+use crate::learn::approximator::{Target, classes, input_columns, scaled};
+use crate::learn::{Graph, Inputs, Rule};
+use crate::table::Table;
+use descent::{Descent, Goal, Point};
+use leaves::Leaves;
+use round::decimal;
+use tape::Tape;
+
+/// The rows on which promising weights are refined.
+const REFINED: usize = 4096;
+
+/// Fits `b + Σ wᵢ·termᵢ` to a real target, or as the score of each class. The classes share the terms.
+pub(crate) struct RealFitter {
+    /// Its rows are shuffled, as are those of the leaves, so that the first ones are a fair sample.
+    goal: Goal,
+    leaves: Leaves,
+    /// The classes, if there are any.
+    names: Vec<String>,
+    /// The power of ten by which a real target was divided.
+    exponent: i32,
+    openings: Vec<Structure>,
+    /// The loss on the sample above which a structure is too far behind the openings to be worth refining.
+    hope: f64,
+}
+
+impl RealFitter {
+    /// With a field, the inputs are p-adic.
+    pub fn new(
+        table: &Table,
+        inputs: &Inputs,
+        target: &str,
+        class: bool,
+        field: Option<&Qp>,
+    ) -> Result<Self> {
+        let column = table.column(target)?;
+        let columns = input_columns(table, inputs, column)?;
+        let ((target, names), exponent) = if class {
+            (classes(column)?, 0)
+        } else {
+            scaled(column).map(|(y, exponent)| ((Target::Real(y), Vec::new()), exponent))?
+        };
+        let mut order: Vec<_> = (0..table.rows()).collect();
+        order.shuffle(&mut Random::seed_from_u64(0));
+        let (leaves, goal) =
+            (Leaves::new(&columns, &order, &target, field)?, Goal::new(target.select(&order)));
+        let mut fitter = Self { goal, leaves, names, exponent, openings: Vec::new(), hope: f64::MAX };
+        fitter.openings = fitter.grow();
+        let best = fitter.openings.first().and_then(|best| Tape::new(best, &fitter.leaves));
+        let best = best.and_then(|tape| Descent::new(&tape, &fitter.goal, fitter.sample()).search(f64::MAX));
+        let margin = fitter.sample() as f64 * if class { 0.15 } else { 1.0 };
+        fitter.hope = best.map_or(f64::MAX, |best| best.loss + margin);
+        Ok(fitter)
+    }
+
+    /// The rows on which weights are first sought. A label says less than a real does, and small norms are rare.
+    fn sample(&self) -> usize {
+        self.rows().min(if self.names.is_empty() && !self.leaves.is_padic() { 128 } else { 256 })
+    }
+
+    fn weights(&self, tape: &Tape) -> Option<Point> {
+        let mut descent = Descent::new(tape, &self.goal, self.sample());
+        let rough = descent.search(f64::MAX)?;
+        if rough.loss > self.hope {
+            return Some(descent.round(rough));
+        }
+        let (mut descent, free) = (Descent::new(tape, &self.goal, REFINED), vec![true; rough.weights.len()]);
+        let refined = descent.descend(rough.weights, &free, 40, 0.01);
+        refined.loss.is_finite().then(|| descent.snap(refined))
+    }
+
+    fn rule(&self, tape: &Tape, weights: &[f64]) -> Option<Rule> {
+        let constant =
+            |(i, &w)| decimal(w, if i < tape.owners.len() { 0 } else { self.exponent }).map(Graph::from);
+        let weights: Vec<_> = weights.iter().enumerate().map(constant).collect::<Option<_>>()?;
+        let mut scores = weights[tape.owners.len()..].chunks(tape.terms.len() + 1).map(|head| {
+            let terms = tape.terms.iter().zip(&head[1..]).map(|(&i, w)| tape.graph(i, &weights) * w.clone());
+            terms.sum::<Graph>() + head[0].clone()
+        });
+        Some(if self.names.is_empty() {
+            Rule::RealGraph(scores.next()?)
+        } else {
+            Rule::ClassGraph(self.names.iter().cloned().zip([0.into()].into_iter().chain(scores)).collect())
+        })
+    }
+}
+
+impl Fitter for RealFitter {
+    fn rows(&self) -> usize {
+        self.goal.target.rows()
+    }
+
+    fn interactions(&self) -> Vec<Interaction> {
+        use Interaction::*;
+        let real = [Add, Multiply, Squared, Linear, Inverse, Exp, Log, Tanh, Gaussian, Gaussian2];
+        real.into_iter().chain(self.leaves.is_padic().then_some(Abs)).collect()
+    }
+
+    fn openings(&self) -> Vec<Structure> {
+        self.openings.clone()
+    }
+
+    fn fit(&self, structure: &Structure) -> Option<Fitted> {
+        let tape = Tape::new(structure, &self.leaves)?;
+        let mut all = Descent::new(&tape, &self.goal, self.rows());
+        let point = Some(all.at(self.weights(&tape)?.weights)).filter(|point| point.loss.is_finite())?;
+        let (n, floor) = (self.rows() as f64, self.goal.floor);
+        let (loss, surprise, is_perfect, grain) = if self.names.is_empty() {
+            let (error, unit) = (all.squared_error(), 10f64.powi(self.exponent));
+            let least = (TAU * E * floor).ln() / 2.0 + f64::from(self.exponent) * LN_10;
+            (error * unit * unit, point.loss + n * least, error <= 10.0 * floor, 1e3 * floor.sqrt())
+        } else {
+            (point.loss / n, point.loss, point.loss < 1.0, 0.01)
+        };
+        let scores = all.scores.chunks(all.n).flat_map(|scores| &scores[..self.sample()]);
+        let scores: Vec<_> = scores.map(|score| (score / grain).round() as i64).collect();
+        Some(Fitted {
+            rule: self.rule(&tape, &point.weights)?,
+            loss,
+            surprise,
+            parameters: point.weights.iter().filter(|w| **w != 0.0).count(),
+            fingerprint: FxBuildHasher.hash_one(scores),
+            is_perfect,
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! Weights as short decimals.
+
+use super::descent::{Descent, Point};
+use super::function::update;
+use crate::arith::Rational;
+
+/// The most significant digits of a weight.
+const DIGITS: usize = 12;
+/// The nats that rounding a weight may cost.
+const SLACK: f64 = 1.5;
+
+/// To this many significant digits. With none it is zero.
+fn rounded(x: f64, digits: usize) -> f64 {
+    digits.checked_sub(1).map_or(0.0, |places| format!("{x:.places$e}").parse().unwrap_or(x))
+}
+
+/// The shortest decimal that stands for `x`, times `10^exponent`.
+pub fn decimal(x: f64, exponent: i32) -> Option<Rational> {
+    let text = format!("{x:e}");
+    let (digits, own) = text.split_once('e')?;
+    format!("{digits}e{}", own.parse::<i32>().ok()? + exponent).parse().ok()
+}
+
+impl Descent<'_> {
+    /// Rounds all weights alike, to the fewest digits that do no harm.
+    pub fn round(&mut self, point: Point) -> Point {
+        let mut shorter =
+            (3..=DIGITS).map(|digits| self.at(point.weights.iter().map(|&w| rounded(w, digits)).collect()));
+        shorter.find(|shorter| shorter.loss <= point.loss + SLACK).unwrap_or(point)
+    }
+
+    /// Fixes one weight after another at zero or at few digits, if the others can make up for it.
+    pub fn snap(&mut self, point: Point) -> Point {
+        let mut free = vec![true; point.weights.len()];
+        let mut point = self.at(point.weights);
+        let mut quadratic = self.quadratic(&point.weights, &free);
+        for digits in 0..=DIGITS {
+            let slack = if digits == 0 { SLACK.max((self.n as f64).ln() / 2.0) } else { SLACK };
+            for j in (0..free.len()).rev() {
+                if !free[j] {
+                    continue;
+                }
+                let short = rounded(point.weights[j], digits);
+                let change = short - point.weights[j];
+                let mut weights =
+                    quadratic.response((0..free.len()).map(|i| f64::from(i == j)).collect(), 1e-11);
+                let variance = weights[j];
+                if variance > 0.0 && change * change > 6.0 * slack * variance {
+                    continue;
+                }
+                let force = if variance > 0.0 { change / variance } else { 0.0 };
+                update(&mut weights, &point.weights, |response, weight| weight + force * response);
+                (weights[j], free[j]) = (short, false);
+                let moved = self.descend(weights, &free, 8, 0.05);
+                free[j] = moved.loss > point.loss + slack;
+                if !free[j] {
+                    point = self.at(moved.weights);
+                    quadratic = self.quadratic(&point.weights, &free);
+                }
+            }
+        }
+        point
+    }
+}

@@ -1,0 +1,91 @@
+use rand::RngExt;
+
+use super::*;
+use crate::learn::{Notation, Predictor};
+
+fn table(draw: impl Fn(&mut Random) -> f64, y: impl Fn(f64, f64) -> String) -> Table {
+    let mut random = Random::seed_from_u64(1);
+    let rows = (0..150)
+        .map(|_| (draw(&mut random), draw(&mut random)))
+        .map(|(a, b)| format!("{a},{b},{}\n", y(a, b)));
+    format!("a,b,y\n{}", rows.collect::<String>()).parse().unwrap()
+}
+
+fn reals(y: impl Fn(f64, f64) -> String) -> Table {
+    table(|random| f64::from(random.random_range(200..3000)) / 1000.0, y)
+}
+
+fn fitter(table: &Table, class: bool, field: Option<&Qp>) -> RealFitter {
+    RealFitter::new(table, &Inputs::new(["a", "b"]), "y", class, field).unwrap()
+}
+
+fn best(table: &Table, class: bool, field: Option<&Qp>) -> Predictor {
+    let fitter = fitter(table, class, field);
+    let rule = fitter.fit(&fitter.openings[0]).unwrap().rule;
+    Predictor::new(field, Inputs::new(["a", "b"]), [("y", rule)]).unwrap()
+}
+
+#[test]
+fn exp_agrees_with_the_standard_one() {
+    for x in (-7000..7000).map(|i| f64::from(i) / 10.0) {
+        assert!((function::exp(x) / x.exp() - 1.0).abs() < 1e-12, "{x}");
+    }
+    assert!(function::exp(f64::NAN).is_nan() && function::exp(800.0).is_infinite());
+}
+
+#[test]
+fn gradients_agree_with_difference_quotients() {
+    use Interaction::*;
+    let [a, b] = [0, 1].map(Structure::Input);
+    for classes in 1..=3 {
+        let table =
+            reals(|a, b| if classes == 1 { a * b } else { (a * b).floor() % f64::from(classes) }.to_string());
+        let fitter = fitter(&table, classes > 1, None);
+        for interaction in fitter.interactions() {
+            let sum = Structure::Node(Linear, vec![Structure::Node(Add, vec![a.clone(), b.clone()])]);
+            let inner = Structure::Node(interaction, [sum, b.clone()][..interaction.arity()].to_vec());
+            let product = Structure::Node(Multiply, vec![inner, a.clone()]);
+            let tape = Tape::new(&Structure::Node(Add, vec![b.clone(), product]), &fitter.leaves).unwrap();
+            let mut descent = Descent::new(&tape, &fitter.goal, 100);
+            let weights = descent.start(0, &mut Random::seed_from_u64(0)).unwrap().weights;
+            let downhill = descent.quadratic(&weights, &vec![true; weights.len()]).downhill;
+            for (j, slope) in downhill.into_iter().enumerate() {
+                let [below, above] = [-1e-6, 1e-6].map(|change| {
+                    let mut weights = weights.clone();
+                    weights[j] += change;
+                    descent.at(weights).loss
+                });
+                let quotient = (below - above) / 2e-6;
+                assert!(
+                    (quotient - slope).abs() < 1e-4 * (1.0 + slope.abs()),
+                    "{interaction:?} {classes} {j}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn planted_formulas_come_back_with_their_constants() {
+    let formula = |y: fn(f64, f64) -> f64| {
+        best(&reals(|a, b| format!("{:.7}", y(a, b))), false, None).formulas(Notation::Plain).remove(0)
+    };
+    assert_eq!(formula(|a, b| 25.0 * a * (-0.7 * b).exp() + 3.0), "y = 25*a*exp(-0.7*b) + 3");
+    assert_eq!(formula(|a, b| 2.0 * a / (b + 0.5)), "y = 2*a/(b + 0.5)");
+}
+
+#[test]
+fn curved_classes_are_separated() {
+    let table = reals(|a, b| ["low", "middle", "top"][((a * b) as usize).min(2)].into());
+    let labels: Vec<_> = table.column("y").unwrap().cells().collect();
+    assert_eq!(best(&table, true, None).predict(&table).unwrap()[0].cells(), labels);
+}
+
+#[test]
+fn constants_inside_norms_are_learned() {
+    let norm = |x: f64| 0.5f64.powi((x as u64).trailing_zeros() as i32);
+    let table =
+        table(|random| random.random_range(1..100_000).into(), |a, b| (3.0 * norm(a + b + 1.0)).to_string());
+    let model = best(&table, false, Some(&Qp::new(2).unwrap()));
+    assert_eq!(model.formulas(Notation::Plain), ["y = 3*|a + b + 1|"]);
+}
