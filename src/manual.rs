@@ -12,6 +12,7 @@ pages! {
     curves: "docs/curves.md",
     fitting: "docs/fitting.md",
     geometry: "docs/geometry.md",
+    guide: "docs/guide.md",
     hierarchies: "docs/hierarchies.md",
     notation: "docs/notation.md",
     fields: "docs/fields.md",

@@ -3,6 +3,7 @@
 mod approximator;
 mod discover;
 mod graph;
+mod guide;
 mod hierarchy;
 mod inputs;
 mod predictor;
@@ -12,6 +13,7 @@ mod robust;
 pub use approximator::Approximator;
 pub use discover::*;
 pub use graph::{Graph, Notation};
+pub use guide::{Chooser, Guide, Trace};
 pub use hierarchy::{Encoding, Hierarchy, HierarchyReader};
 pub use inputs::Inputs;
 pub(crate) use predictor::least_residue;

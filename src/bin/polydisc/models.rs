@@ -57,7 +57,9 @@ impl Review {
                     .any(|input| input.canonicalize().ok() == output)
         };
         match outputs.find(is_read) {
-            Some(output) => Err(format!("{} is the data, so it cannot be written over", output.display()).into()),
+            Some(output) => {
+                Err(format!("{} is the data, so it cannot be written over", output.display()).into())
+            }
             None => Ok(()),
         }
     }

@@ -1,7 +1,17 @@
 //! Finding the formula as well as its constants.
 
+mod candidate;
+mod edit;
+mod evolve;
 mod fitter;
+mod grammar;
+mod island;
+mod lattice;
 mod real;
 mod structure;
+#[cfg(test)]
+mod tests;
 
+pub use candidate::{Candidate, Criterion};
+pub use lattice::{Lattice, Target};
 pub use structure::{Interaction, Structure};

@@ -1,0 +1,352 @@
+//! The search over structures: its settings, and the steps of its loop.
+
+use std::fmt;
+use std::time::Duration;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::candidate::ranked;
+use super::fitter::Fitter;
+use super::grammar::{Address, Grammar};
+use super::island::{Island, lessons};
+use super::real::RealFitter;
+use super::{Candidate, Criterion, Interaction, Structure};
+use crate::error::{Error, Limit, Result};
+use crate::field::Qp;
+use crate::learn::guide::{Trace, check_rate, normalised};
+use crate::learn::{Inputs, Predictor};
+use crate::optimise::Cancellation;
+use crate::table::Table;
+
+const ISLANDS: Limit = Limit { what: "the number of islands", most: 1024 };
+const COMPLEXITY: Limit = Limit { what: "the greatest complexity", most: 500 };
+
+/// What a target column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// Exact or p-adic numbers.
+    Exact,
+    /// Real numbers.
+    Real,
+    /// The names of classes.
+    Class,
+}
+
+/// A search for the formula that explains a column.
+///
+/// [`run`](Self::run) repeats four steps, which can also be taken by hand: [`sample`](Self::sample) structures,
+/// [`fit`](Self::fit) them, [`prune`](Self::prune) the candidates and [`update`](Self::update) the distribution.
+///
+/// ```
+/// use polydisc::{Inputs, Lattice, Table, Target};
+///
+/// let x = (1..40).map(|x| x.to_string()).collect::<Vec<_>>();
+/// let y = (1..40).map(|x| (3 * x * x + 1).to_string()).collect();
+/// let table = Table::from_columns([("x", x), ("y", y)])?;
+/// let mut lattice = Lattice::new(&table, &Inputs::new(["x"]), "y", Target::Real, None)?.samples(200);
+/// assert!(lattice.run()?[0].loss < 1e-3);
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+pub struct Lattice {
+    pub(super) fitter: Box<dyn Fitter>,
+    inputs: Inputs,
+    target: String,
+    field: Option<Qp>,
+    pub(super) grammar: Grammar,
+    criterion: Criterion,
+    pub(super) seed: u64,
+    pub(super) rate: f64,
+    pub(super) parents: usize,
+    island_count: usize,
+    pub(super) time_limit: Option<Duration>,
+    pub(super) samples: Option<u64>,
+    pub(super) cancellation: Cancellation,
+    pub(super) islands: Vec<Island>,
+    /// The keys of the structures that have been fitted.
+    pub(super) seen: FxHashSet<u64>,
+    /// For each function met, the logarithm of the summed evidence of the structures that gave it.
+    pub(super) evidence: FxHashMap<u64, f64>,
+    /// What the runs so far have kept, best first.
+    pub(super) found: Vec<Candidate>,
+}
+
+impl Lattice {
+    /// A search for `target` in terms of `inputs`. With a `field`, inputs can be read as p-adic numbers.
+    ///
+    /// # Errors
+    /// If there is no input, the target is among them, or a column is missing or has a bad cell.
+    pub fn new(
+        table: &Table,
+        inputs: &Inputs,
+        target: &str,
+        kind: Target,
+        field: Option<&Qp>,
+    ) -> Result<Self> {
+        let name = table.column(target)?.name();
+        if inputs.columns().is_empty() {
+            return Err(Error::Invalid(format!("there is no input column to explain `{name}` by")));
+        }
+        if inputs.columns().iter().any(|input| table.column(input).is_ok_and(|input| input.name() == name)) {
+            return Err(Error::Invalid(format!("the target `{name}` cannot also be an input")));
+        }
+        let fitter: Result<Box<dyn Fitter>> = match kind {
+            Target::Exact => Err(Error::Invalid("exact targets have no fitter".into())),
+            Target::Real | Target::Class => {
+                Ok(Box::new(RealFitter::new(table, inputs, target, kind == Target::Class, field)?))
+            }
+        };
+        Ok(Self::over(fitter?, inputs, target, field))
+    }
+
+    pub(super) fn over(fitter: Box<dyn Fitter>, inputs: &Inputs, target: &str, field: Option<&Qp>) -> Self {
+        let (count, interactions) = (inputs.columns().len(), fitter.interactions());
+        Self {
+            fitter,
+            inputs: inputs.clone(),
+            target: target.into(),
+            field: field.cloned(),
+            grammar: Grammar { inputs: count, interactions, max_complexity: 40, required: None },
+            criterion: Criterion::default(),
+            seed: 0,
+            rate: 0.1,
+            parents: 8,
+            island_count: 2,
+            time_limit: None,
+            samples: None,
+            cancellation: Cancellation::new(),
+            islands: Vec::new(),
+            seen: FxHashSet::default(),
+            evidence: FxHashMap::default(),
+            found: Vec::new(),
+        }
+        .afresh()
+    }
+
+    /// Seeds the choices. Equal seeds give equal results on any number of threads, unless a time limit cuts in.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }.afresh()
+    }
+
+    /// Limits the time of a run. The default is 8 seconds, unless the samples are limited.
+    #[must_use]
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Limits the number of structures that a run fits.
+    #[must_use]
+    pub fn samples(self, budget: u64) -> Self {
+        Self { samples: Some(budget), ..self }
+    }
+
+    /// Sets the number of populations that evolve apart. The default is 2.
+    #[must_use]
+    pub fn islands(self, count: usize) -> Self {
+        Self { island_count: count, ..self }.afresh()
+    }
+
+    /// Sets how candidates are ranked.
+    #[must_use]
+    pub fn criterion(self, criterion: Criterion) -> Self {
+        Self { criterion, ..self }.afresh()
+    }
+
+    /// Allows only these interactions, of those that suit the target.
+    #[must_use]
+    pub fn interactions(mut self, allowed: impl IntoIterator<Item = Interaction>) -> Self {
+        let allowed: Vec<_> = allowed.into_iter().collect();
+        self.grammar.interactions = self.fitter.interactions();
+        self.grammar.interactions.retain(|kind| allowed.contains(kind));
+        self.afresh()
+    }
+
+    /// Limits the nodes of a structure, inputs included. The default is 40.
+    #[must_use]
+    pub fn max_complexity(mut self, nodes: usize) -> Self {
+        self.grammar.max_complexity = nodes;
+        self.afresh()
+    }
+
+    /// Samples only structures that contain this one.
+    #[must_use]
+    pub fn require(mut self, part: Structure) -> Self {
+        self.grammar.required = Some(part.sorted());
+        self.afresh()
+    }
+
+    /// Sets the size of the guides' gradient steps. The default is 0.1, and zero keeps the prior weights.
+    #[must_use]
+    pub fn learning_rate(self, rate: f64) -> Self {
+        Self { rate, ..self }.afresh()
+    }
+
+    /// Sets how many of its best candidates an island keeps to build on, beside its Pareto front. The default is 8.
+    /// With zero, every structure is grown afresh.
+    #[must_use]
+    pub fn parents(self, count: usize) -> Self {
+        Self { parents: count, ..self }.afresh()
+    }
+
+    /// Stops a run, with the best so far, when this flag is raised.
+    #[must_use]
+    pub fn cancellation(self, cancellation: &Cancellation) -> Self {
+        Self { cancellation: cancellation.clone(), ..self }
+    }
+
+    /// Up to `count` different structures that keep to the limits and have not been fitted. There are fewer when
+    /// new ones are hard to come by, and none under settings that [`run`](Self::run) refuses.
+    pub fn sample(&mut self, count: usize) -> Vec<Structure> {
+        let drawn = self.check().and_then(|()| self.draw(count)).unwrap_or_default();
+        drawn.into_iter().flatten().map(|(structure, _)| structure).collect()
+    }
+
+    /// Fits each structure's constants, in parallel. Those that break a limit or are undefined on the rows are left out.
+    pub fn fit(&mut self, structures: &[Structure]) -> Vec<Candidate> {
+        let admitted: Vec<_> =
+            structures.iter().filter(|shape| self.grammar.admits(shape)).cloned().collect();
+        self.fit_while(&admitted, || true).into_iter().flatten().map(|(candidate, _)| candidate).collect()
+    }
+
+    /// The best `keep` by the criterion, best first. Of those that are the same function, only the best stays.
+    pub fn prune(&self, candidates: Vec<Candidate>, keep: usize) -> Vec<Candidate> {
+        ranked(candidates).into_iter().take(keep).collect()
+    }
+
+    /// Moves every island's distribution towards these candidates, the first most, and offers them as parents.
+    pub fn update(&mut self, candidates: &[Candidate]) {
+        let lessons = lessons(&self.grammar, candidates);
+        for island in &mut self.islands {
+            island.guide.reinforce(&lessons);
+            island.admit(candidates.iter().cloned(), self.parents);
+        }
+    }
+
+    /// The probability of each candidate, given that one of them is right.
+    ///
+    /// A structure weighs `exp(-description length)`. A function gets the weights of all fitted structures that gave
+    /// it, and if it is listed twice the first entry takes them all.
+    pub fn posterior(&self, candidates: &[Candidate]) -> Vec<f64> {
+        let evidence =
+            |candidate: &Candidate| *self.evidence.get(&candidate.fingerprint).unwrap_or(&candidate.evidence);
+        let most = candidates.iter().map(evidence).fold(f64::MIN, f64::max);
+        let mut listed = FxHashSet::default();
+        let weight = |candidate: &Candidate| {
+            if listed.insert(candidate.fingerprint) { (evidence(candidate) - most).exp() } else { 0.0 }
+        };
+        normalised(candidates.iter().map(weight).collect())
+    }
+
+    /// For each input, the [`posterior`](Self::posterior) probability that the structure uses it.
+    pub fn marginals(&self, candidates: &[Candidate]) -> Vec<f64> {
+        let posterior = self.posterior(candidates);
+        let marginal = |input| {
+            let users = candidates.iter().zip(&posterior).filter(|(user, _)| user.structure.contains(&input));
+            users.fold(0.0, |sum, (_, probability)| sum + probability).min(1.0)
+        };
+        (0..self.grammar.inputs).map(Structure::Input).map(marginal).collect()
+    }
+
+    /// Each choice point of the sampling program, with each option's learned probability, averaged over the islands.
+    pub fn weights(&self) -> Vec<(String, Vec<(String, f64)>)> {
+        let guides: Vec<_> = self.islands.iter().map(|island| &island.guide).collect();
+        self.grammar.weights(&guides, self.inputs.variables())
+    }
+
+    /// Forgets what was learned under other settings.
+    fn afresh(mut self) -> Self {
+        let count = self.island_count.clamp(1, ISLANDS.most as usize) as u64;
+        let island = |i| Island::new(self.seed.wrapping_mul(ISLANDS.most + 1).wrapping_add(i), self.rate);
+        self.islands = (0..count).map(island).collect();
+        (self.seen, self.evidence, self.found) = Default::default();
+        self
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let Grammar { max_complexity, required, .. } = &self.grammar;
+        check_rate(self.rate)?;
+        ISLANDS.check(self.island_count)?;
+        COMPLEXITY.check(*max_complexity)?;
+        let fault = match required {
+            _ if self.island_count == 0 => "there must be at least one island",
+            _ if *max_complexity == 0 => "the greatest complexity must be at least 1",
+            Some(part) if !self.grammar.spells(part) => {
+                "the required structure has an unknown input, a barred interaction or a wrong number of operands"
+            }
+            Some(part) if part.complexity() > *max_complexity => {
+                "the required structure has more nodes than the greatest complexity"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(fault.into()))
+    }
+
+    /// Each island's share of `count` new structures, with the runs that made them.
+    pub(super) fn draw(&mut self, count: usize) -> Result<Vec<Vec<Drawn>>> {
+        let islands = self.islands.len();
+        let share = |i| count / islands + usize::from(i < count % islands);
+        let each = self.islands.par_iter_mut().enumerate();
+        let mut drawn = each
+            .map(|(i, island)| island.sample(&self.grammar, &self.seen, share(i)))
+            .collect::<Result<Vec<_>>>()?;
+        let mut keys = FxHashSet::default();
+        drawn.iter_mut().for_each(|batch| batch.retain(|(structure, _)| keys.insert(structure.key())));
+        Ok(drawn)
+    }
+
+    /// Fits structures for as long as there is time. Each candidate comes with whether its function is new.
+    pub(super) fn fit_while(
+        &mut self,
+        structures: &[Structure],
+        has_time: impl Fn() -> bool + Sync,
+    ) -> Vec<Option<(Candidate, bool)>> {
+        let fits: Vec<_> = structures
+            .par_iter()
+            .with_max_len(1)
+            .map(|shape| has_time().then(|| self.candidate(shape)))
+            .collect();
+        let record = |(structure, fit): (&Structure, Option<Option<Candidate>>)| {
+            let (fit, is_unseen) = (fit?, self.seen.insert(structure.key()));
+            let candidate = fit?;
+            let is_new = !self.evidence.contains_key(&candidate.fingerprint);
+            let total = self.evidence.entry(candidate.fingerprint).or_insert(candidate.evidence);
+            if is_unseen && !is_new {
+                *total = total.max(candidate.evidence) + (-(*total - candidate.evidence).abs()).exp().ln_1p();
+            }
+            Some((candidate, is_new))
+        };
+        structures.iter().zip(fits).map(record).collect()
+    }
+
+    fn candidate(&self, structure: &Structure) -> Option<Candidate> {
+        let fitted = self.fitter.fit(structure)?;
+        let symbols = self.grammar.inputs + self.grammar.interactions.len();
+        let score = |criterion: Criterion| {
+            Some(criterion.score(structure, &fitted, self.fitter.rows(), symbols))
+                .filter(|score| score.is_finite())
+        };
+        Some(Candidate {
+            structure: structure.clone(),
+            loss: fitted.loss,
+            score: score(self.criterion)?,
+            complexity: structure.complexity(),
+            is_perfect: fitted.is_perfect,
+            fingerprint: fitted.fingerprint,
+            evidence: -score(Criterion::DescriptionLength)?,
+            model: Predictor::new(self.field.as_ref(), self.inputs.clone(), [(&self.target, fitted.rule)])
+                .ok()?,
+        })
+    }
+}
+
+type Drawn = (Structure, Trace<Address>);
+
+impl fmt::Debug for Lattice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Lattice")
+            .field("target", &self.target)
+            .field("grammar", &self.grammar)
+            .finish_non_exhaustive()
+    }
+}
