@@ -3,6 +3,7 @@
 mod candidate;
 mod edit;
 mod evolve;
+mod exact;
 mod fitter;
 mod grammar;
 mod island;

@@ -1,0 +1,235 @@
+//! Fitting structures to exact and p-adic targets.
+//!
+//! Outer weights come from elimination and inner constants from a climb over small integers, both on a few rows and
+//! in quick arithmetic. What that cannot tell from an identity is solved modulo a prime and verified exactly.
+
+mod digits;
+mod relation;
+mod shape;
+mod sizes;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+use std::hash::BuildHasher;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rustc_hash::FxBuildHasher;
+
+use self::digits::Digits;
+use self::shape::{Shape, Slopes, Terms};
+use self::sizes::Sizes;
+use self::wire::{Solution, Wire, update};
+use super::fitter::{Fitted, Fitter};
+use super::{Interaction, Structure};
+use crate::arith::{Random, Rational};
+use crate::error::{Error, Result};
+use crate::field::Qp;
+use crate::learn::{Graph, Inputs, Rule};
+use crate::table::Table;
+
+/// The rows that constants are fitted to, besides two for each node.
+const SAMPLE: usize = 12;
+
+/// The most passes over the inner constants.
+const PASSES: usize = 12;
+
+/// The most inputs that the opening polynomials have.
+const OPENING_INPUTS: usize = 8;
+
+/// A row's inputs and target.
+type Row = (Vec<Rational>, Rational);
+
+/// A table's rows, shuffled so that the first few are typical.
+fn shuffled(table: &Table, inputs: &Inputs, target: &str) -> Result<Vec<Row>> {
+    let mut rows: Vec<Row> = inputs.rows(table, |_| true)?.zip(table.column(target)?.numbers()?).collect();
+    rows.shuffle(&mut Random::seed_from_u64(0));
+    Ok(rows)
+}
+
+/// Fits an exact target, or with a field a p-adic one.
+pub(crate) struct ExactFitter {
+    rows: Vec<Row>,
+    inputs: usize,
+    slopes: Slopes,
+    grader: Grader,
+}
+
+enum Grader {
+    Sizes(Columns<Sizes>),
+    Digits(Columns<Digits>),
+}
+
+/// The table on a wire.
+struct Columns<W: Wire> {
+    wire: W,
+    inputs: Vec<Vec<W::Number>>,
+    target: Vec<W::Number>,
+}
+
+/// Inner constants, tried on the sample.
+struct Trial<N> {
+    terms: Terms,
+    solution: Solution<N>,
+    surprise: f64,
+    explains: bool,
+}
+
+impl<W: Wire> Columns<W> {
+    fn new(wire: W, rows: &[Row], inputs: usize) -> Result<Self> {
+        let column = |cell: &dyn Fn(&Row) -> &Rational| {
+            let numbers = rows.iter().map(|row| wire.number(cell(row))).collect::<Option<Vec<_>>>();
+            numbers.ok_or_else(|| Error::Undefined("the size of a number beyond 10^308 in a lattice".into()))
+        };
+        let inputs = (0..inputs).map(|i| column(&|row| &row.0[i])).collect::<Result<_>>()?;
+        Ok(Self { target: column(&|row| &row.1)?, inputs, wire })
+    }
+
+    fn trial(&self, shape: &Shape, constants: &mut Vec<i64>, rows: usize) -> Option<Trial<W::Number>> {
+        let (wire, terms) = (&self.wire, shape.terms(constants)?);
+        let values = |term: &Graph| wire.evaluate(term, &self.inputs, rows);
+        let (columns, right) = terms.equations(values, |term| {
+            let mut column = values(term)?;
+            update(&mut column, &self.target, |a, y| wire.mul(a, y)).map(|()| column)
+        })?;
+        let solution = wire.solve(&columns, &right)?;
+        let surprise: f64 = solution.residuals.iter().map(|residual| wire.surprise(residual)).sum();
+        let explains = wire.explains(&solution, &right);
+        surprise.is_finite().then_some(Trial { terms, solution, surprise, explains })
+    }
+
+    /// Changes one inner constant at a time while that helps. Gives the best trial and the number of constants.
+    fn climb(&self, shape: &Shape, rows: usize) -> Option<(Trial<W::Number>, usize)> {
+        let mut constants = Vec::new();
+        let mut best = self.trial(shape, &mut constants, rows);
+        let mut settled = 0;
+        for place in (0..constants.len()).cycle().take(PASSES * constants.len()) {
+            if settled == constants.len() || best.as_ref().is_some_and(|best| best.surprise < 1e-3) {
+                break;
+            }
+            settled += 1;
+            let mut changed = constants.clone();
+            for value in self.wire.moves(constants[place]) {
+                changed[place] = value;
+                let Some(trial) = self.trial(shape, &mut changed, rows) else { continue };
+                if best.as_ref().is_none_or(|best| trial.surprise < best.surprise - 1e-3) {
+                    (best, constants[place], settled) = (Some(trial), value, 0);
+                }
+            }
+        }
+        Some((best?, constants.len()))
+    }
+
+    /// How a formula does on every row. From its residuals, `judge` gives its rule and says whether it is perfect.
+    fn grade(
+        &self,
+        formula: Graph,
+        parameters: usize,
+        judge: &impl Fn(Graph, &[W::Number]) -> (Rule, bool),
+    ) -> Option<Fitted> {
+        let (wire, rows) = (&self.wire, self.target.len());
+        let mut residuals = wire.evaluate(&formula, &self.inputs, rows)?;
+        let digests: Vec<u64> = residuals.iter().take(2 * SAMPLE).map(|value| wire.digest(value)).collect();
+        update(&mut residuals, &self.target, |value, y| wire.sub(y, value))?;
+        let surprise: f64 = residuals.iter().map(|residual| wire.surprise(residual)).sum();
+        let loss = residuals.iter().map(|residual| wire.size(residual)).sum::<f64>() / rows as f64;
+        let (rule, is_perfect) = judge(formula, &residuals);
+        // A miss that the wire cannot see still costs a nat a row, so that it never ties with an identity.
+        let surprise = if is_perfect { 0.0 } else { surprise + rows as f64 };
+        let loss = if is_perfect && matches!(rule, Rule::Law(..)) { 0.0 } else { loss };
+        let fingerprint = if is_perfect { 0 } else { FxBuildHasher.hash_one(digests) };
+        surprise.is_finite().then_some(Fitted { rule, loss, surprise, parameters, fingerprint, is_perfect })
+    }
+}
+
+impl ExactFitter {
+    pub fn new(table: &Table, inputs: &Inputs, target: &str, field: Option<&Qp>) -> Result<Self> {
+        let (rows, inputs) = (shuffled(table, inputs, target)?, inputs.columns().len());
+        let target: Vec<Rational> = rows.iter().map(|row| row.1.clone()).collect();
+        let grader = match field {
+            None => Grader::Sizes(Columns::new(Sizes::new(&target), &rows, inputs)?),
+            Some(field) => Grader::Digits(Columns::new(Digits::new(field, &target), &rows, inputs)?),
+        };
+        let p = field.and_then(digits::small_prime).unwrap_or(1);
+        let slopes = Slopes { exp: if p == 2 { 4 } else { p }, log: p };
+        Ok(Self { rows, inputs, slopes, grader })
+    }
+
+    fn fit_on<W: Wire>(
+        &self,
+        columns: &Columns<W>,
+        structure: &Structure,
+        judge: impl Fn(Graph, &[W::Number]) -> (Rule, bool),
+    ) -> Option<Fitted> {
+        let sample = self.rows.len().min(SAMPLE + 2 * structure.complexity());
+        let (trial, inner) = columns.climb(&Shape::new(structure, self.slopes), sample)?;
+        let exact = trial.explains.then(|| self.exact_weights(&trial.terms)).flatten();
+        let mut choices: Vec<_> = exact.into_iter().chain(columns.wire.roundings(&trial.solution)).collect();
+        choices.dedup();
+        let graded = choices.iter().filter_map(|weights| {
+            let parameters = inner + weights.iter().filter(|weight| !weight.is_zero()).count();
+            let fitted = columns.grade(trial.terms.weighted(weights), parameters, &judge)?;
+            let bits = weights.iter().map(Rational::bits).sum::<usize>() as f64;
+            Some((fitted.surprise + bits * std::f64::consts::LN_2, fitted))
+        });
+        graded.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, fitted)| fitted)
+    }
+
+    /// The weights of an identity, if the terms seem to have one.
+    fn exact_weights(&self, terms: &Terms) -> Option<Vec<Rational>> {
+        let ring = relation::ring();
+        let equations = self.rows.iter().map_while(|(x, y)| {
+            let value = |term: &Graph| ring.rational(&term.exact(x).ok()?);
+            let (mut row, right) =
+                terms.equations(value, |term| ring.rational(&(term.exact(x).ok()? * y)))?;
+            row.push(right);
+            Some(row)
+        });
+        let unknowns = terms.above.len() + terms.below.len().saturating_sub(1);
+        relation::weights(&ring, unknowns, equations).map(|(weights, _)| weights)
+    }
+}
+
+/// Whether a formula's exact value matches the target on every row.
+fn holds(formula: &Graph, rows: &[Row], matches: impl Fn(&Rational, &Rational) -> bool) -> bool {
+    rows.iter().all(|(x, y)| formula.exact(x).is_ok_and(|value| matches(&value, y)))
+}
+
+impl Fitter for ExactFitter {
+    fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn interactions(&self) -> Vec<Interaction> {
+        use Interaction::*;
+        let functions: &[_] = if matches!(self.grader, Grader::Digits(_)) { &[Exp, Log] } else { &[] };
+        [&[Add, Multiply, Squared, Linear, Inverse], functions].concat()
+    }
+
+    /// Each input, their sum, and each product of two.
+    fn openings(&self) -> Vec<Structure> {
+        let inputs = (0..self.inputs).map(Structure::Input);
+        let pair = |interaction, x, y| Structure::Node(interaction, vec![x, y]);
+        let sum = inputs.clone().take(OPENING_INPUTS).reduce(|x, y| pair(Interaction::Add, x, y));
+        let products = (0..self.inputs.min(OPENING_INPUTS)).flat_map(|i| {
+            (0..=i).map(move |j| pair(Interaction::Multiply, Structure::Input(j), Structure::Input(i)))
+        });
+        inputs.chain(sum).chain(products).collect()
+    }
+
+    fn fit(&self, structure: &Structure) -> Option<Fitted> {
+        match &self.grader {
+            Grader::Sizes(columns) => self.fit_on(columns, structure, |formula, _| {
+                let is_perfect = holds(&formula, &self.rows, Rational::eq);
+                (Rule::Law(formula, 0u32.into()), is_perfect)
+            }),
+            Grader::Digits(columns) => self.fit_on(columns, structure, |formula, residuals| {
+                let is_perfect = residuals.iter().all(|residual| columns.wire.vanishes(residual))
+                    && (formula.any(&|node| matches!(node, Graph::Exp(_) | Graph::Log(_)))
+                        || holds(&formula, &self.rows, |value, y| columns.wire.agrees(value, y)));
+                (Rule::PadicGraph(formula), is_perfect)
+            }),
+        }
+    }
+}

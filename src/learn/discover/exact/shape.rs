@@ -1,0 +1,112 @@
+//! A structure as a quotient of two linear combinations, whose terms hold the inner constants.
+
+use crate::arith::Rational;
+use crate::learn::{Graph, Interaction, Structure};
+
+/// The terms above and below the line. Each side also has a constant.
+pub(super) struct Shape<'a> {
+    above: Vec<&'a Structure>,
+    below: Vec<&'a Structure>,
+    slopes: Slopes,
+}
+
+/// The first guesses at `w` in `exp(w·x)` and `log(w·x + 1)`, at which the series converge.
+#[derive(Clone, Copy)]
+pub(super) struct Slopes {
+    pub exp: i64,
+    pub log: i64,
+}
+
+/// The terms of a [`Shape`] with their inner constants filled in.
+pub(super) struct Terms {
+    pub above: Vec<Graph>,
+    /// Empty unless this is a quotient. The first has weight one.
+    pub below: Vec<Graph>,
+}
+
+impl<'a> Shape<'a> {
+    pub fn new(structure: &'a Structure, slopes: Slopes) -> Self {
+        let inverted = |part: &'a Structure| match part {
+            Structure::Node(Interaction::Inverse, operands) => operands.first().map(summands),
+            _ => None,
+        };
+        let quotient = match structure {
+            Structure::Node(Interaction::Multiply, pair) if pair.len() == 2 => [(0, 1), (1, 0)]
+                .into_iter()
+                .find_map(|(i, j)| Some((summands(&pair[i]), inverted(&pair[j])?))),
+            _ => inverted(structure).map(|below| (Vec::new(), below)),
+        };
+        let (above, below) = quotient.unwrap_or_else(|| (summands(structure), Vec::new()));
+        Self { above, below, slopes }
+    }
+
+    /// The terms with these inner constants. Any that are missing are appended, as first guesses.
+    pub fn terms(&self, constants: &mut Vec<i64>) -> Option<Terms> {
+        let mut used = 0;
+        let mut next = |guess| {
+            used += 1;
+            constants.resize(constants.len().max(used), guess);
+            constants[used - 1]
+        };
+        let mut side = |parts: &[&Structure]| -> Option<Vec<Graph>> {
+            parts.iter().map(|part| self.graph(part, false, &mut next)).chain([Some(1.into())]).collect()
+        };
+        let above = side(&self.above)?;
+        Some(Terms { above, below: if self.below.is_empty() { Vec::new() } else { side(&self.below)? } })
+    }
+
+    /// A linear node needs a slope only if it is `scaled`: elsewhere a later weight does that work.
+    fn graph(&self, structure: &Structure, scaled: bool, next: &mut impl FnMut(i64) -> i64) -> Option<Graph> {
+        let (interaction, operands) = match structure {
+            Structure::Input(i) => return Some(Graph::Input(*i)),
+            Structure::Node(interaction, operands) => (interaction, operands),
+        };
+        let x = self.graph(operands.first()?, *interaction == Interaction::Log, next)?;
+        Some(match interaction {
+            Interaction::Add => x + self.graph(operands.get(1)?, false, next)? * next(1),
+            Interaction::Multiply => x * self.graph(operands.get(1)?, false, next)?,
+            Interaction::Squared => x.pow(2),
+            Interaction::Linear if scaled => x * next(self.slopes.log) + next(1),
+            Interaction::Linear => x + next(1),
+            Interaction::Inverse => x.pow(-1),
+            Interaction::Exp => Graph::Exp(Box::new(x * next(self.slopes.exp))),
+            Interaction::Log => Graph::Log(Box::new(x)),
+            _ => return None,
+        })
+    }
+}
+
+impl Terms {
+    /// The formula with these weights, for the terms above and then all but the first below.
+    pub fn weighted(&self, weights: &[Rational]) -> Graph {
+        let (upper, lower) = weights.split_at(self.above.len());
+        let combine = |terms: &[Graph], weights: &[Rational]| -> Graph {
+            terms.iter().zip(weights).map(|(term, weight)| term.clone() * weight.clone()).sum()
+        };
+        match self.below.split_first() {
+            Some((first, rest)) => combine(&self.above, upper) / (first.clone() + combine(rest, lower)),
+            None => combine(&self.above, upper),
+        }
+    }
+
+    /// The columns and right-hand side of `Σ above - y·Σ below = 0`, from a term's values and those times `±y`.
+    pub fn equations<C>(
+        &self,
+        values: impl Fn(&Graph) -> Option<C>,
+        times_target: impl Fn(&Graph) -> Option<C>,
+    ) -> Option<(Vec<C>, C)> {
+        let lower = self.below.iter().skip(1).map(|term| times_target(&(term.clone() * -1)));
+        let columns = self.above.iter().map(values).chain(lower).collect::<Option<_>>()?;
+        Some((columns, times_target(self.below.first().unwrap_or(&1.into()))?))
+    }
+}
+
+/// The nodes that a structure's outer additions and linear nodes combine.
+fn summands(structure: &Structure) -> Vec<&Structure> {
+    match structure {
+        Structure::Node(Interaction::Add | Interaction::Linear, operands) => {
+            operands.iter().flat_map(summands).collect()
+        }
+        _ => vec![structure],
+    }
+}
