@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::ranked;
+use super::exact::ExactFitter;
 use super::fitter::Fitter;
 use super::grammar::{Address, Grammar};
 use super::island::{Island, lessons};
@@ -91,7 +92,7 @@ impl Lattice {
             return Err(Error::Invalid(format!("the target `{name}` cannot also be an input")));
         }
         let fitter: Result<Box<dyn Fitter>> = match kind {
-            Target::Exact => Err(Error::Invalid("exact targets have no fitter".into())),
+            Target::Exact => Ok(Box::new(ExactFitter::new(table, inputs, target, field)?)),
             Target::Real | Target::Class => {
                 Ok(Box::new(RealFitter::new(table, inputs, target, kind == Target::Class, field)?))
             }
