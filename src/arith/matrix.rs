@@ -49,6 +49,20 @@ impl<R: Ring> Echelon<R> {
         }
         x
     }
+
+    pub fn is_pivot(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row.0 == column)
+    }
+
+    /// The vector of the kernel that is one in a column with no pivot, and zero in the other such columns.
+    pub fn relation(&self, free: usize) -> Vec<R::Elem> {
+        let mut x = vec![self.ring.zero(); self.columns];
+        x[free] = self.ring.one();
+        for (pivot, row) in self.rows.iter().rev() {
+            x[*pivot] = self.ring.neg(&self.ring.dot(row.iter().zip(&x)));
+        }
+        x
+    }
 }
 
 /// The places of the rows that are independent, modulo π, of those before them. It reads no row after the rank

@@ -2,6 +2,7 @@
 
 mod big;
 pub(crate) mod carryless;
+mod factor;
 mod lanes;
 pub(crate) mod matrix;
 mod online;
@@ -17,6 +18,7 @@ pub(crate) mod testing;
 mod tests;
 
 pub(crate) use big::{BigModulus, BigRing};
+pub(crate) use factor::factor;
 pub(crate) use lanes::{BinaryLanes, FloatLanes, Lanes, WIDTH};
 pub(crate) use online::Online;
 pub(crate) use prime::Prime;

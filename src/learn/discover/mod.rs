@@ -8,6 +8,7 @@ mod fitter;
 mod grammar;
 mod island;
 mod lattice;
+mod laws;
 mod real;
 mod structure;
 #[cfg(test)]
@@ -15,4 +16,5 @@ mod tests;
 
 pub use candidate::{Candidate, Criterion};
 pub use lattice::{Lattice, Target};
+pub use laws::{Law, LawSearch};
 pub use structure::{Interaction, Structure};

@@ -47,7 +47,7 @@ impl Design {
 }
 
 /// The least common denominator of `numbers`, and their numerators over it.
-pub(super) fn clear_denominators(numbers: &[Rational]) -> (Rational, Vec<Rational>) {
+pub fn clear_denominators(numbers: &[Rational]) -> (Rational, Vec<Rational>) {
     let common = numbers.iter().fold(Rational::from(1), |common, x| {
         Rational::integer((x * &common).denominator().clone().into()) * common
     });

@@ -15,6 +15,7 @@ mod walk;
 #[cfg(test)]
 mod tests;
 
+pub use design::clear_denominators;
 pub use design::{Design, combination_orders, orders};
 
 use rand::SeedableRng;

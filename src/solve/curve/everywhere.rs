@@ -8,8 +8,8 @@ use dashu_int::UBig;
 use num_bigint::BigUint;
 use num_prime::nt_funcs;
 
-use super::{Hyperelliptic, exact_root, factor, real, squares};
-use crate::arith::{Rational, Rationals, to_biguint};
+use super::{Hyperelliptic, exact_root, real, squares};
+use crate::arith::{Rational, Rationals, factor, to_biguint};
 use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::polynomial::residue::monic_root;
@@ -83,7 +83,7 @@ impl Hyperelliptic {
         // Past d², Weil's bound gives a point unless the reduction is a constant times a square.
         let small = nt_funcs::primes(degree.pow(2) as u64).into_iter().map(UBig::from);
         let (mut primes, mut unfactored) = (small.collect::<BTreeSet<_>>(), BTreeSet::new());
-        for (found, resisting) in self.obstructions().map(factor::factor) {
+        for (found, resisting) in self.obstructions().map(factor) {
             primes.extend(found);
             unfactored.extend(resisting.iter().map(to_biguint));
         }

@@ -1,7 +1,6 @@
 //! Local solubility of curves `y² = f(x)`.
 
 mod everywhere;
-mod factor;
 mod real;
 mod solver;
 mod squares;

@@ -1,9 +1,11 @@
 //! The tasks, one a file. A new task adds a line to each list here.
 
 mod approximate;
+mod discover;
 mod encode;
 mod everywhere;
 mod fit;
+mod laws;
 mod minimise;
 mod norm;
 mod plot;
@@ -63,12 +65,13 @@ pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
         "norm" => task::answer::<norm::Norm>(fields),
         "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),
         "fit" => task::answer::<fit::FitModel>(fields),
+        "discover" => task::answer::<discover::Discover>(fields),
         "plot" => task::answer::<plot::Plot>(fields),
         "roots" => task::answer::<roots::FindRoots>(fields),
         "soluble" => task::answer::<soluble::Soluble>(fields),
-        other => {
-            Err(format!("unknown task `{other}`; the tasks are norm, minimise, fit, plot, roots and soluble")
-                .into())
-        }
+        other => Err(format!(
+            "unknown task `{other}`; the tasks are norm, minimise, fit, discover, plot, roots and soluble"
+        )
+        .into()),
     }
 }

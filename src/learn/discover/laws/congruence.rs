@@ -1,0 +1,210 @@
+//! Polynomial congruences: found modulo each likely prime, lifted to its highest power, and joined.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dashu_base::{BitTest, EstimatedLog2, Gcd, UnsignedAbs};
+use dashu_int::UBig;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::evidence::{length, naming};
+use super::lift::{Lifted, Powers, balanced};
+use super::pool::{Pool, pools};
+use super::{Effort, Evidence, Law, relation};
+use crate::arith::matrix::Echelon;
+use crate::arith::{BigModulus, Rational, Rationals, Ring, WordModulus, factor};
+use crate::field::LocalField;
+use crate::learn::Graph;
+use crate::polynomial::Sparse;
+
+/// Primes below this are always tried, since they often divide the determinant of an exact fit, which hides them.
+const SMALL: u64 = 128;
+const MOST_TERMS: usize = 72;
+/// The most terms that are fitted exactly in search of a large prime.
+const MOST_EXACT_TERMS: usize = 36;
+const MOST_MODULUS_BITS: f64 = 4096.0;
+const WORK: f64 = 8e8;
+/// The work of a product of big numbers, and of short fractions.
+const BIG: f64 = 20.0;
+const FRACTION: f64 = 100.0;
+
+/// The best congruence so far modulo a power of one prime.
+struct Local {
+    polynomial: Sparse<Rational>,
+    modulus: UBig,
+    explained: f64,
+}
+
+pub fn find(evidence: &Evidence, effort: &mut Effort) -> Vec<Law> {
+    effort.work = WORK;
+    let given = effort.search.field.as_ref().map(|field| field.prime().get().clone());
+    let small = || num_prime::nt_funcs::primes(SMALL).into_iter().map(UBig::from).collect();
+    let mut primes: BTreeSet<_> = given.clone().map_or_else(small, |p| [p].into());
+    let (mut locals, mut laws) = (BTreeMap::<UBig, Local>::new(), Vec::new());
+    for pool in pools(evidence.inputs(), MOST_TERMS.min(evidence.fitted.len() / 2 + 1), false) {
+        if !effort.remains() {
+            break;
+        }
+        if given.is_none() && pool.terms.len() <= MOST_EXACT_TERMS {
+            add_likely_primes(&mut primes, &pool, evidence, effort);
+        }
+        for p in &primes {
+            let known = locals.get(p);
+            let Some((polynomial, modulus)) = fit(p, known, &pool, evidence, effort) else { continue };
+            let formula = Graph::of_polynomial(&polynomial);
+            let law = evidence.confirm(formula.clone(), &modulus);
+            let Some(law) = law.filter(|law| known.is_none_or(|known| law.explained > known.explained))
+            else {
+                continue;
+            };
+            locals.insert(p.clone(), Local { polynomial, modulus, explained: law.explained });
+            let wider = given.is_none().then(|| widen(&law, evidence)).flatten();
+            laws.push(wider.unwrap_or(law));
+        }
+    }
+    if locals.len() > 1 {
+        laws.extend(join(locals.values(), evidence));
+    }
+    ranked(laws)
+}
+
+/// Fits the pool exactly to a few rows. A modulus divides the residuals of the other rows, and so their gcd.
+fn add_likely_primes(primes: &mut BTreeSet<UBig>, pool: &Pool, evidence: &Evidence, effort: &mut Effort) {
+    let width = pool.terms.len() - 1;
+    let values = |&i: &usize| pool.values(&Rationals, |j| Some(evidence.row(i)[j].clone()));
+    let mut order: Vec<_> = (0..evidence.fitted.len()).collect();
+    let words = values(&0).map_or(0.0, |row| row.iter().map(length).sum::<f64>() / 64.0);
+    let cost = FRACTION * (width * width * (width / 3 + 6) + 20 * width) as f64 * (1.0 + words / 8.0);
+    for _ in 0..effort.trials(width, cost).max(2) {
+        if !effort.remains() || cost > effort.work {
+            return;
+        }
+        effort.work -= cost;
+        order.shuffle(&mut effort.rng);
+        let (mut echelon, mut rows) = (Echelon::new(&Rationals, width), order.iter().filter_map(values));
+        rows.by_ref().take(2 * width).filter(|row| echelon.insert(row.clone())).take(width).for_each(drop);
+        let residual = |mut row: Vec<Rational>| {
+            echelon.reduce(&mut row);
+            (!row[width].is_zero()).then(|| row[width].numerator().unsigned_abs())
+        };
+        let residuals: Vec<_> = rows.take(12).filter_map(residual).collect();
+        // Threes, so that a wrong row spoils only some, and a common factor is rarely chance.
+        for three in residuals.windows(3) {
+            let mut common = (&three[0]).gcd(&three[1]).gcd(&three[2]);
+            for p in primes.iter() {
+                common.remove(p);
+            }
+            if !common.is_one() && common.bit_len() as f64 <= MOST_MODULUS_BITS && effort.remains() {
+                let (found, resisting) = factor(common);
+                effort.work -= resisting.len() as f64 * WORK / 8.0;
+                primes.extend(found.into_iter().chain(resisting));
+            }
+        }
+    }
+}
+
+/// The sparsest polynomial in the pool with the highest power of `p` as its modulus, if that beats the known one.
+fn fit(
+    p: &UBig,
+    known: Option<&Local>,
+    pool: &Pool,
+    evidence: &Evidence,
+    effort: &mut Effort,
+) -> Option<(Sparse<Rational>, UBig)> {
+    if !effort.remains() {
+        return None;
+    }
+    let agreeing = if let Ok(word) = u32::try_from(p) {
+        let field = WordModulus::new(word.into());
+        relation::find((&field, word.into()), |x| field.rational(x), pool, evidence, effort)?.rows
+    } else {
+        let field = BigModulus::new(p.clone());
+        relation::find((&field, f64::INFINITY), |x| field.rational(x), pool, evidence, effort)?.rows
+    };
+    // A modulus far above every target would explain nothing more.
+    let bits = agreeing.iter().map(|&i| length(&evidence.row(i)[pool.target])).fold(1.0, f64::max);
+    let digit_bits = f64::from(p.log2_est());
+    let powers = Powers::new(p, ((bits + 8.0).min(MOST_MODULUS_BITS) / digit_bits).ceil() as usize);
+    let values = |&i: &usize| pool.values(&powers.ring, |j| powers.ring.rational(&evidence.row(i)[j]));
+    let rows: Vec<_> = agreeing.iter().filter_map(values).collect();
+    let columns: Vec<_> = (0..pool.terms.len() - 1).collect();
+    let mut rows: Vec<_> = rows.iter().collect();
+    if effort.search.outliers > 0.0 {
+        rows = consensus(&powers, rows, &columns, evidence.fitted.len(), effort);
+    }
+    let cost = BIG * (rows.len() * pool.terms.len() * (pool.terms.len() + 8)) as f64;
+    effort.work -= cost;
+    let lifted = powers.lift(&rows, &columns)?;
+    let modulus = p.pow(lifted.digits);
+    if modulus <= *known.map_or(&UBig::ONE, |known| &known.modulus) {
+        return None;
+    }
+    effort.work -= cost * columns.len() as f64 / 4.0;
+    let Lifted { coefficients, .. } = powers.sparsest(&rows, lifted);
+    let terms = pool.terms.iter().cloned().zip(coefficients.into_iter().map(Rational::integer));
+    Some((Sparse::new(&Rationals, terms), modulus))
+}
+
+/// Sheds the wrong rows that agree modulo the prime by chance, by lifting on small random sets of rows.
+fn consensus<'a>(
+    powers: &Powers,
+    rows: Vec<&'a Vec<UBig>>,
+    columns: &[usize],
+    count: usize,
+    effort: &mut Effort,
+) -> Vec<&'a Vec<UBig>> {
+    let (size, digit_bits) = (columns.len() + 3, f64::from(powers.base.log2_est()));
+    let cost = 2.0 * BIG * (size * (size * size + rows.len())) as f64;
+    let expected = effort.search.outliers * count as f64;
+    let least = (count as f64 - expected - 2.0 * expected.sqrt()).max(1.0) as usize;
+    let gain =
+        |kept: usize, digits: usize| kept as f64 * digits as f64 * digit_bits - naming(count, count - kept);
+    let mut best = (gain(rows.len(), 1), rows.clone());
+    for _ in 0..effort.trials(size, cost).min(100) {
+        effort.work -= cost;
+        let sample: Vec<_> = rows.sample(&mut effort.rng, size).copied().collect();
+        let Some(lifted) = powers.lift(&sample, columns).filter(|_| effort.remains()) else { break };
+        let mut ranked: Vec<_> = rows.iter().map(|&row| (powers.agreement(&lifted, row), row)).collect();
+        ranked.sort_by_key(|row| std::cmp::Reverse(row.0));
+        for kept in least..=ranked.len() {
+            if gain(kept, ranked[kept - 1].0) > best.0 {
+                best = (gain(kept, ranked[kept - 1].0), ranked[..kept].iter().map(|row| row.1).collect());
+            }
+        }
+    }
+    best.1
+}
+
+/// The same formula with the greatest modulus that the fitted rows allow.
+fn widen(law: &Law, evidence: &Evidence) -> Option<Law> {
+    let rows =
+        (0..evidence.fitted.len()).filter(|&i| law.exceptions.binary_search(&evidence.fitted[i]).is_err());
+    let misses = rows.filter_map(|i| evidence.residual(&law.formula, evidence.row(i)));
+    let sizes = misses.filter(|miss| !miss.is_zero()).map(|miss| miss.numerator().unsigned_abs());
+    let wider = evidence.confirm(law.formula.clone(), &sizes.reduce(|a, b| a.gcd(b))?)?;
+    (wider.explained > law.explained).then_some(wider)
+}
+
+/// One congruence for all the primes, by the Chinese remainder theorem.
+fn join<'a>(locals: impl Iterator<Item = &'a Local> + Clone, evidence: &Evidence) -> Option<Law> {
+    let ring = BigModulus::new(locals.clone().map(|local| &local.modulus).product());
+    let mut sum = Sparse::constant(&ring, UBig::ZERO);
+    for Local { polynomial, modulus, .. } in locals {
+        let others = ring.get() / modulus;
+        let unit = BigModulus::new(modulus.clone()).inverse(&(&others % modulus))? * others;
+        sum = sum.add(&ring, &polynomial.map(&ring, |c| ring.mul(&ring.big(c.numerator()), &unit)));
+    }
+    let polynomial = sum.map(&Rationals, |c| Rational::integer(balanced(c.clone(), ring.get())));
+    evidence.confirm(Graph::of_polynomial(&polynomial), ring.get())
+}
+
+/// The laws by bits explained per bit written, without those that follow from a better one.
+fn ranked(mut laws: Vec<Law>) -> Vec<Law> {
+    laws.sort_by(|a, b| (b.explained / b.cost).total_cmp(&(a.explained / a.cost)));
+    let mut kept: Vec<Law> = Vec::new();
+    for law in laws {
+        if kept.iter().all(|better| (&better.modulus % &law.modulus).bits() > 0) {
+            kept.push(law);
+        }
+    }
+    kept
+}

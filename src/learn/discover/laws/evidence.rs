@@ -1,0 +1,138 @@
+//! The rows of a table, and the test that makes a formula a law.
+
+use dashu_base::{BitTest, EstimatedLog2, UnsignedAbs};
+use dashu_int::UBig;
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashSet;
+
+use super::{Law, LawSearch};
+use crate::arith::{Random, Rational, to_biguint};
+use crate::error::{Error, Result};
+use crate::learn::{Graph, Inputs, Predictor, Rule};
+use crate::table::Table;
+
+/// The most rows that formulas are fitted to.
+const MOST_FITTED: usize = 480;
+/// A law explains twice its cost, and this many bits more.
+const MARGIN: f64 = 20.0;
+/// The bits that name one node of a formula.
+const NODE_BITS: f64 = 3.0;
+
+pub(crate) struct Evidence<'a> {
+    search: &'a LawSearch,
+    inputs: &'a Inputs,
+    target: &'a str,
+    /// The inputs of each row, and then its target.
+    rows: Vec<Vec<Rational>>,
+    /// The distinct rows that a formula may be fitted to, in random order.
+    pub fitted: Vec<usize>,
+    /// The other distinct rows, which are at least a fifth.
+    held_out: Vec<usize>,
+}
+
+impl<'a> Evidence<'a> {
+    pub(super) fn new(
+        search: &'a LawSearch,
+        table: &Table,
+        inputs: &'a Inputs,
+        target: &'a str,
+        rng: &mut Random,
+    ) -> Result<Self> {
+        let column = table.column(target)?;
+        if inputs.columns().iter().any(|name| table.column(name).is_ok_and(|c| c.name() == column.name())) {
+            return Err(Error::Invalid(format!("the target `{target}` is also an input")));
+        }
+        let mut rows: Vec<_> = inputs.rows(table, |_| true)?.collect();
+        rows.iter_mut().zip(column.numbers()?).for_each(|(row, y)| row.push(y));
+        let mut seen = FxHashSet::default();
+        let mut fitted: Vec<_> = (0..rows.len()).filter(|&i| seen.insert(&rows[i])).collect();
+        fitted.shuffle(rng);
+        let held_out =
+            fitted.split_off(fitted.len().saturating_sub((fitted.len() / 5).max(2)).min(MOST_FITTED));
+        Ok(Self { search, inputs, target, rows, fitted, held_out })
+    }
+
+    /// The number of inputs, which is also the number of the target as a variable.
+    pub(super) fn inputs(&self) -> usize {
+        self.inputs.columns().len()
+    }
+
+    /// The inputs and the target of the `i`th fitted row.
+    pub(super) fn row(&self, i: usize) -> &[Rational] {
+        &self.rows[self.fitted[i]]
+    }
+
+    /// The target less the formula, where that is defined.
+    pub(super) fn residual(&self, formula: &Graph, row: &[Rational]) -> Option<Rational> {
+        formula.exact(row).ok().map(|value| &row[self.inputs()] - value)
+    }
+
+    /// The law that the target is congruent to `formula`, or equal if `modulus` is 0, provided that it holds on
+    /// enough rows, held-out ones among them, and explains far more than it costs.
+    pub fn confirm(&self, formula: Graph, modulus: &UBig) -> Option<Law> {
+        let (count, share) = (self.rows.len(), self.search.outliers);
+        let (mut exceptions, mut telling) = (Vec::new(), vec![false; count]);
+        for (i, row) in self.rows.iter().enumerate() {
+            match self.residual(&formula, row) {
+                // A row on which the two sides are equal says nothing for a modulus.
+                Some(miss) if miss.is_zero() => telling[i] = modulus.is_zero(),
+                Some(miss) if !modulus.is_zero() && (miss.numerator() % modulus).is_zero() => {
+                    telling[i] = true
+                }
+                _ if (exceptions.len() + 1) as f64 > share * count as f64 + 1e-9 => return None,
+                _ => exceptions.push(i),
+            }
+        }
+        // Rows that differ only in columns that the formula ignores are one piece of evidence.
+        let mut used: Vec<_> =
+            (0..self.inputs()).filter(|&j| formula.any(&|node| *node == Graph::Input(j))).collect();
+        if used.is_empty() && modulus.is_zero() {
+            used.extend(0..self.inputs());
+        }
+        used.push(self.inputs());
+        let mut seen = FxHashSet::default();
+        let mut bits = |rows: &[usize]| -> Vec<f64> {
+            let key = |i: usize| used.iter().map(|&j| &self.rows[i][j]).collect::<Vec<_>>();
+            let most = if modulus.is_zero() { f64::INFINITY } else { modulus.log2_est().into() };
+            let fresh = rows.iter().filter(|&&i| telling[i] && seen.insert(key(i)));
+            fresh.map(|&i| length(&self.rows[i][self.inputs()]).min(most)).collect()
+        };
+        let (fitted, unseen) = (bits(&self.fitted), bits(&self.held_out));
+        let explained = fitted.iter().chain(&unseen).sum::<f64>() - naming(count, exceptions.len());
+        let cost = cost(&formula) + modulus.bit_len() as f64;
+        let confirmed = self.held_out.iter().filter(|i| exceptions.binary_search(i).is_err()).count();
+        let expected = (1.0 - share) * self.held_out.len() as f64;
+        if explained < 2.0 * cost + MARGIN
+            || unseen.is_empty()
+            || (confirmed as f64) < (expected / 2.0).max(2.0)
+        {
+            return None;
+        }
+        let modulus = to_biguint(modulus);
+        let outputs = [(self.target, Rule::Law(formula.clone(), modulus.clone()))];
+        let model = Predictor::new(self.search.field.as_ref(), self.inputs.clone(), outputs).ok()?;
+        let support = count - exceptions.len();
+        Some(Law { formula, modulus, model, support, confirmed, exceptions, explained, cost })
+    }
+}
+
+/// The bits that write a number, with its sign.
+pub(super) fn length(x: &Rational) -> f64 {
+    (x.numerator().unsigned_abs().bit_len() + x.denominator().bit_len()) as f64
+}
+
+/// The bits that write a formula.
+fn cost(formula: &Graph) -> f64 {
+    let own = match formula {
+        Graph::Constant(c) => length(c),
+        Graph::Power(_, k) => f64::from(k.unsigned_abs()).log2(),
+        Graph::Input(i) => ((i + 1) as f64).log2(),
+        _ => 0.0,
+    };
+    NODE_BITS + own + formula.operands().iter().map(cost).sum::<f64>()
+}
+
+/// The bits that say which of the rows are the wrong ones.
+pub(super) fn naming(rows: usize, wrong: usize) -> f64 {
+    (0..wrong).map(|i| ((rows - i) as f64 / (i + 1) as f64).log2()).sum()
+}

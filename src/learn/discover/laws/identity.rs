@@ -1,0 +1,55 @@
+//! Polynomial and rational identities: found modulo a word, solved modulo a long prime, and verified exactly.
+
+use dashu_int::UBig;
+
+use super::pool::{Pool, pools};
+use super::relation::{self, Relation};
+use super::{Effort, Evidence, Law};
+use crate::arith::matrix::Echelon;
+use crate::arith::{BigModulus, Rational, Rationals, WordModulus, reconstruct};
+use crate::learn::Graph;
+use crate::learn::robust::clear_denominators;
+use crate::polynomial::Sparse;
+
+/// A prime that is not near a power of two, so that no table is likely to be built on it.
+const PRIME: u64 = 4_000_000_000_000_000_037;
+/// The exponents of the Mersenne primes modulo which coefficients are sought, in turn.
+const MERSENNE: [usize; 2] = [127, 1279];
+const WORK: f64 = 6e8;
+
+pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
+    effort.work = WORK;
+    let field = WordModulus::new(PRIME);
+    for pool in pools(evidence.inputs(), evidence.fitted.len(), true) {
+        if !effort.remains() {
+            break;
+        }
+        let found = relation::find((&field, PRIME as f64), |x| field.rational(x), &pool, evidence, effort);
+        let Some(Relation { terms, rows }) = found else { continue };
+        let pool = Pool { terms: terms.iter().map(|&j| pool.terms[j].clone()).collect(), ..pool };
+        effort.work -= 100.0 * (terms.len().pow(3) + 10 * rows.len() * terms.len()) as f64;
+        let law = |exponent| evidence.confirm(formula(&pool, &rows, exponent, evidence)?, &UBig::ZERO);
+        if let Some(law) = MERSENNE.into_iter().find_map(law) {
+            return Some(law);
+        }
+    }
+    None
+}
+
+/// The target as a quotient of polynomials with coprime whole coefficients, from the one relation among the terms.
+fn formula(pool: &Pool, rows: &[usize], exponent: usize, evidence: &Evidence) -> Option<Graph> {
+    let (field, width) = (BigModulus::new((UBig::ONE << exponent) - 1u8), pool.terms.len());
+    let mut echelon = Echelon::new(&field, width);
+    let values = rows.iter().filter_map(|&i| pool.values(&field, |j| field.rational(&evidence.row(i)[j])));
+    values.filter(|row| echelon.insert(row.clone())).take(width - 1).for_each(drop);
+    let relation = echelon.relation((0..width).find(|&j| !echelon.is_pivot(j))?);
+    let fractions = relation.iter().map(|c| reconstruct(c, field.get())).collect::<Option<Vec<_>>>()?;
+    let (_, whole) = clear_denominators(&fractions);
+    let side = |with_target: bool, sign: i64| {
+        let terms = (0..width).filter(|&j| pool.has_target(j) == with_target);
+        let term = |j: usize| (pool.terms[j].with_exponent(pool.target, 0), &whole[j] * Rational::from(sign));
+        Sparse::new(&Rationals, terms.map(term))
+    };
+    let sign = if side(true, 1).terms().last()?.1.is_negative() { -1 } else { 1 };
+    Some(Graph::of_polynomial(&side(false, -sign)) / Graph::of_polynomial(&side(true, sign)))
+}

@@ -1,0 +1,81 @@
+//! A linear relation among the terms of a pool, modulo a prime, that most rows obey.
+
+use std::cell::OnceCell;
+
+use rand::RngExt;
+
+use super::pool::Pool;
+use super::{Effort, Evidence};
+use crate::arith::matrix::Echelon;
+use crate::arith::{Rational, Ring};
+
+pub struct Relation {
+    /// The terms with a coefficient that is not zero.
+    pub terms: Vec<usize>,
+    /// The fitted rows on which it gives the target.
+    pub rows: Vec<usize>,
+}
+
+/// Seeks a relation in a field of this size, given the image of a number in it.
+pub fn find<F: Ring>(
+    (field, size): (&F, f64),
+    image: impl Fn(&Rational) -> Option<F::Elem>,
+    pool: &Pool,
+    evidence: &Evidence,
+    effort: &mut Effort,
+) -> Option<Relation> {
+    let (count, width, polynomial) = (evidence.fitted.len(), pool.terms.len(), pool.is_polynomial());
+    let cache = vec![OnceCell::new(); count];
+    let values =
+        |i: usize| cache[i].get_or_init(|| pool.values(field, |j| image(&evidence.row(i)[j]))).as_ref();
+    // A wrong row agrees by chance once in `size` times.
+    let expected = effort.search.outliers * count as f64 * (1.0 - 1.0 / size);
+    let allowed = (expected + 2.0 * expected.sqrt()) as usize;
+    let vote = |coefficients: Vec<F::Elem>| {
+        let terms: Vec<_> = (0..width).filter(|&j| !field.is_zero(&coefficients[j])).collect();
+        let divisor: Vec<_> = terms.iter().copied().filter(|&j| pool.has_target(j)).collect();
+        let vanishes = |terms: &[usize], row: &[F::Elem]| {
+            field.is_zero(&field.dot(terms.iter().map(|&j| (&coefficients[j], &row[j]))))
+        };
+        let (mut rows, mut determined) = (Vec::new(), polynomial);
+        for i in 0..count {
+            if let Some(row) = values(i).filter(|row| vanishes(&terms, row)) {
+                determined = determined || !vanishes(&divisor, row);
+                rows.push(i);
+            } else if i + 1 - rows.len() > allowed {
+                return None;
+            }
+        }
+        (determined && !divisor.is_empty()).then_some(Relation { terms, rows })
+    };
+    let first_relation = |echelon: &Echelon<F>| {
+        let free = (0..width).filter(|&j| !echelon.is_pivot(j) && (j == width - 1 || !polynomial));
+        let with_target = |c: &Vec<F::Elem>| (0..width).any(|j| !field.is_zero(&c[j]) && pool.has_target(j));
+        free.map(|j| echelon.relation(j)).filter(with_target).take(4).find_map(&vote)
+    };
+    let row_cost = (width * (width / 2 + 24) + 40) as f64;
+    let mut order: Vec<_> = (0..count).collect();
+    for _ in 0..effort.trials(width, row_cost * width as f64) {
+        let (mut echelon, mut rank, mut dependent) = (Echelon::new(field, width), 0, 0usize);
+        for taken in 0..count {
+            if rank == width || (polynomial && echelon.is_pivot(width - 1)) {
+                break;
+            }
+            order.swap(taken, effort.rng.random_range(taken..count));
+            effort.work -= row_cost;
+            let independent = values(order[taken]).is_some_and(|row| echelon.insert(row.clone()));
+            *if independent { &mut rank } else { &mut dependent } += 1;
+            // A dependent row hints at a relation. Votes are dear, so they get rarer.
+            if (!independent && dependent.is_power_of_two()) || taken + 1 == count {
+                effort.work -= row_cost + (allowed * width) as f64;
+                if let Some(relation) = first_relation(&echelon) {
+                    return Some(relation);
+                }
+            }
+        }
+        if !effort.remains() {
+            break;
+        }
+    }
+    None
+}

@@ -1,0 +1,1 @@
+//! Laws that were planted are found, and none is found in noise.
