@@ -11,6 +11,7 @@
 
 mod chart;
 mod convergence;
+mod discovery;
 mod discs;
 mod graph;
 mod heat_map;
@@ -21,6 +22,7 @@ mod search;
 
 pub use chart::Picture;
 pub use convergence::{Trace, convergence};
+pub use discovery::{trade_off, weights};
 pub use discs::tree;
 pub use graph::graph;
 pub use heat_map::heat_map;

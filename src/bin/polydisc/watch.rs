@@ -3,11 +3,12 @@
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use polydisc::{
-    Approximator, Cancellation, LocalField, Node, Optimiser, Progress, Regression, Search, Solver,
+    Approximator, Cancellation, Candidate, Lattice, LawSearch, LocalField, Node, Optimiser, Progress,
+    Regression, Search, Solver,
 };
 
 use crate::task::Settings;
@@ -116,6 +117,31 @@ pub fn approximate<T>(
     interruptible(|| {
         work(settings.time_limit.map(duration).into_iter().fold(approximator, Approximator::time_limit))
     })
+}
+
+/// Does some work with a search for laws that has the seed and time limit of `settings`.
+pub fn laws<T>(search: LawSearch, settings: &Settings, work: impl FnOnce(LawSearch) -> T) -> T {
+    let search = search.seed(settings.seed).cancellation(&CANCELLATION);
+    let spinner =
+        ProgressBar::new_spinner().with_message("looking for laws").with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(REDRAW);
+    interruptible(|| work(settings.time_limit.map(duration).into_iter().fold(search, LawSearch::time_limit)))
+}
+
+/// Runs a lattice with the seed and budgets of `settings`.
+pub fn discover(lattice: Lattice, settings: &Settings) -> polydisc::Result<(Lattice, Vec<Candidate>)> {
+    let lattice = lattice.seed(settings.seed).cancellation(&CANCELLATION);
+    let lattice = settings.evaluations.into_iter().fold(lattice, Lattice::samples);
+    let mut lattice = settings.time_limit.map(duration).into_iter().fold(lattice, Lattice::time_limit);
+    let (mut bar, start) = (Bar::new(settings), Instant::now());
+    let candidates = interruptible(|| {
+        lattice.run_with(|samples, best| {
+            if let Some(bar) = &mut bar {
+                bar.draw(start.elapsed(), samples, || format!(", best loss {:.3e}", best.loss));
+            }
+        })
+    })?;
+    Ok((lattice, candidates))
 }
 
 fn interruptible<T>(work: impl FnOnce() -> T) -> T {

@@ -1,16 +1,27 @@
-//! Finding the laws of a table.
+//! Finding the laws or formulas that a table follows.
 
 use std::any::Any;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
-use polydisc::{Inputs, LawSearch, LocalField, Notation, Qp, Table};
+use polydisc::{Column, Inputs, Lattice, LawSearch, LocalField, Notation, Qp, Table, Target, plot};
 
+use super::formulas::Steering;
 use super::laws::Laws;
-use crate::Result;
-use crate::fields::Fields;
+use crate::fields::{Fields, choose};
+use crate::models::Review;
+use crate::output::write_file;
 use crate::task::{Answer, Settings, Task, Timed, timed};
+use crate::{Result, watch};
+
+const KINDS: [(&str, Option<Target>); 4] = [
+    ("law", None),
+    ("padic", Some(Target::Exact)),
+    ("real", Some(Target::Real)),
+    ("class", Some(Target::Class)),
+];
+const NOTATIONS: [(&str, Notation); 3] =
+    [("plain", Notation::Plain), ("pari", Notation::Pari), ("latex", Notation::Latex)];
 
 #[derive(Args)]
 pub struct Discover {
@@ -22,9 +33,22 @@ pub struct Discover {
     /// The columns to explain it by [default: all the others]
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     inputs: Option<Vec<String>>,
-    /// The share of rows that may be wrong
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
-    outliers: f64,
+    /// law, padic, real or class [default: class for text, real for decimals, else law]
+    #[arg(long)]
+    kind: Option<String>,
+    /// The share of rows on which a law may fail [default: 0]
+    #[arg(long, value_name = "SHARE")]
+    outliers: Option<f64>,
+    /// plain, pari or latex [default: plain]
+    #[arg(long)]
+    notation: Option<String>,
+    /// Draw the graph of the best formula as SVG
+    #[arg(long, value_name = "FILE")]
+    plot_graph: Option<PathBuf>,
+    #[command(flatten)]
+    steering: Steering,
+    #[command(flatten)]
+    review: Review,
 }
 
 impl Task for Discover {
@@ -33,31 +57,73 @@ impl Task for Discover {
             data: fields.required("data")?,
             target: fields.required("target")?,
             inputs: fields.optional("inputs")?,
-            outliers: fields.optional("outliers")?.unwrap_or(0.0),
+            kind: fields.optional("kind")?,
+            outliers: fields.optional("outliers")?,
+            notation: fields.optional("notation")?,
+            plot_graph: fields.optional("plot_graph")?,
+            steering: Steering::from_json(fields)?,
+            review: Review::from_json(fields)?,
         })
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        let field: &Qp = (field as &dyn Any).downcast_ref().ok_or("laws are sought over Q_p only")?;
-        self.find(LawSearch::new().field(field), settings)
+        self.over(
+            Some((field as &dyn Any).downcast_ref().ok_or("formulas are found over Q_p only")?),
+            settings,
+        )
     }
 
     fn solve_globally(self, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        self.find(LawSearch::new(), settings)
+        self.over(None, settings)
     }
 }
 
 impl Discover {
-    fn find(self, search: LawSearch, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        let table = Table::read(&self.data)?;
-        let inputs =
-            self.inputs.map_or_else(|| Inputs::all_but(&table, [&self.target]), |c| Ok(Inputs::new(c)))?;
-        let mut search = search.outliers(self.outliers).seed(settings.seed);
-        if let Some(limit) = settings.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    fn over(&self, field: Option<&Qp>, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+        self.review.protect(&self.data, self.plot_graph.iter().chain(self.steering.pictures()))?;
+        let rows = self.review.rows(&self.data, settings.seed, |path| Ok(Table::read(path)?))?;
+        let (table, target) = (&rows.fitted, self.target.as_str());
+        let inputs = match &self.inputs {
+            Some(columns) => Inputs::new(columns),
+            None => Inputs::all_but(table, [target])?,
+        };
+        let notation = choose("notation", self.notation.as_deref().unwrap_or("plain"), &NOTATIONS)?;
+        let ((model, answer), seconds): Timed<(_, Box<dyn Answer>)> = match self
+            .kind(table.column(target)?)?
         {
-            search = search.time_limit(limit);
+            None if self.steering.is_given() => {
+                return Err("a search for laws takes no criterion, interactions, complexity or pictures of a lattice; \
+                            choose the kind `padic` or `real` for those".into());
+            }
+            None => timed(|| {
+                let search = field.into_iter().fold(LawSearch::new(), LawSearch::field);
+                let search = search.outliers(self.outliers.unwrap_or(0.0));
+                let laws = watch::laws(search, settings, |search| search.find(table, &inputs, target))?;
+                Ok((
+                    laws.first().map(|law| law.model.clone()),
+                    Box::new(Laws::new(laws, table, notation)) as _,
+                ))
+            })?,
+            Some(_) if self.outliers.is_some() => return Err("`outliers` is for the kind `law`".into()),
+            Some(kind) => timed(|| {
+                let lattice = Lattice::new(table, &inputs, target, kind, field)?;
+                let formulas = self.steering.search(lattice, table, notation, settings)?;
+                Ok((formulas.best().cloned(), Box::new(formulas) as _))
+            })?,
+        };
+        let answer = self.review.finish(answer, model.as_ref(), &rows, plot::predicted)?;
+        if let Some((path, model)) = self.plot_graph.as_ref().zip(model) {
+            write_file(path, &plot::graph(&model)?.to_string())?;
         }
-        let (laws, seconds) = timed(|| Ok(search.find(&table, &inputs, &self.target)?))?;
-        Ok((Box::new(Laws::new(laws, &table, Notation::Plain)), seconds))
+        Ok((answer, seconds))
+    }
+
+    /// What the lattice is to fit, or `None` for a search for laws.
+    fn kind(&self, target: &Column) -> Result<Option<Target>> {
+        match &self.kind {
+            Some(word) => choose("kind", word, &KINDS),
+            None if target.is_text() => Ok(Some(Target::Class)),
+            None => Ok((self.outliers.is_none() && target.has_decimals()).then_some(Target::Real)),
+        }
     }
 }

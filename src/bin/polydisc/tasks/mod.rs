@@ -5,6 +5,7 @@ mod discover;
 mod encode;
 mod everywhere;
 mod fit;
+mod formulas;
 mod laws;
 mod minimise;
 mod norm;
@@ -38,6 +39,9 @@ pub enum Command {
     Encode(encode::Encode),
     /// Fit a model to a table
     Fit(Invocation<fit::FitModel>),
+    /// Find the identities, congruences or formulas that a table follows
+    #[command(mut_arg("p", |p| p.required_unless_present("data")))]
+    Discover(Invocation<discover::Discover>),
     /// Apply a saved model to a table
     Predict(predict::Predict),
     /// Draw an objective or a search as SVG
@@ -47,6 +51,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Discover(task) => task.run(),
             Self::Encode(task) => task.run(),
             Self::Norm(task) => task.run(),
             Self::Fit(task) => task.run(),

@@ -1,0 +1,162 @@
+//! The part of `discover` that searches a lattice of structures, for targets that follow no exact law.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use polydisc::{Candidate, Criterion, Interaction, Lattice, Notation, Predictor, Table, plot};
+use serde_json::{Value, json};
+
+use crate::fields::{Fields, choose};
+use crate::models::Scores;
+use crate::output::write_file;
+use crate::task::{Answer, Settings};
+use crate::{Result, watch};
+
+/// The most formulas in an answer.
+const LISTED: usize = 5;
+const CRITERIA: [(&str, Criterion); 4] = [
+    ("loss", Criterion::Loss),
+    ("aic", Criterion::Aic),
+    ("bic", Criterion::Bic),
+    ("description-length", Criterion::DescriptionLength),
+];
+const INTERACTIONS: [(&str, Interaction); 11] = [
+    ("add", Interaction::Add),
+    ("multiply", Interaction::Multiply),
+    ("squared", Interaction::Squared),
+    ("linear", Interaction::Linear),
+    ("inverse", Interaction::Inverse),
+    ("exp", Interaction::Exp),
+    ("log", Interaction::Log),
+    ("tanh", Interaction::Tanh),
+    ("gaussian", Interaction::Gaussian),
+    ("gaussian2", Interaction::Gaussian2),
+    ("abs", Interaction::Abs),
+];
+
+#[derive(Args)]
+#[command(next_help_heading = "Searching for formulas that are not exact laws")]
+pub struct Steering {
+    /// Rank by loss, aic, bic or description-length
+    #[arg(long, value_name = "NAME")]
+    criterion: Option<String>,
+    /// Some of add,multiply,squared,linear,inverse,exp,log,tanh,gaussian,gaussian2,abs [default: all that apply]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    interactions: Option<Vec<String>>,
+    /// The most nodes in a structure
+    #[arg(long, value_name = "NODES")]
+    complexity: Option<usize>,
+    /// Draw loss against complexity as SVG
+    #[arg(long, value_name = "FILE")]
+    plot_losses: Option<PathBuf>,
+    /// Draw the learned weights as SVG
+    #[arg(long, value_name = "FILE")]
+    plot_weights: Option<PathBuf>,
+}
+
+impl Steering {
+    pub fn from_json(fields: &mut Fields) -> Result<Self> {
+        Ok(Self {
+            criterion: fields.optional("criterion")?,
+            interactions: fields.optional("interactions")?,
+            complexity: fields.optional("complexity")?,
+            plot_losses: fields.optional("plot_losses")?,
+            plot_weights: fields.optional("plot_weights")?,
+        })
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.criterion.is_some()
+            || self.interactions.is_some()
+            || self.complexity.is_some()
+            || self.pictures().next().is_some()
+    }
+
+    pub fn pictures(&self) -> impl Iterator<Item = &PathBuf> {
+        self.plot_losses.iter().chain(&self.plot_weights)
+    }
+
+    pub fn search(
+        &self,
+        mut lattice: Lattice,
+        table: &Table,
+        notation: Notation,
+        settings: &Settings,
+    ) -> Result<Formulas> {
+        if let Some(name) = &self.criterion {
+            lattice = lattice.criterion(choose("criterion", name, &CRITERIA)?);
+        }
+        if let Some(names) = &self.interactions {
+            let chosen = names.iter().map(|name| choose("interactions", name, &INTERACTIONS));
+            lattice = lattice.interactions(chosen.collect::<Result<Vec<_>>>()?);
+        }
+        if let Some(nodes) = self.complexity {
+            lattice = lattice.max_complexity(nodes);
+        }
+        let (lattice, candidates) = watch::discover(lattice, settings)?;
+        if let Some(path) = &self.plot_losses {
+            write_file(path, &plot::trade_off(&candidates).to_string())?;
+        }
+        if let Some(path) = &self.plot_weights {
+            write_file(path, &plot::weights(&lattice).to_string())?;
+        }
+        let (posterior, marginals) = (lattice.posterior(&candidates), lattice.marginals(&candidates));
+        let ranked = |(candidate, probability): (Candidate, f64)| {
+            Ok(Ranked { scores: Scores::of(&candidate.model, table)?, candidate, probability })
+        };
+        let ranked = candidates.into_iter().zip(posterior).take(LISTED).map(ranked).collect::<Result<_>>()?;
+        Ok(Formulas { ranked, marginals, notation })
+    }
+}
+
+struct Ranked {
+    candidate: Candidate,
+    probability: f64,
+    scores: Scores,
+}
+
+pub struct Formulas {
+    ranked: Vec<Ranked>,
+    marginals: Vec<f64>,
+    notation: Notation,
+}
+
+impl Formulas {
+    pub fn best(&self) -> Option<&Predictor> {
+        self.ranked.first().map(|best| &best.candidate.model)
+    }
+
+    fn marginals(&self) -> impl Iterator<Item = (&String, f64)> {
+        self.best().into_iter().flat_map(|model| model.inputs().columns()).zip(self.marginals.iter().copied())
+    }
+}
+
+impl Answer for Formulas {
+    fn json(&self) -> Vec<(&'static str, Value)> {
+        let entry = |Ranked { candidate, probability, scores }: &Ranked| {
+            json!({
+                "formulas": candidate.model.formulas(self.notation),
+                "loss": candidate.loss,
+                "complexity": candidate.complexity,
+                "probability": probability,
+                "fitted": scores.json(),
+            })
+        };
+        let marginals = self.marginals().map(|(name, probability)| (name.as_str(), probability));
+        vec![("models", self.ranked.iter().map(entry).collect()), ("marginals", marginals.collect())]
+    }
+
+    fn text(&self) -> String {
+        if self.ranked.is_empty() {
+            return "no formula found".into();
+        }
+        let entry = |(Ranked { candidate, probability, scores }, rank): (&Ranked, usize)| {
+            let formulas = candidate.model.formulas(self.notation).join("\n   ");
+            let (scores, complexity) = (scores.brief(), candidate.complexity);
+            format!("{rank}. {formulas}\n   {scores}; complexity {complexity}; probability {probability:.2}")
+        };
+        let marginals: Vec<_> = self.marginals().map(|(name, share)| format!("{name} {share:.2}")).collect();
+        let inputs = format!("inputs       {}", marginals.join(", "));
+        self.ranked.iter().zip(1..).map(entry).chain([inputs]).collect::<Vec<_>>().join("\n")
+    }
+}
