@@ -17,6 +17,7 @@ mod tests;
 
 pub use design::clear_denominators;
 pub use design::{Design, combination_orders, orders};
+pub use digits::ShortField;
 
 use rand::SeedableRng;
 

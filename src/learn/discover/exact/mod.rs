@@ -4,11 +4,11 @@
 //! in quick arithmetic. What that cannot tell from an identity is solved modulo a prime and verified exactly.
 
 mod digits;
-mod relation;
+pub(super) mod relation;
 mod shape;
 mod sizes;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod wire;
 
 use std::hash::BuildHasher;
@@ -187,7 +187,7 @@ impl ExactFitter {
             Some(row)
         });
         let unknowns = terms.above.len() + terms.below.len().saturating_sub(1);
-        relation::weights(&ring, unknowns, equations).map(|(weights, _)| weights)
+        relation::weights(&ring, unknowns, equations)
     }
 }
 

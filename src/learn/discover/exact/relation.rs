@@ -9,25 +9,24 @@ const PRIME: u64 = (1 << 61) - 1;
 const WHOLE: u64 = 1 << 48;
 
 /// The equations that must follow from the others before the rest go unread.
-pub(super) const SPARE: usize = 8;
+pub const SPARE: usize = 8;
 
-pub(super) fn ring() -> WordModulus {
+pub fn ring() -> WordModulus {
     WordModulus::new(PRIME)
 }
 
-/// A guess at the weights, with the rank of the equations, each of which ends in its right-hand side. It is `None`
-/// if they are inconsistent.
-pub(super) fn weights(
+/// A guess at the weights, or `None` if the equations are inconsistent. Each ends in its right-hand side.
+pub fn weights(
     ring: &WordModulus,
     unknowns: usize,
     equations: impl Iterator<Item = Vec<u64>>,
-) -> Option<(Vec<Rational>, usize)> {
-    let (mut echelon, mut rank, mut spare) = (Echelon::new(ring, unknowns), 0, 0);
+) -> Option<Vec<Rational>> {
+    let (mut echelon, mut spare) = (Echelon::new(ring, unknowns), 0);
     for mut equation in equations {
         echelon.reduce(&mut equation);
         let is_met = ring.is_zero(&equation[unknowns]);
         match echelon.insert(equation) {
-            true => rank += 1,
+            true => {}
             false if is_met => spare += 1,
             false => return None,
         }
@@ -40,5 +39,5 @@ pub(super) fn weights(
         n if PRIME - n < WHOLE => Some(-Rational::from(PRIME - n)),
         n => reconstruct(&n.into(), &PRIME.into()),
     };
-    Some((echelon.solution().iter().map(lift).collect::<Option<_>>()?, rank))
+    echelon.solution().iter().map(lift).collect()
 }

@@ -6,7 +6,7 @@ use crate::field::Padic;
 use crate::learn::Notation;
 
 /// A table of `y` on random integers `a` to `d`.
-fn planted(law: impl Fn(&[Rational]) -> Rational) -> (Table, Inputs) {
+pub fn planted(law: impl Fn(&[Rational]) -> Rational) -> (Table, Inputs) {
     let mut rng = Random::seed_from_u64(1);
     let mut row = || {
         let mut x: Vec<Rational> = (0..4).map(|_| rng.random_range(-20..=20).into()).collect();
@@ -23,7 +23,7 @@ fn node<const N: usize>(interaction: Interaction, operands: [Structure; N]) -> S
     Structure::Node(interaction, operands.into())
 }
 
-fn letters<T>(input: fn(usize) -> T) -> [impl Fn() -> T; 4] {
+pub fn letters<T>(input: fn(usize) -> T) -> [impl Fn() -> T; 4] {
     [0, 1, 2, 3].map(|i| move || input(i))
 }
 

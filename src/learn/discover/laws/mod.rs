@@ -2,8 +2,10 @@
 
 mod congruence;
 mod evidence;
+mod fold;
 mod identity;
 mod lift;
+mod nested;
 mod pool;
 mod relation;
 #[cfg(test)]
@@ -121,7 +123,9 @@ impl LawSearch {
         let deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
         let mut effort = Effort { search: self, deadline, work: 0.0, rng: Random::seed_from_u64(self.seed) };
         let evidence = Evidence::new(self, table, inputs, target, &mut effort.rng)?;
-        if let Some(law) = identity::find(&evidence, &mut effort) {
+        if let Some(law) =
+            identity::find(&evidence, &mut effort).or_else(|| nested::find(&evidence, &mut effort))
+        {
             return Ok(vec![law]);
         }
         Ok(congruence::find(&evidence, &mut effort))

@@ -91,6 +91,13 @@ fn binomial(n: usize, k: usize) -> f64 {
     (0..k.min(n - k)).fold(1.0, |product, i| product * (n - i) as f64 / (i + 1) as f64).round()
 }
 
+/// The monomials of each degree up to `degree` in turn, while all of them number at most `most`.
+pub fn monomials(variables: usize, degree: usize, most: usize) -> Vec<Monomial> {
+    let degrees = (0..=degree).take_while(|&degree| binomial(variables + degree, degree) <= most as f64);
+    let lists = degrees.flat_map(|degree| choices(variables, degree, true));
+    lists.map(|list| list.into_iter().map(|i| (i, 1)).collect()).collect()
+}
+
 /// The rising lists of `size` numbers below `n`, in lexicographic order.
 fn choices(n: usize, size: usize, repeats: bool) -> Vec<Vec<usize>> {
     (0..size).fold(vec![Vec::new()], |lists, place| {
