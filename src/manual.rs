@@ -14,6 +14,7 @@ pages! {
     geometry: "docs/geometry.md",
     guide: "docs/guide.md",
     hierarchies: "docs/hierarchies.md",
+    laws: "docs/laws.md",
     notation: "docs/notation.md",
     fields: "docs/fields.md",
     numbers: "docs/numbers.md",

@@ -40,6 +40,9 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Vec<Law> {
     let small = || num_prime::nt_funcs::primes(SMALL).into_iter().map(UBig::from).collect();
     let mut primes: BTreeSet<_> = given.clone().map_or_else(small, |p| [p].into());
     let (mut locals, mut laws) = (BTreeMap::<UBig, Local>::new(), Vec::new());
+    let targets = (0..evidence.fitted.len()).map(|i| &evidence.row(i)[evidence.inputs()]);
+    let whole = targets.clone().all(Rational::is_integer);
+    let spread = targets.clone().max().zip(targets.min()).filter(|_| whole).map(|(most, least)| most - least);
     for pool in pools(evidence.inputs(), MOST_TERMS.min(evidence.fitted.len() / 2 + 1), false) {
         if !effort.remains() {
             break;
@@ -59,6 +62,11 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Vec<Law> {
             locals.insert(p.clone(), Local { polynomial, modulus, explained: law.explained });
             let wider = given.is_none().then(|| widen(&law, evidence)).flatten();
             laws.push(wider.unwrap_or(law));
+        }
+        // A modulus that passes the spread of the target leaves nothing to explain.
+        let modulus: UBig = locals.values().map(|local| &local.modulus).product();
+        if !locals.is_empty() && spread.as_ref().is_some_and(|spread| Rational::integer(modulus.into()) > *spread) {
+            break;
         }
     }
     if locals.len() > 1 {
