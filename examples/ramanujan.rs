@@ -10,7 +10,8 @@ fn tau(count: usize) -> Vec<i128> {
     for _ in 0..8 {
         for n in (1..count).rev() {
             let terms = (1..).map(|k| (k, k * (k + 1) / 2)).take_while(|term| term.1 <= n);
-            let term = |(k, power): (usize, usize)| (-1i128).pow(k as u32) * (2 * k as i128 + 1) * series[n - power];
+            let term =
+                |(k, power): (usize, usize)| (-1i128).pow(k as u32) * (2 * k as i128 + 1) * series[n - power];
             series[n] += terms.map(term).sum::<i128>();
         }
     }

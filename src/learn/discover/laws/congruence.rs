@@ -1,6 +1,7 @@
 //! Polynomial congruences: found modulo each likely prime, lifted to its highest power, and joined.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 
 use dashu_base::{BitTest, EstimatedLog2, Gcd, UnsignedAbs};
 use dashu_int::UBig;
@@ -34,12 +35,13 @@ struct Local {
     explained: f64,
 }
 
-pub fn find(evidence: &Evidence, effort: &mut Effort) -> Vec<Law> {
-    effort.work = WORK;
+/// Adds to `laws`, and breaks if they leave nothing of the target to explain.
+pub fn find(evidence: &Evidence, effort: &mut Effort, laws: &mut Vec<Law>) -> ControlFlow<()> {
+    effort.work = WORK * effort.share;
     let given = effort.search.field.as_ref().map(|field| field.prime().get().clone());
     let small = || num_prime::nt_funcs::primes(SMALL).into_iter().map(UBig::from).collect();
     let mut primes: BTreeSet<_> = given.clone().map_or_else(small, |p| [p].into());
-    let (mut locals, mut laws) = (BTreeMap::<UBig, Local>::new(), Vec::new());
+    let (mut locals, mut flow) = (BTreeMap::<UBig, Local>::new(), ControlFlow::Continue(()));
     let targets = (0..evidence.fitted.len()).map(|i| &evidence.row(i)[evidence.inputs()]);
     let whole = targets.clone().all(Rational::is_integer);
     let spread = targets.clone().max().zip(targets.min()).filter(|_| whole).map(|(most, least)| most - least);
@@ -63,16 +65,18 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Vec<Law> {
             let wider = given.is_none().then(|| widen(&law, evidence)).flatten();
             laws.push(wider.unwrap_or(law));
         }
-        // A modulus that passes the spread of the target leaves nothing to explain.
         let modulus: UBig = locals.values().map(|local| &local.modulus).product();
-        if !locals.is_empty() && spread.as_ref().is_some_and(|spread| Rational::integer(modulus.into()) > *spread) {
+        if !locals.is_empty()
+            && spread.as_ref().is_some_and(|spread| Rational::integer(modulus.into()) > *spread)
+        {
+            flow = ControlFlow::Break(());
             break;
         }
     }
     if locals.len() > 1 {
         laws.extend(join(locals.values(), evidence));
     }
-    ranked(laws)
+    flow
 }
 
 /// Fits the pool exactly to a few rows. A modulus divides the residuals of the other rows, and so their gcd.
@@ -206,7 +210,7 @@ fn join<'a>(locals: impl Iterator<Item = &'a Local> + Clone, evidence: &Evidence
 }
 
 /// The laws by bits explained per bit written, without those that follow from a better one.
-fn ranked(mut laws: Vec<Law>) -> Vec<Law> {
+pub fn ranked(mut laws: Vec<Law>) -> Vec<Law> {
     laws.sort_by(|a, b| (b.explained / b.cost).total_cmp(&(a.explained / a.cost)));
     let mut kept: Vec<Law> = Vec::new();
     for law in laws {

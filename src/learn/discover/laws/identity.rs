@@ -18,7 +18,7 @@ const MERSENNE: [usize; 2] = [127, 1279];
 const WORK: f64 = 6e8;
 
 pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
-    effort.work = WORK;
+    effort.work = WORK * effort.share;
     let field = WordModulus::new(PRIME);
     for pool in pools(evidence.inputs(), evidence.fitted.len(), true) {
         if !effort.remains() {

@@ -24,6 +24,9 @@ use crate::optimise::Cancellation;
 use crate::table::Table;
 use evidence::Evidence;
 
+/// The share of the work in a first pass, so that a short congruence need not wait for every long identity.
+const GLANCE: f64 = 1.0 / 12.0;
+
 /// A formula to which the target is equal or congruent. It is a conjecture: it was checked on the table, not proved.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -121,14 +124,24 @@ impl LawSearch {
             )));
         }
         let deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        let mut effort = Effort { search: self, deadline, work: 0.0, rng: Random::seed_from_u64(self.seed) };
+        let rng = Random::seed_from_u64(self.seed);
+        let mut effort = Effort { search: self, deadline, share: GLANCE, work: 0.0, rng };
+        let mut congruences = Vec::new();
         let evidence = Evidence::new(self, table, inputs, target, &mut effort.rng)?;
         if let Some(law) =
             identity::find(&evidence, &mut effort).or_else(|| nested::find(&evidence, &mut effort))
         {
             return Ok(vec![law]);
         }
-        Ok(congruence::find(&evidence, &mut effort))
+        if congruence::find(&evidence, &mut effort, &mut congruences).is_break() {
+            return Ok(congruence::ranked(congruences));
+        }
+        effort.share = 1.0;
+        if let Some(law) = identity::find(&evidence, &mut effort) {
+            return Ok(vec![law]);
+        }
+        let _ = congruence::find(&evidence, &mut effort, &mut congruences);
+        Ok(congruence::ranked(congruences))
     }
 }
 
@@ -136,6 +149,8 @@ impl LawSearch {
 struct Effort<'a> {
     search: &'a LawSearch,
     deadline: Option<Instant>,
+    /// The share of its full allowance that a stage starts with.
+    share: f64,
     work: f64,
     rng: Random,
 }

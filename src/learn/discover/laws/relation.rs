@@ -37,25 +37,33 @@ pub fn find<F: Ring>(
         let vanishes = |terms: &[usize], row: &[F::Elem]| {
             field.is_zero(&field.dot(terms.iter().map(|&j| (&coefficients[j], &row[j]))))
         };
-        let (mut rows, mut determined) = (Vec::new(), polynomial);
+        let (mut rows, mut wrong) = (Vec::new(), 0);
         for i in 0..count {
-            if let Some(row) = values(i).filter(|row| vanishes(&terms, row)) {
-                determined = determined || !vanishes(&divisor, row);
-                rows.push(i);
-            } else if i + 1 - rows.len() > allowed {
-                return None;
+            match values(i).filter(|row| vanishes(&terms, row)) {
+                Some(row) if polynomial || !vanishes(&divisor, row) => rows.push(i),
+                Some(_) => {}
+                None if wrong == allowed => return None,
+                None => wrong += 1,
             }
         }
-        (determined && !divisor.is_empty()).then_some(Relation { terms, rows })
+        (!rows.is_empty() && rows.len() + allowed >= count / 2).then_some(Relation { terms, rows })
     };
     let first_relation = |echelon: &Echelon<F>| {
         let free = (0..width).filter(|&j| !echelon.is_pivot(j) && (j == width - 1 || !polynomial));
         let with_target = |c: &Vec<F::Elem>| (0..width).any(|j| !field.is_zero(&c[j]) && pool.has_target(j));
         free.map(|j| echelon.relation(j)).filter(with_target).take(4).find_map(&vote)
     };
+    // A quotient can absorb wrong rows in a common factor that vanishes on them. The other rows do without it.
+    let lowest_terms = |relation: Relation| {
+        let mut echelon = Echelon::new(field, width);
+        for row in relation.rows.iter().filter_map(|&i| values(i)) {
+            echelon.insert(row.clone());
+        }
+        first_relation(&echelon)
+    };
     let row_cost = (width * (width / 2 + 24) + 40) as f64;
     let mut order: Vec<_> = (0..count).collect();
-    for _ in 0..effort.trials(width, row_cost * width as f64) {
+    for _ in 0..effort.trials(width, row_cost * width as f64).max(usize::from(!polynomial)) {
         let (mut echelon, mut rank, mut dependent) = (Echelon::new(field, width), 0, 0usize);
         for taken in 0..count {
             if rank == width || (polynomial && echelon.is_pivot(width - 1)) {
@@ -69,7 +77,7 @@ pub fn find<F: Ring>(
             if (!independent && dependent.is_power_of_two()) || taken + 1 == count {
                 effort.work -= row_cost + (allowed * width) as f64;
                 if let Some(relation) = first_relation(&echelon) {
-                    return Some(relation);
+                    return if polynomial || allowed == 0 { Some(relation) } else { lowest_terms(relation) };
                 }
             }
         }

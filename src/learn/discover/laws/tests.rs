@@ -46,7 +46,8 @@ fn a_given_prime_limits_the_modulus() {
 
 #[test]
 fn wrong_rows_are_named_and_allowed_only_up_to_the_stated_share() {
-    let table = table(60, 1 << 32, |a, _, noise| if a % 5 == 0 { noise } else { (69_069 * a + 1) % (1 << 32) });
+    let table =
+        table(60, 1 << 32, |a, _, noise| if a % 5 == 0 { noise } else { (69_069 * a + 1) % (1 << 32) });
     let cells = table.column("a").unwrap().cells().enumerate();
     let wrong: Vec<_> = cells.filter(|cell| cell.1.ends_with(['0', '5'])).map(|cell| cell.0).collect();
     let find = |share| {
@@ -60,10 +61,19 @@ fn wrong_rows_are_named_and_allowed_only_up_to_the_stated_share() {
 }
 
 #[test]
+fn wrong_rows_leave_no_common_factor_in_a_quotient() {
+    let row = |a: i128| format!("{a},{}\n", a.pow(14) + 3 + if a % 3 == 0 { a * a % 101 + 1 } else { 0 });
+    let table: Table = format!("a,y\n{}", (1..=90).map(row).collect::<String>()).parse().unwrap();
+    let law = &LawSearch::new().outliers(0.4).find(&table, &Inputs::new(["a"]), "y").unwrap()[0];
+    assert_eq!((law.model.formulas(Notation::Plain), law.support), (vec!["y = a^14 + 3".into()], 60));
+}
+
+#[test]
 fn noise_repeated_rows_and_one_stray_row_make_no_law() {
     assert!(laws(LawSearch::new(), &table(30, 999, |_, _, noise| noise)).is_empty());
     assert!(laws(LawSearch::new(), &table(200, 3, |a, b, _| (7919 * a + b).pow(5) % 10_007)).is_empty());
-    let rows: String = (1..30).map(|a| format!("{a},0,{}\n", a * a + if a == 9 { 1009 } else { 0 })).collect();
+    let rows: String =
+        (1..30).map(|a| format!("{a},0,{}\n", a * a + if a == 9 { 1009 } else { 0 })).collect();
     assert!(laws(LawSearch::new(), &format!("a,b,y\n{rows}").parse().unwrap()).is_empty());
     (1..4).for_each(|rows| assert!(laws(LawSearch::new(), &table(rows, 99, |a, _, _| a)).is_empty()));
 }
@@ -71,7 +81,8 @@ fn noise_repeated_rows_and_one_stray_row_make_no_law() {
 #[test]
 fn bad_settings_are_refused() {
     let table = table(9, 99, |a, _, _| a);
-    let error = |search: LawSearch, input| search.find(&table, &Inputs::new([input]), "y").unwrap_err().to_string();
+    let error =
+        |search: LawSearch, input| search.find(&table, &Inputs::new([input]), "y").unwrap_err().to_string();
     assert!(error(LawSearch::new().outliers(1.0), "a").contains("outliers"));
     assert!(error(LawSearch::new(), "y").contains("also an input"));
 }
