@@ -209,9 +209,11 @@ fn join<'a>(locals: impl Iterator<Item = &'a Local> + Clone, evidence: &Evidence
     evidence.confirm(Graph::of_polynomial(&polynomial), ring.get())
 }
 
-/// The laws by bits explained per bit written, without those that follow from a better one.
+/// The laws, those that explain much and cost little first, without those that follow from a better one.
 pub fn ranked(mut laws: Vec<Law>) -> Vec<Law> {
-    laws.sort_by(|a, b| (b.explained / b.cost).total_cmp(&(a.explained / a.cost)));
+    // The plain ratio would put a constant modulo 2 before the full law that implies it.
+    let merit = |law: &Law| law.explained.powi(2) / law.cost;
+    laws.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     let mut kept: Vec<Law> = Vec::new();
     for law in laws {
         if kept.iter().all(|better| (&better.modulus % &law.modulus).bits() > 0) {

@@ -110,8 +110,8 @@ impl LawSearch {
         self
     }
 
-    /// The laws for `target`: one identity, or else congruences, with the most bits explained per bit written
-    /// first. The list is empty if it finds none.
+    /// The laws for `target`: one identity, or else congruences, those that explain much and cost
+    /// little first. The list is empty if it finds none.
     ///
     /// # Errors
     /// If a column is missing or has a cell that is no exact number, the target is an input, or the share of

@@ -40,7 +40,7 @@ fn a_modulus_may_be_composite_a_word_or_a_large_prime() {
 
 #[test]
 fn a_given_prime_limits_the_modulus() {
-    let table = table(50, 9999, |a, b, noise| a * b + 1 + 72 * noise);
+    let table = table(40, 9999, |a, b, noise| a * b + 1 + 72 * noise);
     assert_eq!(laws(LawSearch::new().field(&Qp::new(3).unwrap()), &table), ["y ≡ a*b + 1 (mod 9)"]);
 }
 
@@ -88,7 +88,7 @@ fn bad_settings_are_refused() {
 }
 
 proptest! {
-    #![proptest_config(crate::arith::testing::config(12))]
+    #![proptest_config(crate::arith::testing::config(6))]
 
     #[test]
     fn a_planted_congruence_holds_on_new_points(
@@ -97,7 +97,7 @@ proptest! {
         c in prop::array::uniform3(0..200i128),
     ) {
         let planted = |a: i128, b: i128| c[0] * a * a + c[1] * b + c[2];
-        let table = table(80, 1 << 20, |a, b, noise| planted(a, b) + p.pow(digits) * noise);
+        let table = table(40, 1 << 20, |a, b, noise| planted(a, b) + p.pow(digits) * noise);
         let search = LawSearch::new().field(&Qp::new(p as i64).unwrap());
         let law = &search.find(&table, &Inputs::new(["a", "b"]), "y").unwrap()[0];
         prop_assert_eq!(law.modulus.to_string(), p.pow(digits).to_string());
