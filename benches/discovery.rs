@@ -2,7 +2,7 @@
 //!
 //! Arguments: the number of seeds, and the samples at which a search is given up.
 
-use polydisc::{Cancellation, Inputs, Lattice, Table, Target};
+use polydisc::{Cancellation, Candidate, Inputs, Lattice, Table, Target};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -10,7 +10,6 @@ const NAMES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 const ROWS: usize = 60;
 
 type Formula = fn(&[f64]) -> f64;
-type Setting = fn(Lattice) -> Lattice;
 
 const FORMULAS: [(&str, Formula); 3] = [
     ("exp(a*b) + c", |x| (x[0] * x[1]).exp() + x[2]),
@@ -18,15 +17,13 @@ const FORMULAS: [(&str, Formula); 3] = [
     ("(a*b + c)^2*d", |x| (x[0] * x[1] + x[2]).powi(2) * x[3]),
 ];
 
-const SETTINGS: [(&str, Setting); 3] = [
-    ("learned", |lattice| lattice),
-    ("parents only", |lattice| lattice.learning_rate(0.0)),
-    ("uniform", |lattice| lattice.learning_rate(0.0).parents(0)),
-];
+/// The learning rate and the number of parents. The first are the defaults.
+const SETTINGS: [(&str, f64, usize); 3] =
+    [("learned", 0.1, 8), ("parents only", 0.0, 8), ("uniform", 0.0, 0)];
 
-/// The samples until all but a ten-thousandth of the variance is explained, if that is within the budget.
-fn samples(formula: Formula, setting: Setting, seed: u64, budget: u64) -> Option<u64> {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+/// A search that has only sampling to go on, and the variance of its target.
+fn problem(formula: Formula) -> (Lattice, f64) {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let rows: Vec<_> =
         (0..ROWS).map(|_| NAMES.map(|_| f64::from(random.random_range(-150..150)) / 100.0)).collect();
     let targets: Vec<f64> = rows.iter().map(|row| formula(row)).collect();
@@ -35,28 +32,35 @@ fn samples(formula: Formula, setting: Setting, seed: u64, budget: u64) -> Option
     let column = |i: usize| (NAMES[i], rows.iter().map(|row| row[i].to_string()).collect::<Vec<_>>());
     let target = ("y", targets.iter().map(f64::to_string).collect());
     let table = Table::from_columns((0..NAMES.len()).map(column).chain([target])).unwrap();
-
-    let (stop, mut needed) = (Cancellation::new(), None);
-    let lattice = Lattice::new(&table, &Inputs::new(NAMES), "y", Target::Real, None).unwrap();
-    let mut lattice = setting(lattice).seed(seed).samples(budget).cancellation(&stop);
-    let watch = |samples, best: &polydisc::Candidate| {
-        if best.loss < 1e-4 * variance {
-            needed.get_or_insert(samples);
-            stop.cancel();
-        }
-    };
-    lattice.run_with(watch).unwrap();
-    needed
+    (Lattice::new(&table, &Inputs::new(NAMES), "y", Target::Real, None).unwrap().openings([]), variance)
 }
 
 fn main() {
     let mut numbers = std::env::args().filter_map(|argument| argument.parse().ok());
     let (seeds, budget) = (numbers.next().unwrap_or(20).max(1), numbers.next().unwrap_or(5000));
-    println!("A search that fails counts as {budget} samples.");
+    println!("Samples to explain all but 1/10000 of the variance. A search that fails counts as {budget}.");
     println!("{:20}{:14}{:>8}{:>8}{:>8}", "formula", "distribution", "reached", "median", "mean");
     for (text, formula) in FORMULAS {
-        for (name, setting) in SETTINGS {
-            let runs: Vec<_> = (0..seeds).map(|seed| samples(formula, setting, seed, budget)).collect();
+        let (mut lattice, variance) = problem(formula);
+        for (name, rate, parents) in SETTINGS {
+            let mut runs = Vec::new();
+            for seed in 0..seeds {
+                let (stop, mut needed) = (Cancellation::new(), None);
+                lattice = lattice
+                    .learning_rate(rate)
+                    .parents(parents)
+                    .seed(seed)
+                    .samples(budget)
+                    .cancellation(&stop);
+                let watch = |samples, best: &Candidate| {
+                    if best.loss < 1e-4 * variance {
+                        needed.get_or_insert(samples);
+                        stop.cancel();
+                    }
+                };
+                lattice.run_with(watch).unwrap();
+                runs.push(needed);
+            }
             let mut counts: Vec<_> = runs.iter().map(|run| run.unwrap_or(budget)).collect();
             counts.sort_unstable();
             let (median, mean) = (counts[counts.len() / 2], counts.iter().sum::<u64>() / seeds);

@@ -46,7 +46,7 @@ impl Lattice {
         let budget = self.samples.unwrap_or(u64::MAX);
         let left = |lattice: &Self| usize::try_from(budget - spent(lattice)).unwrap_or(usize::MAX);
 
-        let mut openings = self.fitter.openings();
+        let mut openings = self.openings.clone();
         openings.extend((0..self.grammar.inputs).map(Structure::Input).chain(self.grammar.required.clone()));
         let opened = self.try_out(openings, left(self), has_time);
         self.update(&opened[..opened.len().min(KEEP)]);

@@ -55,6 +55,7 @@ pub struct Lattice {
     target: String,
     field: Option<Qp>,
     pub(super) grammar: Grammar,
+    pub(super) openings: Vec<Structure>,
     criterion: Criterion,
     pub(super) seed: u64,
     pub(super) rate: f64,
@@ -103,6 +104,7 @@ impl Lattice {
     pub(super) fn over(fitter: Box<dyn Fitter>, inputs: &Inputs, target: &str, field: Option<&Qp>) -> Self {
         let (count, interactions) = (inputs.columns().len(), fitter.interactions());
         Self {
+            openings: fitter.openings(),
             fitter,
             inputs: inputs.clone(),
             target: target.into(),
@@ -175,6 +177,12 @@ impl Lattice {
     pub fn require(mut self, part: Structure) -> Self {
         self.grammar.required = Some(part.sorted());
         self.afresh()
+    }
+
+    /// Sets the structures that a run fits before it samples any. The default is a set that suits the table.
+    #[must_use]
+    pub fn openings(self, structures: impl IntoIterator<Item = Structure>) -> Self {
+        Self { openings: structures.into_iter().collect(), ..self }
     }
 
     /// Sets the size of the guides' gradient steps. The default is 0.1, and zero keeps the prior weights.
