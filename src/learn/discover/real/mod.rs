@@ -57,6 +57,16 @@ impl RealFitter {
         class: bool,
         field: Option<&Qp>,
     ) -> Result<Self> {
+        Self::unopened(table, inputs, target, class, field).map(Self::opened)
+    }
+
+    fn unopened(
+        table: &Table,
+        inputs: &Inputs,
+        target: &str,
+        class: bool,
+        field: Option<&Qp>,
+    ) -> Result<Self> {
         let column = table.column(target)?;
         let columns = input_columns(table, inputs, column)?;
         let ((target, names), exponent) = if class {
@@ -68,13 +78,16 @@ impl RealFitter {
         order.shuffle(&mut Random::seed_from_u64(0));
         let (leaves, goal) =
             (Leaves::new(&columns, &order, &target, field)?, Goal::new(target.select(&order)));
-        let mut fitter = Self { goal, leaves, names, exponent, openings: Vec::new(), hope: f64::MAX };
-        fitter.openings = fitter.grow();
-        let best = fitter.openings.first().and_then(|best| Tape::new(best, &fitter.leaves));
-        let best = best.and_then(|tape| Descent::new(&tape, &fitter.goal, fitter.sample()).search(f64::MAX));
-        let margin = fitter.sample() as f64 * if class { 0.15 } else { 1.0 };
-        fitter.hope = best.map_or(f64::MAX, |best| best.loss + margin);
-        Ok(fitter)
+        Ok(Self { goal, leaves, names, exponent, openings: Vec::new(), hope: f64::MAX })
+    }
+
+    fn opened(mut self) -> Self {
+        self.openings = self.grow();
+        let best = self.openings.first().and_then(|best| Tape::new(best, &self.leaves));
+        let best = best.and_then(|tape| Descent::new(&tape, &self.goal, self.sample()).search(f64::MAX));
+        let margin = self.sample() as f64 * if self.names.is_empty() { 0.5 } else { 0.1 };
+        self.hope = best.map_or(f64::MAX, |best| best.loss + margin);
+        self
     }
 
     /// The rows on which weights are first sought. A label says less than a real does, and small norms are rare.

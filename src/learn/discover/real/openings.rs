@@ -1,5 +1,7 @@
 //! Structures grown greedily: a beam search through small changes.
 
+use std::time::{Duration, Instant};
+
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -21,8 +23,10 @@ const ROUNDS: usize = 10;
 const CHANGES: usize = 3000;
 /// The most nodes of a grown structure.
 const NODES: usize = 20;
+/// The time after which a slow machine or a wide table leaves the rest to the sampling.
+const PATIENCE: Duration = Duration::from_secs(3);
 
-fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N]) -> Structure {
+pub fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N]) -> Structure {
     let mut operands = operands.map(Structure::clone);
     operands.sort();
     Structure::Node(interaction, operands.into())
@@ -119,7 +123,7 @@ impl RealFitter {
         let (mut random, mut seen, mut kept) =
             (Random::seed_from_u64(0), FxHashSet::default(), Vec::<Grown>::new());
         let mut fresh: Vec<_> = pieces.terms().cloned().collect();
-        let mut idle = 0;
+        let (started, mut idle) = (Instant::now(), 0);
         for round in 0..ROUNDS {
             fresh.retain(|structure| structure.complexity() <= most && seen.insert(structure.clone()));
             fresh.shuffle(&mut random);
@@ -127,7 +131,11 @@ impl RealFitter {
             fresh.extend(learned.clone().filter(|_| round == 0));
             let (hope, record) =
                 kept.first().map_or((f64::MAX, f64::MAX), |best| (best.loss + 30.0, best.cost));
-            let mut beam: Vec<_> = fresh.into_par_iter().filter_map(|s| self.judge(s, hope)).collect();
+            let mut beam: Vec<_> = fresh
+                .into_par_iter()
+                .filter(|_| started.elapsed() < PATIENCE)
+                .filter_map(|s| self.judge(s, hope))
+                .collect();
             beam.sort_by(|a, b| a.cost.total_cmp(&b.cost));
             // Equal losses mark the same function, written in another way.
             let mut losses: Vec<_> = kept.iter().map(|old| (old.loss, old.cost)).collect();

@@ -1,5 +1,7 @@
 use rand::RngExt;
 
+use super::Interaction::*;
+use super::openings::node;
 use super::*;
 use crate::learn::{Notation, Predictor};
 
@@ -16,13 +18,14 @@ fn reals(y: impl Fn(f64, f64) -> String) -> Table {
 }
 
 fn fitter(table: &Table, class: bool, field: Option<&Qp>) -> RealFitter {
-    RealFitter::new(table, &Inputs::new(["a", "b"]), "y", class, field).unwrap()
+    RealFitter::unopened(table, &Inputs::new(["a", "b"]), "y", class, field).unwrap()
 }
 
-fn best(table: &Table, class: bool, field: Option<&Qp>) -> Predictor {
-    let fitter = fitter(table, class, field);
-    let rule = fitter.fit(&fitter.openings[0]).unwrap().rule;
-    Predictor::new(field, Inputs::new(["a", "b"]), [("y", rule)]).unwrap()
+const A: &Structure = &Structure::Input(0);
+const B: &Structure = &Structure::Input(1);
+
+fn fitted(fitter: &RealFitter, structure: &Structure, field: Option<&Qp>) -> Predictor {
+    Predictor::new(field, Inputs::new(["a", "b"]), [("y", fitter.fit(structure).unwrap().rule)]).unwrap()
 }
 
 #[test]
@@ -35,17 +38,14 @@ fn exp_agrees_with_the_standard_one() {
 
 #[test]
 fn gradients_agree_with_difference_quotients() {
-    use Interaction::*;
-    let [a, b] = [0, 1].map(Structure::Input);
     for classes in 1..=3 {
         let table =
             reals(|a, b| if classes == 1 { a * b } else { (a * b).floor() % f64::from(classes) }.to_string());
         let fitter = fitter(&table, classes > 1, None);
         for interaction in fitter.interactions() {
-            let sum = Structure::Node(Linear, vec![Structure::Node(Add, vec![a.clone(), b.clone()])]);
-            let inner = Structure::Node(interaction, [sum, b.clone()][..interaction.arity()].to_vec());
-            let product = Structure::Node(Multiply, vec![inner, a.clone()]);
-            let tape = Tape::new(&Structure::Node(Add, vec![b.clone(), product]), &fitter.leaves).unwrap();
+            let sum = node(Linear, [&node(Add, [A, B])]);
+            let inner = Structure::Node(interaction, [sum, B.clone()][..interaction.arity()].to_vec());
+            let tape = Tape::new(&node(Add, [B, &node(Multiply, [&inner, A])]), &fitter.leaves).unwrap();
             let mut descent = Descent::new(&tape, &fitter.goal, 100);
             let weights = descent.start(0, &mut Random::seed_from_u64(0)).unwrap().weights;
             let downhill = descent.quadratic(&weights, &vec![true; weights.len()]).downhill;
@@ -67,25 +67,38 @@ fn gradients_agree_with_difference_quotients() {
 
 #[test]
 fn planted_formulas_come_back_with_their_constants() {
-    let formula = |y: fn(f64, f64) -> f64| {
-        best(&reals(|a, b| format!("{:.7}", y(a, b))), false, None).formulas(Notation::Plain).remove(0)
+    let formula = |y: fn(f64, f64) -> f64, factor| {
+        let fitter = fitter(&reals(|a, b| format!("{:.7}", y(a, b))), false, None);
+        let with_a_spare_term = node(Add, [B, &node(Multiply, [A, &factor])]);
+        fitted(&fitter, &with_a_spare_term, None).formulas(Notation::Plain)
     };
-    assert_eq!(formula(|a, b| 25.0 * a * (-0.7 * b).exp() + 3.0), "y = 25*a*exp(-0.7*b) + 3");
-    assert_eq!(formula(|a, b| 2.0 * a / (b + 0.5)), "y = 2*a/(b + 0.5)");
+    assert_eq!(
+        formula(|a, b| 25.0 * a * (-0.7 * b).exp() + 3.0, node(Exp, [B])),
+        ["y = 25*a*exp(-0.7*b) + 3"]
+    );
+    assert_eq!(
+        formula(|a, b| 2.0 * a / (b + 0.5), node(Inverse, [&node(Linear, [B])])),
+        ["y = 2*a/(b + 0.5)"]
+    );
 }
 
 #[test]
 fn curved_classes_are_separated() {
     let table = reals(|a, b| ["low", "middle", "top"][((a * b) as usize).min(2)].into());
     let labels: Vec<_> = table.column("y").unwrap().cells().collect();
-    assert_eq!(best(&table, true, None).predict(&table).unwrap()[0].cells(), labels);
+    let model = fitted(&fitter(&table, true, None), &node(Multiply, [A, B]), None);
+    assert_eq!(model.predict(&table).unwrap()[0].cells(), labels);
 }
 
 #[test]
-fn constants_inside_norms_are_learned() {
+fn openings_learn_the_constants_inside_norms() {
     let norm = |x: f64| 0.5f64.powi((x as u64).trailing_zeros() as i32);
     let table =
         table(|random| random.random_range(1..100_000).into(), |a, b| (3.0 * norm(a + b + 1.0)).to_string());
-    let model = best(&table, false, Some(&Qp::new(2).unwrap()));
-    assert_eq!(model.formulas(Notation::Plain), ["y = 3*|a + b + 1|"]);
+    let field = Qp::new(2).unwrap();
+    let fitter = fitter(&table, false, Some(&field)).opened();
+    assert_eq!(
+        fitted(&fitter, &fitter.openings[0], Some(&field)).formulas(Notation::Plain),
+        ["y = 3*|a + b + 1|"]
+    );
 }
