@@ -64,7 +64,7 @@ impl<'a> Shape<'a> {
         let x = self.graph(operands.first()?, *interaction == Interaction::Log, next)?;
         Some(match interaction {
             Interaction::Add => x + self.graph(operands.get(1)?, false, next)? * next(1),
-            Interaction::Multiply => x * self.graph(operands.get(1)?, false, next)?,
+            Interaction::Multiply => product(x, self.graph(operands.get(1)?, false, next)?),
             Interaction::Squared => x.pow(2),
             Interaction::Linear if scaled => x * next(self.slopes.log) + next(1),
             Interaction::Linear => x + next(1),
@@ -109,4 +109,18 @@ fn summands(structure: &Structure) -> Vec<&Structure> {
         }
         _ => vec![structure],
     }
+}
+
+/// A product in which the powers of one base are gathered.
+fn product(x: Graph, y: Graph) -> Graph {
+    let mut powers: Vec<(Graph, i32)> = Vec::new();
+    let open = |graph| if let Graph::Product(factors) = graph { factors } else { vec![graph] };
+    for factor in [x, y].into_iter().flat_map(open) {
+        let (base, exponent) = if let Graph::Power(base, k) = factor { (*base, k) } else { (factor, 1) };
+        match powers.iter_mut().find(|(other, _)| *other == base) {
+            Some((_, total)) => *total += exponent,
+            None => powers.push((base, exponent)),
+        }
+    }
+    powers.into_iter().map(|(base, exponent)| base.pow(exponent)).product()
 }

@@ -91,3 +91,10 @@ fn laws_with_exp_and_log_are_found_from_residues() {
         }
     }
 }
+
+#[test]
+fn powers_of_one_base_are_gathered() {
+    let fitter = fitter(&(-64 * Graph::Input(0).pow(3)));
+    let a = || Structure::Input(0);
+    assert_eq!(perfect_text(fitter.fit(&node(Multiply, [a(), node(Squared, [a()])]))), "-64*a^3");
+}
