@@ -146,3 +146,10 @@ fn bad_input_is_named() {
     assert!(error(regression(3, Model::polynomial("y", u32::MAX))).contains("past the limit"));
     assert!(error(regression(3, Model::affine("y")).loss(Loss::Power(0.into()))).contains("above 0"));
 }
+
+#[test]
+fn a_column_of_remarks_is_not_an_input() {
+    let table: polydisc::Table = "x,note,z,y\n1,checked,2^3,3\n2,,5^2,5\n".parse().unwrap();
+    assert_eq!(polydisc::Inputs::all_but(&table, ["y"]).unwrap().columns(), ["x", "z"]);
+    assert!(!table.column("z").unwrap().is_text());
+}

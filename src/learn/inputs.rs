@@ -44,7 +44,8 @@ impl Inputs {
         Self { columns, names }
     }
 
-    /// Every named column of a table but these. A column with no name is taken for row numbers.
+    /// Every column of a table but these. One with no name is taken for row numbers, and one without a single
+    /// number for remarks.
     ///
     /// # Errors
     /// If the table lacks one of them.
@@ -53,13 +54,10 @@ impl Inputs {
             .into_iter()
             .map(|name| table.column(name.as_ref()).map(Column::name))
             .collect::<Result<Vec<_>>>()?;
-        Ok(Self::new(
-            table
-                .columns()
-                .iter()
-                .map(Column::name)
-                .filter(|name| !name.is_empty() && !others.contains(name)),
-        ))
+        let named = table.columns().iter().filter(|c| !c.name().is_empty() && !others.contains(&c.name()));
+        let (numeric, remarks): (Vec<_>, Vec<_>) = named.partition(|column| column.has_numbers());
+        // If there are only words, reading them gives an error that names the cause.
+        Ok(Self::new(if numeric.is_empty() { remarks } else { numeric }.into_iter().map(Column::name)))
     }
 
     /// The names of the columns.

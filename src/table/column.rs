@@ -95,8 +95,16 @@ impl Column {
     /// Whether most cells are words. A few among numbers are bad cells, and do not make it so.
     pub fn is_text(&self) -> bool {
         let sample = || self.cells().take(CHUNK).filter(|cell| !cell.is_empty());
-        2 * sample().filter(|cell| cell.parse::<i64>().is_err() && !number::is_number(cell)).count()
+        2 * sample().filter(|cell| !self.is_number(cell)).count()
             > sample().count()
+    }
+
+    pub(crate) fn has_numbers(&self) -> bool {
+        self.cells().any(|cell| self.is_number(cell))
+    }
+
+    fn is_number(&self, cell: &str) -> bool {
+        number::is_number(cell) || number::exact(cell, self.mark).is_ok()
     }
 
     /// Whether it has digits after a decimal mark, as measurements do. `3.0` and `1/2` have none.
