@@ -1,4 +1,4 @@
-//! `fit` and `predict`, as a user runs them.
+//! `fit`, `discover` and `predict`, as a user runs them.
 
 use std::path::Path;
 use std::process::Command;
@@ -75,4 +75,39 @@ fn models_of_format_1_open() {
     let later = include_str!("models/format-1.json").replace("\"version\": 1", "\"version\": 2");
     std::fs::write(folder.path().join("m.json"), later).unwrap();
     assert!(run(folder.path(), "predict m.json new.csv").unwrap_err().contains("format version 2"));
+}
+
+#[test]
+fn graphs_of_format_1_open() {
+    let folder =
+        folder_with(&[("m.json", include_str!("models/format-1-graphs.json")), ("new.csv", "x\n14\n")]);
+    let predicted = run(folder.path(), "predict m.json new.csv").unwrap();
+    let cells: Vec<_> = predicted.lines().nth(1).unwrap().split(',').collect();
+    assert!(cells[0].starts_with('8') && cells[1].starts_with('7'), "{predicted}");
+    assert_eq!(cells[2..], ["1.5", "a", "0.5", "0.5"]);
+}
+
+#[test]
+fn a_law_is_found_drawn_saved_and_used() {
+    let rows: String = (1..=40).map(|x| format!("{x},{}\n", x * x * x + 2)).collect();
+    let folder = folder_with(&[("data.csv", &format!("x,y\n{rows}")), ("new.csv", "x\n100\n")]);
+    let found =
+        run(folder.path(), "discover data.csv --target y --save m.json --plot p.svg --plot-graph g.svg");
+    assert!(found.as_ref().unwrap().contains("y = x^3 + 2"), "{found:?}");
+    assert_eq!(run(folder.path(), "predict m.json new.csv").unwrap(), "y\n1000002\n");
+    assert!(std::fs::read_to_string(folder.path().join("g.svg")).unwrap().starts_with("<svg"));
+    let refused = run(folder.path(), "discover data.csv --target y --plot-graph data.csv");
+    assert!(refused.unwrap_err().contains("cannot be written over"));
+}
+
+#[test]
+fn a_target_with_decimals_gets_ranked_formulas() {
+    let rows: String = (1..=30).map(|x| format!("{x},{:.6}\n", 3.0 / f64::from(x))).collect();
+    let folder = folder_with(&[("data.csv", &format!("x,y\n{rows}"))]);
+    let arguments = "discover data.csv --target y --evaluations 50 --plot-losses l.svg --plot-weights w.svg";
+    let found = run(folder.path(), arguments).unwrap();
+    assert!(found.starts_with("1. y = 3/x\n"), "{found}");
+    for (file, title) in [("l.svg", "Loss against complexity"), ("w.svg", "Learned weights")] {
+        assert!(std::fs::read_to_string(folder.path().join(file)).unwrap().contains(title));
+    }
 }
