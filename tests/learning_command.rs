@@ -83,8 +83,7 @@ fn graphs_of_format_1_open() {
         folder_with(&[("m.json", include_str!("models/format-1-graphs.json")), ("new.csv", "x\n14\n")]);
     let predicted = run(folder.path(), "predict m.json new.csv").unwrap();
     let cells: Vec<_> = predicted.lines().nth(1).unwrap().split(',').collect();
-    assert!(cells[0].starts_with('8') && cells[1].starts_with('7'), "{predicted}");
-    assert_eq!(cells[2..], ["1.5", "a", "0.5", "0.5"]);
+    assert_eq!(cells, ["8 mod 9", "7", "1.5", "a", "0.5", "0.5"]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub fn trade_off(candidates: &[Candidate]) -> Picture {
     frame.line(front.iter().copied().map(point), series_colour(0), 1.5);
     frame.scatter(candidates.iter().map(point), series_colour(0));
     candidates.first().into_iter().for_each(|best| frame.ring(point(best)));
-    picture.key(Symbol::Line(series_colour(0)), "none simpler is better");
+    picture.key(Symbol::Line(series_colour(0)), "best for its size");
     picture.key(Symbol::Ring, "ranked first");
     front.iter().take(MOST_FORMULAS).fold(picture, |picture, c| {
         let formula = c.model.formulas(Notation::Plain).join("; ");
