@@ -40,7 +40,10 @@ impl Function {
 
     pub fn graph(self, x: Graph) -> Graph {
         match self {
-            Self::Square => x.pow(2),
+            Self::Square => match x {
+                Graph::Power(base, -1) => base.pow(-2),
+                x => x.pow(2),
+            },
             Self::Inverse => x.pow(-1),
             Self::Exp if x == 0.into() => 1.into(),
             Self::Exp => Graph::Exp(x.into()),

@@ -36,7 +36,8 @@ pub fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N])
 fn functions(x: &Structure) -> impl Iterator<Item = Structure> {
     let shifted = node(Linear, [x]);
     let plain = [Squared, Inverse, Exp, Log, Tanh, Gaussian].map(|f| node(f, [x]));
-    plain.into_iter().chain([Squared, Inverse, Log].map(|f| node(f, [&shifted])))
+    let peak = node(Inverse, [&node(Linear, [&node(Squared, [x])])]);
+    plain.into_iter().chain([Squared, Inverse, Log].map(|f| node(f, [&shifted]))).chain([peak])
 }
 
 /// The pieces that changes bring in.
