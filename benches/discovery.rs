@@ -19,7 +19,7 @@ const FORMULAS: [(&str, Formula); 3] = [
 
 /// The learning rate and the number of parents. The first are the defaults.
 const SETTINGS: [(&str, f64, usize); 3] =
-    [("learned", 0.1, 8), ("parents only", 0.0, 8), ("uniform", 0.0, 0)];
+    [("learned", 0.02, 8), ("parents only", 0.0, 8), ("uniform", 0.0, 0)];
 
 /// A search that has only sampling to go on, and the variance of its target.
 fn problem(formula: Formula) -> (Lattice, f64) {

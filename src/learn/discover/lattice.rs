@@ -112,7 +112,7 @@ impl Lattice {
             grammar: Grammar { inputs: count, interactions, max_complexity: 40, required: None },
             criterion: Criterion::default(),
             seed: 0,
-            rate: 0.1,
+            rate: 0.02,
             parents: 8,
             island_count: 2,
             time_limit: None,
@@ -185,7 +185,7 @@ impl Lattice {
         Self { openings: structures.into_iter().collect(), ..self }
     }
 
-    /// Sets the size of the guides' gradient steps. The default is 0.1, and zero keeps the prior weights.
+    /// Sets the size of the guides' gradient steps. The default is 0.02, and zero keeps the prior weights.
     #[must_use]
     pub fn learning_rate(self, rate: f64) -> Self {
         Self { rate, ..self }.afresh()

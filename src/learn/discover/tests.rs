@@ -48,7 +48,7 @@ impl Fitter for Hidden {
 fn logged() -> (Lattice, Arc<Mutex<Vec<Structure>>>) {
     let (log, inputs) = (Arc::default(), Inputs::new(["a", "b", "c", "d"]));
     let lattice = Lattice::over(Box::new(Hidden(Arc::clone(&log))), &inputs, "y", Some(&Qp::new(3).unwrap()));
-    (lattice.samples(20_000), log)
+    (lattice.learning_rate(0.1).samples(20_000), log)
 }
 
 fn lattice() -> Lattice {
