@@ -128,16 +128,16 @@ impl LawSearch {
         let mut effort = Effort { search: self, deadline, share: GLANCE, work: 0.0, rng };
         let mut congruences = Vec::new();
         let evidence = Evidence::new(self, table, inputs, target, &mut effort.rng)?;
-        if let Some(law) =
-            identity::find(&evidence, &mut effort).or_else(|| nested::find(&evidence, &mut effort))
-        {
+        if let Some(law) = identity::find(&evidence, &mut effort) {
             return Ok(vec![law]);
         }
         if congruence::find(&evidence, &mut effort, &mut congruences).is_break() {
             return Ok(congruence::ranked(congruences));
         }
         effort.share = 1.0;
-        if let Some(law) = identity::find(&evidence, &mut effort) {
+        if let Some(law) =
+            nested::find(&evidence, &mut effort).or_else(|| identity::find(&evidence, &mut effort))
+        {
             return Ok(vec![law]);
         }
         let _ = congruence::find(&evidence, &mut effort, &mut congruences);
