@@ -83,7 +83,7 @@ pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> 
         }
         // Only the predicted digits of the actual value can be compared.
         Predictions::Padic(numbers) => {
-            exact(&|row, y| [(&numbers[row] - &numbers[row] + y).centre(), numbers[row].centre()])?
+            exact(&|row, y| [(&numbers[row] + &(y - &numbers[row].centre())).centre(), numbers[row].centre()])?
         }
         Predictions::Class { labels, probabilities } => {
             let (x, y) = (
