@@ -82,9 +82,9 @@ pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> 
             exact(&|row, y| [y, &numbers[row]].map(|x| least_residue(x, modulus)))?
         }
         // Only the predicted digits of the actual value can be compared.
-        Predictions::Padic(numbers) => {
-            exact(&|row, y| [(&numbers[row] + &(y - &numbers[row].centre())).centre(), numbers[row].centre()])?
-        }
+        Predictions::Padic(numbers) => exact(&|row, y| {
+            [(&numbers[row] + &(y - &numbers[row].centre())).centre(), numbers[row].centre()]
+        })?,
         Predictions::Class { labels, probabilities } => {
             let (x, y) = (
                 Scale::linear([0.0, probabilities.len() as f64]).padded(),

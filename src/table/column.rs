@@ -95,8 +95,7 @@ impl Column {
     /// Whether most cells are words. A few among numbers are bad cells, and do not make it so.
     pub fn is_text(&self) -> bool {
         let sample = || self.cells().take(CHUNK).filter(|cell| !cell.is_empty());
-        2 * sample().filter(|cell| !self.is_number(cell)).count()
-            > sample().count()
+        2 * sample().filter(|cell| !self.is_number(cell)).count() > sample().count()
     }
 
     pub(crate) fn has_numbers(&self) -> bool {

@@ -39,8 +39,12 @@ impl Lattice {
     pub fn run_with(&mut self, mut observer: impl FnMut(u64, &Candidate)) -> Result<Vec<Candidate>> {
         self.check()?;
         let limit = self.time_limit.or(self.samples.is_none().then_some(DEFAULT_TIME));
+        let preparation = std::mem::take(&mut self.preparation);
         let (started, cancellation) = (Instant::now(), self.cancellation.clone());
-        let has_time = || !cancellation.is_cancelled() && limit.is_none_or(|limit| started.elapsed() < limit);
+        let has_time_after = |earlier: Duration| {
+            !cancellation.is_cancelled() && limit.is_none_or(|limit| earlier + started.elapsed() < limit)
+        };
+        let has_time = || has_time_after(preparation);
         let before = self.seen.len();
         let spent = |lattice: &Self| (lattice.seen.len() - before) as u64;
         let budget = self.samples.unwrap_or(u64::MAX);
@@ -48,7 +52,8 @@ impl Lattice {
 
         let mut openings = self.openings.clone();
         openings.extend((0..self.grammar.inputs).map(Structure::Input).chain(self.grammar.required.clone()));
-        let opened = self.try_out(openings, left(self), has_time);
+        // The openings are what the preparation was for, so they are fitted even if it took all the time.
+        let opened = self.try_out(openings, left(self), || has_time_after(Duration::ZERO));
         self.update(&opened[..opened.len().min(KEEP)]);
 
         let (mut record, mut improved) = (f64::INFINITY, 0);

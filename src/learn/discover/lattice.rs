@@ -1,7 +1,7 @@
 //! The search over structures: its settings, and the steps of its loop.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -62,6 +62,8 @@ pub struct Lattice {
     pub(super) parents: usize,
     island_count: usize,
     pub(super) time_limit: Option<Duration>,
+    /// The time that `new` took, which counts against the limit of the first run.
+    pub(super) preparation: Duration,
     pub(super) samples: Option<u64>,
     pub(super) cancellation: Cancellation,
     pub(super) islands: Vec<Island>,
@@ -92,13 +94,14 @@ impl Lattice {
         if inputs.columns().iter().any(|input| table.column(input).is_ok_and(|input| input.name() == name)) {
             return Err(Error::Invalid(format!("the target `{name}` cannot also be an input")));
         }
+        let started = Instant::now();
         let fitter: Result<Box<dyn Fitter>> = match kind {
             Target::Exact => Ok(Box::new(ExactFitter::new(table, inputs, target, field)?)),
             Target::Real | Target::Class => {
                 Ok(Box::new(RealFitter::new(table, inputs, target, kind == Target::Class, field)?))
             }
         };
-        Ok(Self::over(fitter?, inputs, target, field))
+        Ok(Self { preparation: started.elapsed(), ..Self::over(fitter?, inputs, target, field) })
     }
 
     pub(super) fn over(fitter: Box<dyn Fitter>, inputs: &Inputs, target: &str, field: Option<&Qp>) -> Self {
@@ -116,6 +119,7 @@ impl Lattice {
             parents: 8,
             island_count: 2,
             time_limit: None,
+            preparation: Duration::ZERO,
             samples: None,
             cancellation: Cancellation::new(),
             islands: Vec::new(),

@@ -38,10 +38,10 @@ pub enum Command {
     /// Give the nodes of a hierarchy p-adic codes, or decode numbers to names
     Encode(encode::Encode),
     /// Fit a model to a table
-    Fit(Invocation<fit::FitModel>),
+    Fit(Box<Invocation<fit::FitModel>>),
     /// Find the identities, congruences or formulas that a table follows
     #[command(mut_arg("p", |p| p.required_unless_present("data")))]
-    Discover(Invocation<discover::Discover>),
+    Discover(Box<Invocation<discover::Discover>>),
     /// Apply a saved model to a table
     Predict(predict::Predict),
     /// Draw an objective or a search as SVG
