@@ -4,7 +4,8 @@ use crate::error::{Error, Limit, Result};
 
 pub const LENGTH: Limit = Limit { what: "the length of the text in bytes", most: 1 << 24 };
 pub const NAME_LENGTH: Limit = Limit { what: "the length of a name in bytes", most: 256 };
-pub const NESTING: Limit = Limit { what: "the depth of nesting", most: 256 };
+/// An unoptimised build takes about 11 kB of stack a level, and a spawned thread has 2 MiB.
+pub const NESTING: Limit = Limit { what: "the depth of nesting", most: 128 };
 pub const DEGREE: Limit = Limit { what: "the degree", most: 1 << 20 };
 pub const NUMBER_BITS: Limit = Limit { what: "the size of a number in bits", most: 1 << 22 };
 pub const EXPANDED_BYTES: Limit = Limit { what: "the size in bytes once expanded", most: 1 << 27 };

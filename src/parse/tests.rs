@@ -106,8 +106,8 @@ fn large_real_inputs_are_read() {
     assert_eq!("9".repeat(100_000).parse::<Rational>().unwrap(), Rational::from(10).pow(100_000) - 1);
     let terms: Vec<_> = (0..10_000).map(|i| format!("|x{} - {i}|", i % 100)).collect();
     assert_eq!(terms.join(" + ").parse::<Expression>().unwrap().variables().len(), 100);
-    let horner = "(".repeat(250) + "x" + &"*x + 1)".repeat(250);
-    assert_eq!(polynomial(&horner).degree(), 251);
+    let horner = "(".repeat(128) + "x" + &"*x + 1)".repeat(128);
+    assert_eq!(polynomial(&horner).degree(), 129);
 }
 
 fn polynomials() -> impl Strategy<Value = Polynomial> {
