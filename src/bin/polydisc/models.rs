@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use polydisc::{Column, Encoding, Predictions, Predictor, Qp, Random, Score, Table, plot::Picture};
+use polydisc::{Column, Encoding, Inputs, Predictions, Predictor, Qp, Random, Score, Table, plot::Picture};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use serde_json::{Value, json};
@@ -13,6 +13,9 @@ use crate::fields::Fields;
 use crate::output::write_file;
 use crate::task::Answer;
 use crate::tasks::HierarchyChoice;
+
+/// The most rows that are listed for people.
+const LISTED_ROWS: usize = 12;
 
 /// Draws one output's predictions beside its column.
 pub type Drawing = fn(&Predictions, &Column) -> polydisc::Result<Picture>;
@@ -111,6 +114,18 @@ impl Review {
             None => answer,
         })
     }
+}
+
+/// The columns asked for, or else all that can explain the target.
+pub fn inputs(asked: Option<&[String]>, table: &Table, target: &str) -> Result<Inputs> {
+    Ok(asked.map_or_else(|| Inputs::all_but(table, [target]), |columns| Ok(Inputs::new(columns)))?)
+}
+
+/// The lines in the file of the first of these rows, for people.
+pub fn listed_lines(table: &Table, rows: &[usize]) -> String {
+    let line = |&row: &usize| table.columns()[0].line(row).to_string();
+    let more = if rows.len() > LISTED_ROWS { ", … (--json lists them all)" } else { "" };
+    rows.iter().take(LISTED_ROWS).map(line).collect::<Vec<_>>().join(", ") + more
 }
 
 pub fn load(path: &Path) -> Result<Predictor> {

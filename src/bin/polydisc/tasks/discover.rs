@@ -4,12 +4,12 @@ use std::any::Any;
 use std::path::PathBuf;
 
 use clap::Args;
-use polydisc::{Column, Inputs, Lattice, LawSearch, LocalField, Notation, Qp, Table, Target, plot};
+use polydisc::{Column, Lattice, LawSearch, LocalField, Notation, Qp, Table, Target, plot};
 
 use super::formulas::Steering;
 use super::laws::Laws;
 use crate::fields::{Fields, choose};
-use crate::models::Review;
+use crate::models::{Review, inputs};
 use crate::output::write_file;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::{Result, watch};
@@ -83,10 +83,7 @@ impl Discover {
         self.review.protect(&self.data, self.plot_graph.iter().chain(self.steering.pictures()))?;
         let rows = self.review.rows(&self.data, settings.seed, |path| Ok(Table::read(path)?))?;
         let (table, target) = (&rows.fitted, self.target.as_str());
-        let inputs = match &self.inputs {
-            Some(columns) => Inputs::new(columns),
-            None => Inputs::all_but(table, [target])?,
-        };
+        let inputs = inputs(self.inputs.as_deref(), table, target)?;
         let notation = choose("notation", self.notation.as_deref().unwrap_or("plain"), &NOTATIONS)?;
         let ((model, answer), seconds): Timed<(_, Box<dyn Answer>)> = match self
             .kind(table.column(target)?)?

@@ -4,19 +4,16 @@ use std::any::Any;
 use std::path::PathBuf;
 
 use clap::Args;
-use polydisc::{Fit, Inputs, LocalField, Loss, Model, Parameter, Qp, Regression, Table, plot};
+use polydisc::{Fit, LocalField, Loss, Model, Parameter, Qp, Regression, Table, plot};
 use serde_json::{Value, json};
 
 use super::approximate::{Approximated, Kind, Shape};
 use super::minimise::{Method, Minimum};
 use crate::Result;
 use crate::fields::Fields;
-use crate::models::{Names, Review};
+use crate::models::{Names, Review, inputs, listed_lines};
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Number, Region, valuation_json};
-
-/// The most disagreeing rows that are listed for people.
-const LISTED_ROWS: usize = 12;
 
 #[derive(Args)]
 pub struct FitModel {
@@ -115,10 +112,7 @@ impl FitModel {
         {
             return Err(format!("`{target}` is a real or class target, which is fitted alone and takes no model, loss, weights or start").into());
         }
-        let inputs = self
-            .inputs
-            .as_ref()
-            .map_or_else(|| Inputs::all_but(table, [target]), |columns| Ok(Inputs::new(columns)))?;
+        let inputs = inputs(self.inputs.as_deref(), table, target)?;
         self.shape.fit(field, table, &inputs, target, self.degree.unwrap_or(1), settings)
     }
 
@@ -159,7 +153,7 @@ impl FitModel {
 
     fn fit(&self, regression: Regression, table: &Table, settings: &Settings) -> Result<Fitted> {
         let (fit, minimum) = self.method.fit(regression, table, settings)?;
-        let lines = fit.disagreeing.iter().map(|&row| table.columns()[0].line(row)).collect();
+        let lines = listed_lines(table, &fit.disagreeing);
         Ok(Fitted { fit, minimum, rows: table.rows(), lines })
     }
 }
@@ -168,8 +162,8 @@ struct Fitted {
     fit: Fit,
     minimum: Minimum<Qp>,
     rows: usize,
-    /// The line in the file of each row that disagrees.
-    lines: Vec<usize>,
+    /// Where the rows that disagree are in the file.
+    lines: String,
 }
 
 impl Answer for Fitted {
@@ -199,13 +193,11 @@ impl Answer for Fitted {
         };
         lines.push(format!(
             "rows         {} of {} disagree; the others agree {how}",
-            self.lines.len(),
+            fit.disagreeing.len(),
             self.rows
         ));
         if !self.lines.is_empty() {
-            let listed: Vec<_> = self.lines.iter().take(LISTED_ROWS).map(usize::to_string).collect();
-            let more = if self.lines.len() > LISTED_ROWS { ", … (--json lists them all)" } else { "" };
-            lines.push(format!("on lines     {}{more}", listed.join(", ")));
+            lines.push(format!("on lines     {}", self.lines));
         }
         lines.push(self.minimum.summary());
         lines.join("\n")

@@ -3,24 +3,20 @@
 use polydisc::{Law, Notation, Table};
 use serde_json::{Value, json};
 
+use crate::models::listed_lines;
 use crate::task::Answer;
-
-/// The most exceptional rows that are listed for people.
-const LISTED_ROWS: usize = 12;
 
 /// The laws of a table, best first.
 pub struct Laws {
     laws: Vec<Law>,
     notation: Notation,
     /// For each law, the lines in the file of its first exceptions.
-    lines: Vec<Vec<String>>,
+    lines: Vec<String>,
 }
 
 impl Laws {
     pub fn new(laws: Vec<Law>, table: &Table, notation: Notation) -> Self {
-        let line = |&row: &usize| table.columns()[0].line(row).to_string();
-        let lines =
-            laws.iter().map(|law| law.exceptions.iter().take(LISTED_ROWS).map(line).collect()).collect();
+        let lines = laws.iter().map(|law| listed_lines(table, &law.exceptions)).collect();
         Self { laws, notation, lines }
     }
 }
@@ -40,7 +36,7 @@ impl Answer for Laws {
     }
 
     fn text(&self) -> String {
-        let entry = |(rank, (law, lines)): (usize, (&Law, &Vec<String>))| {
+        let entry = |(rank, (law, lines)): (usize, (&Law, &String))| {
             let Law { support, confirmed, explained, cost, exceptions, .. } = law;
             let mut text = format!(
                 "{rank:2}. {}\n    holds on {support} of {} rows, {confirmed} of them held out; \
@@ -49,8 +45,7 @@ impl Answer for Laws {
                 support + exceptions.len(),
             );
             if !lines.is_empty() {
-                let more = if exceptions.len() > lines.len() { ", … (--json lists them all)" } else { "" };
-                text += &format!("\n    fails on lines {}{more}", lines.join(", "));
+                text += &format!("\n    fails on lines {lines}");
             }
             text
         };
