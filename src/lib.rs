@@ -26,6 +26,8 @@ mod manual;
 // Each module uses only those above it, and decides in its `mod.rs` which of its names are public.
 mod error;
 
+mod budget;
+
 mod arith;
 
 mod field;
@@ -55,7 +57,7 @@ mod learn;
 pub mod plot;
 
 pub use {
-    arith::*, error::*, field::*, fields::*, geometry::*, learn::*, norm::*, objective::*, optimise::*,
-    parse::*, polynomial::*, solve::*, space::*, table::*,
+    arith::*, budget::Cancellation, error::*, field::*, fields::*, geometry::*, learn::*, norm::*,
+    objective::*, optimise::*, parse::*, polynomial::*, solve::*, space::*, table::*,
 };
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

@@ -12,7 +12,7 @@ pub(crate) use algebraic::{absolute, defined};
 pub use closure::{Closure, ClosureError, ClosureNode};
 pub use expression::Expression;
 pub(crate) use formula::{Fold, Formula, Function};
-pub(crate) use node::{Cover, Deadline};
+pub(crate) use node::Cover;
 pub use node::{Expansion, Node, Objective, Split};
 pub use real::{Estimate, Value};
 pub(crate) use real::{Interval, Jet, Kinks, Real};

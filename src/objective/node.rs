@@ -1,9 +1,8 @@
 //! What optimisers see of an objective.
 
-use std::time::Instant;
-
 use super::{Estimate, Value};
 use crate::arith::Random;
+use crate::budget::Budget;
 use crate::error::Error;
 use crate::space::PolydiscSpace;
 
@@ -106,7 +105,7 @@ pub trait Node: Clone + Send + Sync {
 /// How a search wants a node expanded.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Split {
+pub struct Split<'a> {
     /// How many coordinates to shrink, if that many can be.
     pub degree: usize,
     /// Which of the [`Expansion::choices`] of coordinates to take, or `None` for the node's own preference.
@@ -116,18 +115,8 @@ pub struct Split {
     /// The source of any randomness.
     pub rng: Random,
     pub(crate) cover: Cover,
-    pub(crate) deadline: Deadline,
-}
-
-/// When the search's time limit passes. Algebra that can take long gives up then.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Deadline(pub Option<Instant>);
-
-impl Deadline {
-    /// A function that says whether there is still time.
-    pub fn watch(self) -> impl Fn() -> bool {
-        move || self.0.is_none_or(|deadline| Instant::now() < deadline)
-    }
+    /// Algebra that can take long gives up when this has no time left.
+    pub(crate) budget: &'a Budget,
 }
 
 /// What the children of an expression's node have to cover.
@@ -151,7 +140,7 @@ pub struct Expansion {
     pub choices: usize,
 }
 
-impl Split {
+impl Split<'_> {
     /// The coordinates to shrink among `candidates`, which are in order of preference, and the number of choices.
     pub(crate) fn pick(&self, candidates: &mut smallvec::SmallVec<[usize; 8]>) -> usize {
         let choices = if self.degree < candidates.len() { candidates.len() } else { 1 };

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::{Improvement, StopReason};
 use crate::arith::Random;
-use crate::objective::{Cover, Deadline, Estimate, Expansion, Node, Split, Value};
+use crate::budget::Budget;
+use crate::objective::{Cover, Estimate, Expansion, Node, Split, Value};
 
 /// No expansion lists more children than this, whatever its branching degree.
 const MOST_CHILDREN: u64 = 1 << 16;
@@ -61,9 +62,10 @@ pub struct Context<N: Node> {
     target: OnceCell<Estimate>,
     largest_brood: u64,
     pub(super) evaluations: u64,
-    pub(super) budget: u64,
+    /// The limit on evaluations, or its default. One thread counts them, so the budget need not.
+    pub(super) most_evaluations: u64,
     pub(super) cover: Cover,
-    pub(super) deadline: Deadline,
+    pub(super) budget: Budget,
     pub(super) memory: usize,
     pub(super) rng: Random,
     pub(super) history: Vec<Improvement>,
@@ -71,7 +73,7 @@ pub struct Context<N: Node> {
 }
 
 impl<N: Node> Context<N> {
-    pub(super) fn new(root: N, memory: usize) -> Self {
+    pub(super) fn new(root: N, budget: Budget, memory: usize) -> Self {
         Self {
             history: vec![Improvement { evaluations: 1, value: root.estimate() }],
             best: root.clone(),
@@ -81,9 +83,9 @@ impl<N: Node> Context<N> {
             target: OnceCell::new(),
             largest_brood: 1,
             evaluations: 1,
-            budget: u64::MAX,
+            most_evaluations: u64::MAX,
             cover: Cover::Minimum,
-            deadline: Deadline::default(),
+            budget,
             memory,
             rng: Random::seed_from_u64(0),
             failure: None,
@@ -142,7 +144,8 @@ impl<N: Node> Context<N> {
         choice: Option<usize>,
         children: &mut Vec<N>,
     ) -> ControlFlow<StopReason, Expansion> {
-        let (mut split, before) = (Split { choice, ..self.split(degree, 1)? }, children.len());
+        let (seed, before) = (self.rng.next_u64(), children.len());
+        let mut split = Split { choice, ..self.split(degree, 1, seed)? };
         let result = node.expand(&mut split, children);
         self.record(&children[before..], result)
     }
@@ -168,8 +171,9 @@ impl<N: Node> Context<N> {
             return ControlFlow::Continue(());
         }
         let mut jobs = Vec::with_capacity(nodes.len());
-        for node in nodes {
-            jobs.push((node, self.split(degree, nodes.len() as u64)?));
+        let seeds: Vec<_> = nodes.iter().map(|_| self.rng.next_u64()).collect();
+        for (node, seed) in nodes.iter().zip(seeds) {
+            jobs.push((node, self.split(degree, nodes.len() as u64, seed)?));
         }
         let expand = |(node, mut split): (&N, Split)| {
             let mut brood = Vec::new();
@@ -202,11 +206,11 @@ impl<N: Node> Context<N> {
     }
 
     pub(super) fn remaining(&self) -> u64 {
-        self.budget.saturating_sub(self.evaluations)
+        self.most_evaluations.saturating_sub(self.evaluations)
     }
 
     #[inline]
-    fn split(&mut self, degree: usize, shares: u64) -> ControlFlow<StopReason, Split> {
+    fn split(&self, degree: usize, shares: u64, seed: u64) -> ControlFlow<StopReason, Split<'_>> {
         let limit = (self.remaining() / shares).min(MOST_CHILDREN) as usize;
         if limit == 0 {
             return ControlFlow::Break(StopReason::Evaluations);
@@ -215,9 +219,9 @@ impl<N: Node> Context<N> {
             degree,
             choice: None,
             cover: self.cover,
-            deadline: self.deadline,
+            budget: &self.budget,
             limit,
-            rng: Random::seed_from_u64(self.rng.next_u64()),
+            rng: Random::seed_from_u64(seed),
         })
     }
 

@@ -22,4 +22,4 @@ pub use mcts::{Backup, Commit, Mcts, Statistics};
 pub use optimiser::Optimiser;
 pub use outcome::{Improvement, Outcome, StopReason};
 pub use regions::Regions;
-pub use search::{Cancellation, Progress, Search};
+pub use search::{Progress, Search};

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::budget::Budget;
 use crate::error::Error;
 use crate::objective::{Estimate, Value};
 use crate::space::Polydisc;
@@ -25,6 +26,13 @@ pub enum StopReason {
     Cancelled,
     /// An evaluation failed, with the error in [`Outcome::failure`].
     Failed,
+}
+
+impl StopReason {
+    /// Why a budget has no time left, if it has none.
+    pub(crate) fn interruption(budget: &Budget) -> Option<Self> {
+        (!budget.has_time()).then(|| if budget.is_cancelled() { Self::Cancelled } else { Self::Time })
+    }
 }
 
 impl fmt::Display for StopReason {

@@ -2,52 +2,24 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rand::SeedableRng;
 
 use super::{Context, Optimiser, Outcome, StopReason};
 use crate::arith::Random;
+use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::Error;
 use crate::field::LocalField;
-use crate::objective::{Deadline, Estimate, ExpressionNode, Node, Objective, Value};
+use crate::objective::{Estimate, ExpressionNode, Node, Objective, Value};
 use crate::space::{Polydisc, PolydiscSpace};
 
 const DEFAULT_EVALUATIONS: u64 = 1_000_000;
 const DEFAULT_MEMORY: usize = 128 << 20;
 
-/// A flag that stops the searches that hold a clone of it, from any thread.
-///
-/// ```
-/// let cancellation = polydisc::Cancellation::new();
-/// cancellation.clone().cancel();
-/// assert!(cancellation.is_cancelled());
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct Cancellation(Arc<AtomicBool>);
-
-impl Cancellation {
-    /// A flag that is not yet raised.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Stops each search after its current step.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Whether [`cancel`](Self::cancel) has been called.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
 /// Reading the time costs a tenth of a quick step, so while steps are quick it is read only every few.
+#[derive(Default)]
 struct Clock {
-    started: Instant,
     last: Duration,
     skips: u32,
 }
@@ -56,15 +28,13 @@ impl Clock {
     const SKIPS: u32 = 7;
     const QUICK: Duration = Duration::from_micros(50);
 
-    fn start() -> Self {
-        Self { started: Instant::now(), last: Duration::ZERO, skips: 0 }
-    }
-
-    fn has_passed(&mut self, limit: Duration) -> bool {
+    /// Whether the time limit is seen to have passed.
+    fn is_late(&mut self, budget: &Budget) -> bool {
+        let Some(limit) = budget.limits.time else { return false };
         if self.skips > 0 {
             self.skips -= 1;
         } else {
-            let now = self.started.elapsed();
+            let now = budget.elapsed();
             let quick = !self.last.is_zero() && now - self.last < Self::QUICK;
             (self.last, self.skips) = (now, if quick { Self::SKIPS } else { 0 });
         }
@@ -95,9 +65,6 @@ pub struct Search<'a, N: Node, M> {
     optimiser: M,
     pub(super) context: Context<N>,
     clock: Clock,
-    evaluations: Option<u64>,
-    time_limit: Option<Duration>,
-    cancellation: Option<Cancellation>,
     observers: Vec<Observer<'a, N>>,
     /// The improvements that had been made when the best was last held against the root's bound.
     checked: usize,
@@ -108,7 +75,6 @@ pub struct Search<'a, N: Node, M> {
 pub struct Progress<'a, N: Node> {
     optimiser: &'a dyn Optimiser<N>,
     context: &'a Context<N>,
-    started: Instant,
 }
 
 impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
@@ -117,22 +83,12 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         S: PolydiscSpace,
         O: Objective<S, Node<'a> = N, Error = N::Error>,
     {
-        let clock = Clock::start();
+        let budget = Budget::unlimited();
         space.validate()?;
-        let mut context = Context::new(objective.root(space)?, DEFAULT_MEMORY);
+        let mut context = Context::new(objective.root(space)?, budget, DEFAULT_MEMORY);
         optimiser.start(&mut context)?;
-        let (evaluations, time_limit, cancellation, observers, checked, stop) = Default::default();
-        Ok(Self {
-            optimiser,
-            context,
-            clock,
-            evaluations,
-            time_limit,
-            cancellation,
-            observers,
-            checked,
-            stop,
-        })
+        let (clock, observers, checked, stop) = Default::default();
+        Ok(Self { optimiser, context, clock, observers, checked, stop })
     }
 
     /// Seeds the random choices. Equal seeds give equal results, unless a time limit cuts in.
@@ -142,17 +98,19 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         self
     }
 
-    /// Limits the number of evaluations. That of the start has been made already, and counts.
-    #[must_use]
-    pub fn evaluations(self, budget: u64) -> Self {
-        Self { evaluations: Some(budget), ..self }
-    }
+    limit_setters!([context.budget.limits]
+        /// That of the start has been made already, and counts.
+        evaluations,
+        /// The clock started when the search was made.
+        time_limit,
+        cancellation
+    );
 
-    /// Limits the time since the search was made, preparation included.
-    #[must_use]
-    pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.context.deadline = Deadline(self.clock.started.checked_add(limit));
-        Self { time_limit: Some(limit), ..self }
+    /// Makes the search one stage of a longer piece of work, with its limits, clock and observer.
+    pub(crate) fn within(mut self, budget: &'a Budget) -> Self {
+        self.context.budget = budget.with(Limits { observer: None, ..budget.limits.clone() });
+        let Some(observer) = &budget.limits.observer else { return self };
+        self.observe(|progress| observer(progress.evaluations(), progress.elapsed()))
     }
 
     /// Limits the bytes in the tree. A search that reaches the limit drops its least promising nodes and goes on.
@@ -172,12 +130,6 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         self
     }
 
-    /// Stops the search when this flag is raised.
-    #[must_use]
-    pub fn cancellation(self, cancellation: &Cancellation) -> Self {
-        Self { cancellation: Some(cancellation.clone()), ..self }
-    }
-
     /// Calls `observer` after every step.
     #[must_use]
     pub fn observe(mut self, observer: impl FnMut(&Progress<'_, N>) + 'a) -> Self {
@@ -192,7 +144,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
 
     /// How the search stands.
     pub fn progress(&self) -> Progress<'_, N> {
-        Progress { optimiser: &self.optimiser, context: &self.context, started: self.clock.started }
+        Progress { optimiser: &self.optimiser, context: &self.context }
     }
 
     /// Takes one step, or breaks if the search has stopped.
@@ -200,8 +152,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         self.stop = self.stop.or_else(|| self.reason_to_stop());
         if self.stop.is_none() {
             self.stop = self.optimiser.step(&mut self.context).break_value();
-            let progress =
-                Progress { optimiser: &self.optimiser, context: &self.context, started: self.clock.started };
+            let progress = Progress { optimiser: &self.optimiser, context: &self.context };
             self.observers.iter_mut().for_each(|observer| observer(&progress));
         }
         self.stop.map_or(ControlFlow::Continue(()), ControlFlow::Break)
@@ -209,11 +160,9 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
 
     fn reason_to_stop(&mut self) -> Option<StopReason> {
         let context = &mut self.context;
-        context.budget = self.evaluations.unwrap_or(if self.time_limit.is_some() {
-            u64::MAX
-        } else {
-            DEFAULT_EVALUATIONS
-        });
+        let Limits { evaluations, time, .. } = &context.budget.limits;
+        context.most_evaluations =
+            evaluations.unwrap_or(if time.is_some() { u64::MAX } else { DEFAULT_EVALUATIONS });
         let improved = std::mem::replace(&mut self.checked, context.history.len()) < context.history.len();
         if improved && !context.can_improve(context.root()) {
             return Some(StopReason::Optimal);
@@ -224,10 +173,10 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
     pub(super) fn out_of_budget(&mut self) -> Option<StopReason> {
         if self.context.remaining() == 0 {
             Some(StopReason::Evaluations)
-        } else if self.cancellation.as_ref().is_some_and(Cancellation::is_cancelled) {
+        } else if self.context.budget.is_cancelled() {
             Some(StopReason::Cancelled)
         } else {
-            self.time_limit.filter(|&limit| self.clock.has_passed(limit)).map(|_| StopReason::Time)
+            self.clock.is_late(&self.context.budget).then_some(StopReason::Time)
         }
     }
 
@@ -255,7 +204,8 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         let stop = match self.stop {
             _ if context.failure.is_some() => StopReason::Failed,
             _ if lower_bound.as_ref().is_some_and(|bound| context.is_proved_by(bound)) => StopReason::Optimal,
-            Some(StopReason::Converged) if !context.deadline.watch()() => StopReason::Time,
+            // An expansion that was cut short can leave a method with nothing to try.
+            Some(stop @ StopReason::Converged) => StopReason::interruption(&context.budget).unwrap_or(stop),
             Some(StopReason::Optimal) => StopReason::Converged,
             stop => stop.unwrap_or(StopReason::Cancelled),
         };
@@ -266,7 +216,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
             tolerance: context.tolerance(),
             stop,
             evaluations: context.evaluations,
-            elapsed: self.clock.started.elapsed(),
+            elapsed: context.budget.elapsed(),
             history: context.history,
             failure: context.failure,
         }
@@ -285,7 +235,7 @@ impl<K: LocalField, M> Search<'_, ExpressionNode<K>, M> {
             return Err(Error::Invalid(format!("the guess {polydisc} is not inside the start")));
         }
         let node = root.evaluate(polydisc.clone())?;
-        self.context.budget = self.evaluations.unwrap_or(u64::MAX);
+        self.context.most_evaluations = self.context.budget.limits.evaluations.unwrap_or(u64::MAX);
         self.stop = self.context.offer(Ok(node)).break_value();
         Ok(self)
     }
@@ -299,7 +249,7 @@ impl<N: Node> Progress<'_, N> {
 
     /// The time so far.
     pub fn elapsed(&self) -> Duration {
-        self.started.elapsed()
+        self.context.budget.elapsed()
     }
 
     /// The best polydisc so far.

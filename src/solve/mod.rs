@@ -1,6 +1,5 @@
 //! Roots of polynomials and of systems, with proofs.
 
-mod budget;
 mod curve;
 mod roots;
 mod solubility;
@@ -8,7 +7,7 @@ mod solver;
 mod system;
 mod univariate;
 
-pub(crate) use budget::{Budget, Limits};
+use crate::budget::Budget;
 pub use curve::{Everywhere, Hyperelliptic, Place};
 pub use roots::{Root, Roots};
 pub use solubility::Solubility;

@@ -1,13 +1,9 @@
 //! The settings of a search for roots.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use super::budget::{Budget, Limits};
 use super::{Roots, system, univariate};
+use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
-use crate::optimise::Cancellation;
 use crate::polynomial::{Names, Polynomial};
 
 /// Where the coordinates of a solution may lie.
@@ -70,29 +66,14 @@ impl<K: LocalField> Solver<K> {
         Self { seed, ..self }
     }
 
-    /// Sets the most polydiscs that one call examines. What is left is undecided.
-    pub fn evaluations(mut self, budget: u64) -> Self {
-        self.limits.evaluations = Some(budget);
-        self
-    }
-
-    /// Sets the most time that one call takes. What is left is undecided.
-    pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.limits.time = Some(limit);
-        self
-    }
-
-    /// Lets another thread end a call early, with what it has proved so far.
-    pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
-        self.limits.cancellation = Some(cancellation.clone());
-        self
-    }
-
-    /// Calls `observer` often during the work, with the evaluations and the time so far.
-    pub fn observe(mut self, observer: impl Fn(u64, Duration) + Send + Sync + 'static) -> Self {
-        self.limits.observer = Some(Arc::new(observer));
-        self
-    }
+    limit_setters!([limits]
+        /// They are the polydiscs that one call examines. What is left is undecided.
+        evaluations,
+        /// What is left is undecided.
+        time_limit,
+        cancellation,
+        observe
+    );
 
     /// The common roots of `polynomials`. Coordinates are in the order of the polynomials' variables.
     ///
@@ -125,6 +106,6 @@ impl<K: LocalField> Solver<K> {
 
     /// A budget whose clock starts now.
     pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.limits.clone())
+        self.limits.start()
     }
 }

@@ -8,19 +8,17 @@ mod term;
 mod weights;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 pub(crate) use search::{Feature, Search};
 pub(crate) use weights::{Target, centred, dot, least_squares, solve};
 
 use super::{Inputs, Predictor, Rule};
 use crate::arith::Rational;
+use crate::budget::{Limits, limit_setters};
 use crate::error::{Error, Limit, Result};
 use crate::field::Qp;
 use crate::objective::Expression;
-use crate::optimise::Cancellation;
 use crate::polynomial::Polynomial;
-use crate::solve::{Budget, Limits};
 use crate::table::{Column, Numbers, Table};
 
 const CLASSES: Limit = Limit { what: "the number of classes", most: 32 };
@@ -74,17 +72,7 @@ impl Approximator {
         self
     }
 
-    /// Ends the search after this long, with the best model so far.
-    pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.limits.time = Some(limit);
-        self
-    }
-
-    /// Lets another thread end the search, with the best model so far.
-    pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
-        self.limits.cancellation = Some(cancellation.clone());
-        self
-    }
+    limit_setters!([limits] time_limit, cancellation);
 
     /// Fits a column of real numbers by least squares.
     ///
@@ -120,7 +108,7 @@ impl Approximator {
         target: &Target,
         exponent: i32,
     ) -> Result<Vec<Expression>> {
-        let budget = Budget::new(self.limits.clone());
+        let budget = self.limits.start();
         let columns = input_columns(table, inputs, column)?;
         let features = self.search.run(&self.field, &columns, target, &budget)?;
         let weights = short_weights(target, &features, exponent);

@@ -7,7 +7,7 @@ use super::design::{Coefficients, Design, balanced, value};
 use super::weights::{Target, Weights, centred};
 use super::{digit, lattice};
 use crate::arith::Random;
-use crate::solve::Budget;
+use crate::budget::Budget;
 
 /// The polynomials that go on to the next digit.
 const BEAM: usize = 3;

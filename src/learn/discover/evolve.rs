@@ -1,6 +1,6 @@
 //! The loop that runs a lattice's steps until it is time to stop.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
@@ -38,16 +38,16 @@ impl Lattice {
     /// As `run`.
     pub fn run_with(&mut self, mut observer: impl FnMut(u64, &Candidate)) -> Result<Vec<Candidate>> {
         self.check()?;
-        let limit = self.time_limit.or(self.samples.is_none().then_some(DEFAULT_TIME));
+        let limit = self.limits.time.or(self.limits.evaluations.is_none().then_some(DEFAULT_TIME));
         let preparation = std::mem::take(&mut self.preparation);
-        let (started, cancellation) = (Instant::now(), self.cancellation.clone());
+        let clock = self.limits.start();
         let has_time_after = |earlier: Duration| {
-            !cancellation.is_cancelled() && limit.is_none_or(|limit| earlier + started.elapsed() < limit)
+            !clock.is_cancelled() && limit.is_none_or(|limit| earlier + clock.elapsed() < limit)
         };
         let has_time = || has_time_after(preparation);
         let before = self.seen.len();
         let spent = |lattice: &Self| (lattice.seen.len() - before) as u64;
-        let budget = self.samples.unwrap_or(u64::MAX);
+        let budget = self.limits.evaluations.unwrap_or(u64::MAX);
         let left = |lattice: &Self| usize::try_from(budget - spent(lattice)).unwrap_or(usize::MAX);
 
         let mut openings = self.openings.clone();

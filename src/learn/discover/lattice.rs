@@ -13,11 +13,11 @@ use super::grammar::{Address, Grammar};
 use super::island::{Island, lessons};
 use super::real::RealFitter;
 use super::{Candidate, Criterion, Interaction, Structure};
+use crate::budget::{Limits, limit_setters};
 use crate::error::{Error, Limit, Result};
 use crate::field::Qp;
 use crate::learn::guide::{Trace, check_rate, normalised};
 use crate::learn::{Inputs, Predictor};
-use crate::optimise::Cancellation;
 use crate::table::Table;
 
 const ISLANDS: Limit = Limit { what: "the number of islands", most: 1024 };
@@ -61,11 +61,9 @@ pub struct Lattice {
     pub(super) rate: f64,
     pub(super) parents: usize,
     island_count: usize,
-    pub(super) time_limit: Option<Duration>,
+    pub(super) limits: Limits,
     /// The time that `new` took, which counts against the limit of the first run.
     pub(super) preparation: Duration,
-    pub(super) samples: Option<u64>,
-    pub(super) cancellation: Cancellation,
     pub(super) islands: Vec<Island>,
     /// The keys of the structures that have been fitted.
     pub(super) seen: FxHashSet<u64>,
@@ -118,10 +116,8 @@ impl Lattice {
             rate: 0.02,
             parents: 8,
             island_count: 2,
-            time_limit: None,
+            limits: Limits::default(),
             preparation: Duration::ZERO,
-            samples: None,
-            cancellation: Cancellation::new(),
             islands: Vec::new(),
             seen: FxHashSet::default(),
             evidence: FxHashMap::default(),
@@ -136,16 +132,17 @@ impl Lattice {
         Self { seed, ..self }.afresh()
     }
 
-    /// Limits the time of a run. The default is 8 seconds, unless the samples are limited.
-    #[must_use]
-    pub fn time_limit(self, limit: Duration) -> Self {
-        Self { time_limit: Some(limit), ..self }
-    }
+    limit_setters!([limits]
+        /// The default for a run is 8 seconds, unless the samples are limited.
+        time_limit,
+        cancellation
+    );
 
     /// Limits the number of structures that a run fits.
     #[must_use]
-    pub fn samples(self, budget: u64) -> Self {
-        Self { samples: Some(budget), ..self }
+    pub fn samples(mut self, budget: u64) -> Self {
+        self.limits.evaluations = Some(budget);
+        self
     }
 
     /// Sets the number of populations that evolve apart. The default is 2.
@@ -200,12 +197,6 @@ impl Lattice {
     #[must_use]
     pub fn parents(self, count: usize) -> Self {
         Self { parents: count, ..self }.afresh()
-    }
-
-    /// Stops a run, with the best so far, when this flag is raised.
-    #[must_use]
-    pub fn cancellation(self, cancellation: &Cancellation) -> Self {
-        Self { cancellation: cancellation.clone(), ..self }
     }
 
     /// Up to `count` different structures that keep to the limits and have not been fitted. There are fewer when

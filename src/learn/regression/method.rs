@@ -1,11 +1,10 @@
 //! The default method: an incumbent from algebra, then a proof where there is a chance of one.
 
-use std::time::Instant;
-
 use super::data::Data;
 use super::elimination::Elimination;
 use super::{Loss, Regression};
 use crate::arith::Rational;
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
 use crate::learn::robust;
@@ -23,30 +22,31 @@ const PROVED_PARAMETERS: usize = 10;
 const PATIENCE: u64 = 1 << 24;
 
 impl Regression {
-    pub(super) fn minimise(&self, data: &Data, started: Instant) -> Result<Outcome> {
-        let mut outcome = self.incumbent(data, started);
+    pub(super) fn minimise(&self, data: &Data, budget: &Budget) -> Result<Outcome> {
+        let mut outcome = self.incumbent(data, budget);
         let is_inside = self.start.as_ref().is_none_or(|start| start.contains(&outcome.best));
         let is_small = data.dimension() <= PROVED_PARAMETERS && stride(data) == 1;
-        let is_settled = outcome.stop != StopReason::Converged || !is_small && self.evaluations.is_none();
+        let is_settled =
+            outcome.stop != StopReason::Converged || !is_small && self.limits.evaluations.is_none();
         if !(data.is_affine() && is_inside && (is_settled || stride(data) > 1)) {
             let guess = (data.is_affine() && is_inside).then_some(outcome.best);
-            outcome = self.certify(data, guess, started)?;
+            outcome = self.certify(data, guess, budget)?;
         }
         self.sharpen(data, &mut outcome);
-        Ok(Outcome { elapsed: started.elapsed(), ..outcome })
+        Ok(Outcome { elapsed: budget.elapsed(), ..outcome })
     }
 
     /// A good point in all of Q_p^n if the model is affine, and else the origin.
-    fn incumbent(&self, data: &Data, started: Instant) -> Outcome {
+    fn incumbent(&self, data: &Data, budget: &Budget) -> Outcome {
         let is_minimax = data.is_affine() && self.loss == Loss::Max;
         let point = match data.is_affine() {
             false => vec![Rational::ZERO; data.dimension()],
             true if is_minimax || data.equations() * data.dimension() <= TINY_CELLS => {
-                Elimination::minimax(data, || self.interruption(started).is_none()).point
+                Elimination::minimax(data, || budget.has_time()).point
             }
-            true => self.decode(data, started),
+            true => self.decode(data, budget),
         };
-        let stop = self.interruption(started).unwrap_or(StopReason::Converged);
+        let stop = StopReason::interruption(budget).unwrap_or(StopReason::Converged);
         let value = data.value(&point);
         let lower_bound = if is_minimax && stop == StopReason::Converged { value.clone() } else { 0.into() };
         let tolerance = self.tolerance.clone().unwrap_or_default().into();
@@ -58,41 +58,34 @@ impl Regression {
             tolerance,
             stop,
             evaluations: 1,
-            elapsed: started.elapsed(),
+            elapsed: budget.elapsed(),
             failure: None,
         };
         judge(&mut outcome);
         outcome
     }
 
-    fn decode(&self, data: &Data, started: Instant) -> Vec<Rational> {
+    fn decode(&self, data: &Data, budget: &Budget) -> Vec<Rational> {
         let settings = robust::Settings {
             seed: self.seed,
             power: self.loss.exponent().to_f64(),
             precision: self.precision.try_into().unwrap_or(u32::MAX),
-            keep_going: &|| self.interruption(started).is_none(),
-            progress: &|_| self.observer.iter().for_each(|observer| observer(1, started.elapsed())),
+            keep_going: &|| budget.has_time(),
         };
         robust::solve(&data.field, &data.design, &settings)
     }
 
-    fn interruption(&self, started: Instant) -> Option<StopReason> {
-        let is_late = self.time_limit.is_some_and(|limit| started.elapsed() >= limit);
-        (self.cancellation.is_cancelled().then_some(StopReason::Cancelled))
-            .or(is_late.then_some(StopReason::Time))
-    }
-
     /// Branch and bound. On a long table it sees only some rows, whose loss is a lower bound for that of all.
-    fn certify(&self, data: &Data, guess: Option<Polydisc>, started: Instant) -> Result<Outcome> {
+    fn certify(&self, data: &Data, guess: Option<Polydisc>, budget: &Budget) -> Result<Outcome> {
         let space = self.space_around(data, guess.as_ref())?;
         let equations = (0..data.equations()).step_by(stride(data));
         let cells = (equations.len() * data.design.columns.len().max(1)) as u64;
         let objective = data.objective(equations);
-        let mut search = self.prepare(BranchAndBound::new().search(&space, &objective)?, started);
+        let mut search = self.prepare(BranchAndBound::new().search(&space, &objective)?, budget);
         if let Some(guess) = &guess {
             search = search.guess(guess)?;
         }
-        let patience = if self.evaluations.is_some() { u64::MAX } else { PATIENCE / cells };
+        let patience = if self.limits.evaluations.is_some() { u64::MAX } else { PATIENCE / cells };
         let mut outcome = search.run_patiently(patience);
         if stride(data) > 1 {
             let point = outcome.best.centre();
@@ -108,26 +101,16 @@ impl Regression {
     }
 
     pub(super) fn prepare<'a, M: Optimiser<ExpressionNode>>(
-        &'a self,
+        &self,
         search: Search<'a, ExpressionNode, M>,
-        started: Instant,
+        budget: &'a Budget,
     ) -> Search<'a, ExpressionNode, M> {
-        let mut search = search.seed(self.seed).cancellation(&self.cancellation);
-        if let Some(budget) = self.evaluations {
-            search = search.evaluations(budget);
-        }
-        if let Some(limit) = self.time_limit {
-            let before = started.elapsed().saturating_sub(search.progress().elapsed());
-            search = search.time_limit(limit.saturating_sub(before));
-        }
+        let mut search = search.seed(self.seed).within(budget);
         if let Some(gap) = &self.tolerance {
             search = search.tolerance(gap.clone());
         }
         if let Some(bytes) = self.memory {
             search = search.memory(bytes);
-        }
-        if let Some(observer) = &self.observer {
-            search = search.observe(move |progress| observer(progress.evaluations(), started.elapsed()));
         }
         search
     }

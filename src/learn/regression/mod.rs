@@ -8,8 +8,6 @@ mod method;
 mod model;
 
 use std::fmt;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use data::Data;
 pub use fit::{Fit, Parameter};
@@ -17,10 +15,11 @@ pub use loss::Loss;
 pub use model::Model;
 
 use crate::arith::Rational;
+use crate::budget::{Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::objective::{Expression, ExpressionNode};
-use crate::optimise::{Cancellation, Optimiser};
+use crate::optimise::Optimiser;
 use crate::space::{Polydisc, PolydiscSpace, Polydiscs};
 use crate::table::Table;
 
@@ -46,34 +45,16 @@ pub struct Regression {
     start: Option<Polydisc>,
     tolerance: Option<Rational>,
     seed: u64,
-    evaluations: Option<u64>,
-    time_limit: Option<Duration>,
     memory: Option<usize>,
-    cancellation: Cancellation,
-    observer: Option<Arc<dyn Fn(u64, Duration) + Send + Sync>>,
+    limits: Limits,
 }
 
 impl Regression {
     /// With the absolute loss, equal weights, 20 digits and the seed 0.
     pub fn new(field: &Qp, model: Model) -> Self {
         let (field, precision) = (field.clone(), 20);
-        let (loss, weights, start, tolerance, seed) = Default::default();
-        let (evaluations, time_limit, memory, cancellation, observer) = Default::default();
-        Self {
-            field,
-            model,
-            loss,
-            weights,
-            precision,
-            start,
-            tolerance,
-            seed,
-            evaluations,
-            time_limit,
-            memory,
-            cancellation,
-            observer,
-        }
+        let (loss, weights, start, tolerance, seed, memory, limits) = Default::default();
+        Self { field, model, loss, weights, precision, start, tolerance, seed, memory, limits }
     }
 
     /// Sets the loss.
@@ -113,34 +94,18 @@ impl Regression {
         Self { seed, ..self }
     }
 
-    /// Sets the budget of evaluations. The search for a proof then spends it all before it gives up.
-    #[must_use]
-    pub fn evaluations(self, budget: u64) -> Self {
-        Self { evaluations: Some(budget), ..self }
-    }
-
-    /// Limits the time, preparation included.
-    #[must_use]
-    pub fn time_limit(self, limit: Duration) -> Self {
-        Self { time_limit: Some(limit), ..self }
-    }
+    limit_setters!([limits]
+        /// The search for a proof then spends them all before it gives up.
+        evaluations,
+        time_limit,
+        cancellation,
+        observe
+    );
 
     /// Limits the bytes in the search tree.
     #[must_use]
     pub fn memory(self, bytes: usize) -> Self {
         Self { memory: Some(bytes), ..self }
-    }
-
-    /// Stops with the best so far when this flag is raised.
-    #[must_use]
-    pub fn cancellation(self, cancellation: &Cancellation) -> Self {
-        Self { cancellation: cancellation.clone(), ..self }
-    }
-
-    /// Calls `observer` often during the work, with the evaluations and the time so far.
-    #[must_use]
-    pub fn observe(self, observer: impl Fn(u64, Duration) + Send + Sync + 'static) -> Self {
-        Self { observer: Some(Arc::new(observer)), ..self }
     }
 
     /// Fits by the default method, which proves its answer where it can, and otherwise stops when the answer has
@@ -149,9 +114,9 @@ impl Regression {
     /// # Errors
     /// If the model or a setting does not suit the table, or a cell is bad.
     pub fn fit(&self, table: &Table) -> Result<Fit> {
-        let started = Instant::now();
+        let budget = self.limits.start();
         let data = self.data(table)?;
-        Fit::new(&data, self.minimise(&data, started)?, self.precision)
+        Fit::new(&data, self.minimise(&data, &budget)?, self.precision)
     }
 
     /// Fits by running an optimiser on the [`problem`](Self::problem), with no help from the default method.
@@ -159,10 +124,10 @@ impl Regression {
     /// # Errors
     /// As for [`fit`](Self::fit), or if a setting of the optimiser makes no sense.
     pub fn fit_with(&self, optimiser: impl Optimiser<ExpressionNode>, table: &Table) -> Result<Fit> {
-        let started = Instant::now();
+        let budget = self.limits.start();
         let data = self.data(table)?;
         let (space, objective) = self.problem_of(&data)?;
-        let outcome = self.prepare(optimiser.search(&space, &objective)?, started).run();
+        let outcome = self.prepare(optimiser.search(&space, &objective)?, &budget).run();
         Fit::new(&data, outcome, self.precision)
     }
 
@@ -181,7 +146,7 @@ impl Regression {
 
     fn data(&self, table: &Table) -> Result<Data> {
         Polydiscs::unit(&self.field, 1).precision(self.precision).validate()?;
-        if self.evaluations == Some(0) {
+        if self.limits.evaluations == Some(0) {
             return Err(Error::Invalid("a fit needs at least 1 evaluation".into()));
         }
         let model = self.model.resolve(table, self.weights.as_deref())?;

@@ -35,8 +35,6 @@ pub struct Settings<'a> {
     pub precision: u32,
     /// Asked often. Once it says no, the best point so far is returned.
     pub keep_going: &'a (dyn Fn() -> bool + Sync),
-    /// Told now and then an estimate of the least loss so far.
-    pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
 /// A point with a low loss, which passes exactly through as many rows as it can be made to. Its fractions are
@@ -53,7 +51,6 @@ pub fn solve(field: &Qp, design: &Design, settings: &Settings) -> Vec<Rational> 
     // A few rows outside the sample may carry much of the loss. If so, a second sample includes them.
     let losses = search.losses(field, design, &point);
     let loss: f64 = losses.iter().sum();
-    (settings.progress)(loss);
     let heavy: Vec<_> = (0..losses.len()).filter(|&row| losses[row] * HEAVY_ROWS > loss).collect();
     if heavy.is_empty() {
         return point;
@@ -134,7 +131,6 @@ impl Search<'_> {
         while tableau.residuals.known > 0 && !tableau.basis.is_empty() && self.keep_going() {
             let order = tableau.residuals.scale;
             let stake = self.size(order) * tableau.sample.weights.iter().sum::<f64>();
-            (self.settings.progress)(settled + stake);
             // Digits that hardly move the loss, or that follow mere noise, get less effort.
             let effort = trust * (stake / (settled + stake)).sqrt().max(1e-3);
             let decoded = decode::decode(&tableau, effort, self);

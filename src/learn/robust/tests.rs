@@ -10,11 +10,7 @@ use crate::field::{LocalField, Qp};
 use crate::table::Numbers;
 
 fn fit(field: &Qp, design: &Design) -> Vec<Rational> {
-    solve(
-        field,
-        design,
-        &Settings { seed: 1, power: 1.0, precision: 8, keep_going: &|| true, progress: &|_| () },
-    )
+    solve(field, design, &Settings { seed: 1, power: 1.0, precision: 8, keep_going: &|| true })
 }
 
 fn numbers(entries: Vec<Rational>) -> Numbers {

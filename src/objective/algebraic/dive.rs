@@ -59,7 +59,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let mut u: Vec<_> = zero.iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
         // Long precision is reached by doubling, so that only the last steps are at full length.
         for halvings in (0..=(room / SHORT).checked_ilog2().unwrap_or(0)).rev() {
-            if !split.deadline.watch()() {
+            if !split.budget.has_time() {
                 return Ok(());
             }
             let wide = problem.field.wide(lost.unwrap_or(0) + room.div_ceil(1 << halvings).max(1));

@@ -78,7 +78,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         }
         while chosen.iter().any(|(open, _)| open.reduction == Reduction::Curved) {
             let system: Vec<_> = chosen.iter().map(|&term| self.reduced(term)).collect();
-            if let Some(point) = residue::point(field, &system, n, &mut split.rng, &split.deadline.watch()) {
+            if let Some(point) =
+                residue::point(field, &system, n, &mut split.rng, &|| split.budget.has_time())
+            {
                 return point;
             }
             chosen.pop();

@@ -49,10 +49,14 @@ impl<K: LocalField> Optimiser<ExpressionNode<K>> for GradientDescent {
     fn step(&mut self, context: &mut Context<ExpressionNode<K>>) -> ControlFlow<StopReason> {
         let (from, improvements) = (context.best().clone(), context.history.len());
         let (objective, space) = from.setting();
-        let (base, has_time) = (from.polydisc(), context.deadline.watch());
+        let base = from.polydisc();
         let mut descents = Vec::new();
+        let has_time = || context.budget.has_time();
         let directions = directions::promising(objective, space, &base, &mut context.rng, &has_time);
-        for direction in context.unless_failed(directions)?.into_iter().take_while(|_| has_time()) {
+        for direction in context.unless_failed(directions)? {
+            if !context.budget.has_time() {
+                break;
+            }
             let expanded =
                 context.unless_failed(Expanded::new(objective, base.field(), &direction.centre()))?;
             let slope = context

@@ -11,16 +11,14 @@ mod relation;
 #[cfg(test)]
 mod tests;
 
-use std::time::{Duration, Instant};
-
 use num_bigint::BigUint;
 use rand::SeedableRng;
 
 use crate::arith::Random;
+use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::learn::{Graph, Inputs, Predictor};
-use crate::optimise::Cancellation;
 use crate::table::Table;
 use evidence::Evidence;
 
@@ -65,8 +63,7 @@ pub struct LawSearch {
     field: Option<Qp>,
     outliers: f64,
     seed: u64,
-    time_limit: Option<Duration>,
-    cancellation: Cancellation,
+    limits: Limits,
 }
 
 impl LawSearch {
@@ -96,19 +93,7 @@ impl LawSearch {
         self
     }
 
-    /// Stops after this time, with the laws found so far.
-    #[must_use]
-    pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.time_limit = Some(limit);
-        self
-    }
-
-    /// Stops when this is cancelled, with the laws found so far.
-    #[must_use]
-    pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
-        self.cancellation = cancellation.clone();
-        self
-    }
+    limit_setters!([limits] time_limit, cancellation);
 
     /// The laws for `target`: one identity, or else congruences, those that explain much and cost
     /// little first. The list is empty if it finds none.
@@ -123,9 +108,9 @@ impl LawSearch {
                 "the share of outliers must be from 0 and below 1, not {share}"
             )));
         }
-        let deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        let budget = self.limits.start();
         let rng = Random::seed_from_u64(self.seed);
-        let mut effort = Effort { search: self, deadline, share: GLANCE, work: 0.0, rng };
+        let mut effort = Effort { search: self, budget, share: GLANCE, work: 0.0, rng };
         let mut congruences = Vec::new();
         let evidence = Evidence::new(self, table, inputs, target, &mut effort.rng)?;
         if let Some(law) = identity::find(&evidence, &mut effort) {
@@ -148,7 +133,7 @@ impl LawSearch {
 /// What a stage of the search may still spend. Work is counted in products of words, so that it is repeatable.
 struct Effort<'a> {
     search: &'a LawSearch,
-    deadline: Option<Instant>,
+    budget: Budget,
     /// The share of its full allowance that a stage starts with.
     share: f64,
     work: f64,
@@ -157,9 +142,7 @@ struct Effort<'a> {
 
 impl Effort<'_> {
     fn remains(&self) -> bool {
-        self.work > 0.0
-            && !self.search.cancellation.is_cancelled()
-            && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
+        self.work > 0.0 && self.budget.has_time()
     }
 
     /// How many random sets of `size` rows to try, at `cost` each, so that one is likely to have no wrong row.

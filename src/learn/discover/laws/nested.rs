@@ -252,7 +252,7 @@ mod tests {
         ] {
             let (table, inputs) = planted(|x| law.exact(x).unwrap());
             let (search, rng) = (&LawSearch::new(), Random::seed_from_u64(0));
-            let mut effort = Effort { search, deadline: None, share: 1.0, work: 0.0, rng };
+            let mut effort = Effort { search, budget: search.limits.start(), share: 1.0, work: 0.0, rng };
             let evidence = Evidence::new(search, &table, &inputs, "y", &mut effort.rng).unwrap();
             let found = find(&evidence, &mut effort).unwrap();
             let (text, unseen) =

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::arith::Rational;
+use crate::budget::Limits;
 use crate::error::Result;
 use crate::field::Qp;
 use crate::learn::approximator::{Search, Target};
 use crate::learn::{Graph, Interaction, Structure};
-use crate::solve::{Budget, Limits};
 use crate::table::Numbers;
 
 /// The time for learning the polynomials of each degree.
@@ -80,7 +80,7 @@ fn norm(f: Graph, field: &Qp, rows: &[Vec<Rational>]) -> Arc<Leaf> {
 /// The polynomials whose norms best explain the target: linear ones, unless quadratic ones do clearly better.
 fn polynomials(field: &Qp, columns: &[Numbers], target: &Target) -> Result<Vec<Graph>> {
     let learn = |degree| {
-        let budget = Budget::new(Limits { time: Some(PATIENCE), ..Limits::default() });
+        let budget = Limits { time: Some(PATIENCE), ..Limits::default() }.start();
         let features = Search { terms: None, degree, seed: 0 }.run(field, columns, target, &budget)?;
         let norms: Vec<_> = features.iter().map(|feature| &feature.norms[..]).collect();
         let cost = target.fit(&norms).1 + 10.0 * features.len() as f64;

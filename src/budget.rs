@@ -1,0 +1,151 @@
+//! What one call may spend: the limits that every builder takes, and the account that its work consults.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+/// A flag that stops the searches that hold a clone of it, from any thread.
+///
+/// ```
+/// let cancellation = polydisc::Cancellation::new();
+/// cancellation.clone().cancel();
+/// assert!(cancellation.is_cancelled());
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    /// A flag that is not yet raised.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops each search, which returns what it has so far.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The settings from which each call's [`Budget`] is made.
+#[derive(Clone, Default)]
+pub(crate) struct Limits {
+    pub evaluations: Option<u64>,
+    pub time: Option<Duration>,
+    pub cancellation: Option<Cancellation>,
+    pub observer: Option<Arc<dyn Fn(u64, Duration) + Send + Sync>>,
+}
+
+impl Limits {
+    /// A budget whose clock starts now.
+    pub fn start(&self) -> Budget {
+        Budget { limits: self.clone(), started: Instant::now(), spent: AtomicU64::new(0) }
+    }
+}
+
+impl fmt::Debug for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Limits")
+            .field("evaluations", &self.evaluations)
+            .field("time", &self.time)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Writes a builder's setters for the [`Limits`] in the field in brackets. A doc comment adds to the common one.
+macro_rules! limit_setters {
+    ($field:tt $($(#[$doc:meta])* $setter:ident),+) => {
+        $($crate::budget::limit_setters!(@$setter $field $(#[$doc])*);)+
+    };
+    (@evaluations [$($field:tt)+] $(#[$doc:meta])*) => {
+        /// Limits the number of evaluations.
+        $(#[$doc])*
+        #[must_use = "this returns the builder"]
+        pub fn evaluations(mut self, budget: u64) -> Self {
+            self.$($field)+.evaluations = Some(budget);
+            self
+        }
+    };
+    (@time_limit [$($field:tt)+] $(#[$doc:meta])*) => {
+        /// Limits the time, preparation included. The result is then what has been found so far.
+        $(#[$doc])*
+        #[must_use = "this returns the builder"]
+        pub fn time_limit(mut self, limit: std::time::Duration) -> Self {
+            self.$($field)+.time = Some(limit);
+            self
+        }
+    };
+    (@cancellation [$($field:tt)+]) => {
+        /// Stops the work when this flag is raised, as a time limit would.
+        #[must_use = "this returns the builder"]
+        pub fn cancellation(mut self, cancellation: &$crate::Cancellation) -> Self {
+            self.$($field)+.cancellation = Some(cancellation.clone());
+            self
+        }
+    };
+    (@observe [$($field:tt)+]) => {
+        /// Calls `observer` often during the work, with the evaluations and the time so far.
+        #[must_use = "this returns the builder"]
+        pub fn observe(mut self, observer: impl Fn(u64, std::time::Duration) + Send + Sync + 'static) -> Self {
+            self.$($field)+.observer = Some(std::sync::Arc::new(observer));
+            self
+        }
+    };
+}
+pub(crate) use limit_setters;
+
+/// What one call has spent of its limits. Threads can share it.
+#[derive(Debug)]
+pub(crate) struct Budget {
+    pub limits: Limits,
+    started: Instant,
+    spent: AtomicU64,
+}
+
+impl Budget {
+    /// A budget that never runs out.
+    pub fn unlimited() -> Self {
+        Limits::default().start()
+    }
+
+    /// A budget with other limits and no evaluations yet, on the same clock.
+    pub fn with(&self, limits: Limits) -> Self {
+        Self { limits, started: self.started, spent: AtomicU64::new(0) }
+    }
+
+    /// Counts `n` evaluations. False, with none counted, if they do not fit or the work must stop.
+    pub fn spend(&self, n: u64) -> bool {
+        let most = self.limits.evaluations.unwrap_or(u64::MAX);
+        let add = |spent: u64| spent.checked_add(n).filter(|&total| total <= most);
+        self.has_time() && self.spent.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok()
+    }
+
+    /// False after the time limit or a cancellation.
+    pub fn has_time(&self) -> bool {
+        if let Some(observer) = &self.limits.observer {
+            observer(self.spent(), self.elapsed());
+        }
+        !self.is_cancelled() && self.limits.time.is_none_or(|limit| self.elapsed() < limit)
+    }
+
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.limits.cancellation.as_ref().is_some_and(Cancellation::is_cancelled)
+    }
+
+    /// The evaluations so far.
+    pub fn spent(&self) -> u64 {
+        self.spent.load(Ordering::Relaxed)
+    }
+
+    /// The time so far.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+}
