@@ -18,6 +18,11 @@
 //! | Fit a model | [`Table`], [`Regression`], [`Approximator`] |
 //! | Discover a formula | [`LawSearch`], [`Lattice`] |
 //! | Draw | [`plot`] |
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `cli` | yes | The `polydisc` command, and `serde` |
+//! | `serde` | with `cli` | `Serialize` and `Deserialize` for numbers, fields, polynomials, expressions, polydiscs, roots, verdicts, settings and [`Predictor`]; `Serialize` for [`Outcome`] and [`Score`] |
 
 // Runs every Rust snippet of the manual as a test.
 #[cfg(doctest)]
@@ -50,12 +55,17 @@ mod solve;
 
 mod parse;
 
+#[cfg(feature = "serde")]
+mod stored;
+
 mod table;
 
 mod learn;
 
 pub mod plot;
 
+/// The version of `rand` whose traits [`Random`] has, and which functions that take a generator expect.
+pub use rand;
 pub use {
     arith::*, budget::Cancellation, error::*, field::*, fields::*, geometry::*, learn::*, norm::*,
     objective::*, optimise::*, parse::*, polynomial::*, solve::*, space::*, table::*,

@@ -39,7 +39,7 @@ fn planted_roots_and_minima_are_found() {
         match name.parse().unwrap() {
             AnyField::Laurent(field) => solves(&field, a, b),
             AnyField::Extension(field) => solves(&field, a, b),
-            AnyField::Qp(_) => unreachable!(),
+            _ => unreachable!(),
         }
     }
 }

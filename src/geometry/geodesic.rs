@@ -23,14 +23,14 @@ use crate::space::{Disc, Polydisc};
 /// assert_eq!(path.at(Metric::Valuative, 4)?.to_string(), "1 + O(2^1)");
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Geodesic<K: LocalField = Qp> {
     start: Polydisc<K>,
     legs: Vec<Leg<K>>,
 }
 
 /// A stretch of a [`Geodesic`] along which one coordinate grows or shrinks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Leg<K: LocalField = Qp> {
     start: Polydisc<K>,
     end: Polydisc<K>,

@@ -24,13 +24,13 @@ use crate::space::Polydisc;
 /// assert_eq!(hull.root().children(), [1, 4]);
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hull<K: LocalField = Qp> {
     vertices: Vec<Vertex<K>>,
 }
 
 /// A vertex of a [`Hull`]. It names others by their places in [`Hull::vertices`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Vertex<K: LocalField = Qp> {
     polydisc: Polydisc<K>,
     parent: Option<usize>,

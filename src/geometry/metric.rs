@@ -20,6 +20,8 @@ use crate::space::{Disc, Polydisc};
 /// # Ok::<(), polydisc::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Metric {
     /// `ρ` is the radius. Points are at a finite distance, which is `2|a - b|` between two of them.
     Absolute,

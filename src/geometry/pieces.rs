@@ -14,7 +14,7 @@ use crate::polynomial::{Polynomial, Sparse};
 use crate::space::Polydisc;
 
 /// A range of radii `r` on which `|f| = p^-coefficient · r^exponent`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Piece {
     /// The digits of the largest radius.
@@ -42,7 +42,7 @@ impl Piece {
 }
 
 /// The norm of a polynomial along a [`Leg`], from [`Polynomial::along`]. It prints one piece a line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Piecewise {
     p: String,
     pieces: Vec<Piece>,

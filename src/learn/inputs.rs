@@ -16,7 +16,7 @@ const RESERVED: [&str; 12] =
 /// let inputs = polydisc::Inputs::new(["x", "body mass (g)", "2nd", "log"]);
 /// assert_eq!(inputs.variables(), ["x", "body_mass_g", "x2nd", "log_2"]);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inputs {
     columns: Vec<String>,
     pub(crate) names: Names,

@@ -51,7 +51,10 @@ impl Valuations {
         }
     }
 
-    /// The valuation of each polynomial on the polydisc at this position. It panics as [`get`](Self::get) does.
+    /// The valuation of each polynomial on the polydisc at this position.
+    ///
+    /// # Panics
+    /// If the position is out of range.
     pub fn row(&self, disc: usize) -> impl ExactSizeIterator<Item = Valuation> {
         (0..self.polynomials).map(move |polynomial| self.get(disc, polynomial))
     }
@@ -61,6 +64,14 @@ impl Valuations {
         (0..self.discs).map(|disc| self.row(disc))
     }
 }
+
+impl PartialEq for Valuations {
+    fn eq(&self, other: &Self) -> bool {
+        self.discs == other.discs && self.rows().zip(other.rows()).all(|(a, b)| a.eq(b))
+    }
+}
+
+impl Eq for Valuations {}
 
 impl fmt::Debug for Valuations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -131,7 +131,7 @@ pub(crate) enum Cover {
 }
 
 /// What an expansion achieved.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Expansion {
     /// Whether the least value over the region is at least the least among the node itself and its children's
     /// regions. If not, the node's bound stays standing.

@@ -10,6 +10,7 @@ use crate::space::Polydisc;
 
 /// Why a search stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum StopReason {
     /// It is proved that no polydisc inside the start is better than the best by more than the tolerance.
@@ -51,6 +52,7 @@ impl fmt::Display for StopReason {
 
 /// A moment at which the best value fell.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Improvement {
     /// The evaluations so far.
@@ -72,6 +74,7 @@ pub struct Improvement {
 /// # Ok::<(), polydisc::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Outcome<P = Polydisc, E = Error> {
     /// The polydisc with the least value that was found.

@@ -9,7 +9,8 @@ use crate::objective::{Cover, Estimate, ExpressionNode, Node, Real, Value};
 use crate::space::Polydisc;
 
 /// The largest polydiscs whose values are within the tolerance of the best. See [`Search::run_for_regions`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Regions<K: LocalField = Qp> {
     /// None of them lies inside another.

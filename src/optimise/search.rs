@@ -42,7 +42,7 @@ impl Clock {
     }
 }
 
-type Observer<'a, N> = Box<dyn FnMut(&Progress<'_, N>) + 'a>;
+type Observer<'a, N> = Box<dyn FnMut(&Progress<'_, N>) + Send + 'a>;
 
 /// A search that is ready to [`run`](Self::run), or to take one [`step`](Self::step) at a time. Make one with
 /// [`Optimiser::search`].
@@ -132,7 +132,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
 
     /// Calls `observer` after every step.
     #[must_use]
-    pub fn observe(mut self, observer: impl FnMut(&Progress<'_, N>) + 'a) -> Self {
+    pub fn observe(mut self, observer: impl FnMut(&Progress<'_, N>) + Send + 'a) -> Self {
         self.observers.push(Box::new(observer));
         self
     }

@@ -1,5 +1,6 @@
 //! The names of fields, and their elements.
 
+use std::fmt;
 use std::str::FromStr;
 
 use super::Parser;
@@ -22,7 +23,8 @@ const POWER_SIZE: Limit = Limit { what: "the size of a power", most: 1 << 16 };
 /// assert!("Q5[w]/(w^2 + 1)".parse::<AnyField>().is_err());
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum AnyField {
     /// Such as `Q5`.
     Qp(Qp),
@@ -31,6 +33,35 @@ pub enum AnyField {
     /// Such as `Q3[w]/(w^2 + 1)`.
     Extension(Extension),
 }
+
+impl fmt::Display for AnyField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Qp(field) => field.fmt(f),
+            Self::Laurent(field) => field.fmt(f),
+            Self::Extension(field) => field.fmt(f),
+        }
+    }
+}
+
+/// Each kind of field reads its own name, as [`AnyField`] does, and refuses that of another kind.
+macro_rules! named_fields {
+    ($($kind:ident: $example:literal),+) => {$(
+        #[doc = concat!("Reads a name such as `", $example, "`.")]
+        impl FromStr for $kind {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                match text.parse()? {
+                    AnyField::$kind(field) => Ok(field),
+                    other => Err(Error::Invalid(format!("expected a field like {}, found {other}", $example))),
+                }
+            }
+        }
+    )+};
+}
+
+named_fields!(Qp: "Q5", Laurent: "F4((t))", Extension: "Q3[w]/(w^2 + 1)");
 
 impl FromStr for AnyField {
     type Err = Error;

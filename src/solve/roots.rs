@@ -6,7 +6,7 @@ use crate::field::{LocalField, Qp};
 use crate::space::Polydisc;
 
 /// A proved root. It prints as a fraction if it is known to be one, and else as its polydisc.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Root<K: LocalField = Qp> {
     /// The polydisc of radius `p^-precision` around the root. It is wider only where inexact coefficients do
     /// not fix so many digits.
@@ -39,6 +39,7 @@ impl<K: LocalField> fmt::Display for Root<K> {
 
 /// The answer of [`Solver::roots`](crate::Solver::roots).
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Roots<K: LocalField = Qp> {
     /// One entry for each distinct proved root, even if two agree to the precision asked.

@@ -10,12 +10,14 @@ use crate::space::{Disc, Polydisc};
 
 /// The answer of [`Solver::soluble`] and [`Solver::soluble_projective`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Solubility<K: LocalField = Qp> {
     /// There is a solution, and this is one.
     Soluble(Root<K>),
     /// It is proved that there is no solution.
     Insoluble,
     /// Neither is proved within the budget.
+    #[non_exhaustive]
     Undecided {
         /// Regions that may hold a solution.
         regions: Vec<Polydisc<K>>,

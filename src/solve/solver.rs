@@ -8,6 +8,8 @@ use crate::polynomial::{Names, Polynomial};
 
 /// Where the coordinates of a solution may lie.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Domain {
     /// The whole field, such as Q_p.
     #[default]
@@ -29,7 +31,7 @@ pub enum Domain {
 /// assert!(found.complete);
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Solver<K: LocalField = Qp> {
     pub(crate) field: K,

@@ -74,7 +74,7 @@ pub trait PolydiscSpace: Sync {
 /// let sixteenths = Polydiscs::inside(Polydisc::new(&q2, [0], [-4])?);
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Polydiscs<K: LocalField = Qp> {
     pub(crate) start: Polydisc<K>,
     pub(crate) precision: i64,

@@ -103,6 +103,7 @@ impl Settings {
                 AnyField::Qp(field) => task.solve(&field, self),
                 AnyField::Laurent(field) => task.solve(&field, self),
                 AnyField::Extension(field) => task.solve(&field, self),
+                field => Err(format!("the command cannot work over {field}").into()),
             };
         }
         let Some(p) = &self.p else { return task.solve_globally(self) };

@@ -36,7 +36,7 @@ const CLASSES: Limit = Limit { what: "the number of classes", most: 32 };
 /// assert_eq!(model.predict(&"x\n1002\n1003\n".parse()?)?[0].cells(), ["near", "far"]);
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Approximator {
     field: Qp,

@@ -8,7 +8,8 @@ use crate::learn::Predictor;
 
 /// How candidates are ranked. Lower is better. `L` is the likelihood, `n` the number of rows, and `k` the number of
 /// fitted constants and interactions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Criterion {
     /// The loss alone.

@@ -24,7 +24,9 @@ const ISLANDS: Limit = Limit { what: "the number of islands", most: 1024 };
 const COMPLEXITY: Limit = Limit { what: "the greatest complexity", most: 500 };
 
 /// What a target column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Target {
     /// Exact or p-adic numbers.
     Exact,

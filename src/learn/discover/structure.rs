@@ -2,6 +2,7 @@
 
 /// What a node of a [`Structure`] does to its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Interaction {
     /// `x + w·y`.
@@ -37,6 +38,8 @@ impl Interaction {
 
 /// A tree of interactions over numbered inputs. Fitting its constants gives a [`Graph`](crate::Graph).
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Structure {
     /// The input with this number.
     Input(usize),

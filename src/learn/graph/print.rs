@@ -6,7 +6,8 @@ use crate::field::{LocalField, Qp};
 use crate::learn::Inputs;
 
 /// A way to write a [`Graph`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Notation {
     /// With `^`, `*` and bars for `|·|`. If it has no function in it, PARI and Sage read it too.

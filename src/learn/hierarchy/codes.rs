@@ -28,7 +28,10 @@ const BITS: Limit = Limit { what: "the number of bits in all the codes", most: 1
 /// assert_eq!(codes.decode_name(&Padic::new(q3, 7, 1)?)?, Some("mammal"));
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+///
+/// # Panics
+/// A method that takes a node panics if the hierarchy has no such node.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Encoding {
     hierarchy: Hierarchy,
     field: Qp,

@@ -32,7 +32,7 @@ const DEPTH: Limit = Limit { what: "the depth of the hierarchy", most: 10_000 };
 ///
 /// # Panics
 /// A method that takes a node panics if it is not among [`nodes`](Self::nodes).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hierarchy {
     nodes: Vec<Node>,
     notes: Vec<String>,
@@ -40,7 +40,7 @@ pub struct Hierarchy {
     has_paths: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Node {
     name: String,
     parent: Option<usize>,

@@ -30,7 +30,8 @@ pub struct Fit {
 }
 
 /// One fitted parameter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Parameter {
     /// Its name in the model.

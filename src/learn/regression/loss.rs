@@ -1,6 +1,7 @@
 //! From the residuals of the rows to one number.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::str::FromStr;
 
 use crate::arith::Rational;
@@ -20,7 +21,8 @@ const POWER: Limit = Limit { what: "the power of a loss", most: 1000 };
 /// assert_eq!("3".parse::<Loss>()?, Loss::Power(3.into()));
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Loss {
     /// `Σ w·|r|`.
@@ -86,6 +88,17 @@ pub(super) fn largest(field: &Qp, design: &Design, orders: &[Option<i64>]) -> Op
         .into_iter()
         .map(|(order, (weight, row))| (weight * field.prime().rational_power(-order), row))
         .max()
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absolute => f.pad("absolute"),
+            Self::Squared => f.pad("squared"),
+            Self::Max => f.pad("max"),
+            Self::Power(k) => k.fmt(f),
+        }
+    }
 }
 
 /// `absolute`, `squared`, `max`, or a power such as `3` or `1/2`.

@@ -2,6 +2,8 @@
 
 /// How the losses of the simulations through a node make up its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Backup {
     /// The mean of their logarithms.
     Mean,
@@ -11,6 +13,8 @@ pub enum Backup {
 
 /// Which child becomes the root when [`Mcts`](crate::Mcts) commits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Commit {
     /// The one that was visited most.
     Visits,
@@ -29,7 +33,7 @@ pub enum Commit {
 /// let hoo = |child: &Statistics| child.uct() + 0.5f64.powf(child.depth.into());
 /// let mcts: Mcts<ExpressionNode> = Mcts::new().selection(hoo);
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Statistics {
     /// The backed-up loss on a logarithmic scale, from 0 for the worst sibling to 1 for the best. A child

@@ -73,7 +73,7 @@ impl<K: LocalField> Answer for Verdict<K> {
                 ));
             }
             Solubility::Insoluble => {}
-            Solubility::Undecided { regions, unbounded } => {
+            Solubility::Undecided { regions, unbounded, .. } => {
                 fields.push(("undecided", regions.iter().map(polydisc_json).collect()));
                 fields.push(("unbounded", (*unbounded).into()));
             }
@@ -87,7 +87,7 @@ impl<K: LocalField> Answer for Verdict<K> {
                 format!("soluble: {}", named(&self.variables, &witness.enclosure()))
             }
             Solubility::Insoluble => "insoluble (proved)".into(),
-            Solubility::Undecided { regions, unbounded } => {
+            Solubility::Undecided { regions, unbounded, .. } => {
                 let mut lines = undecided_lines(&self.variables, regions);
                 lines.extend(unbounded.then(|| "undecided: points near infinity".into()));
                 lines.join("\n")
