@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dashu_base::{BitTest, PowerOfTwo, UnsignedAbs};
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::{IBig, Sign, UBig};
+use num_modular::{ModularCoreOps, ModularUnaryOps};
 
 use super::ring::ring_through;
 use super::{FiniteField, Prime, Rational, Ring, Truncated};
@@ -56,6 +57,12 @@ impl BigModulus {
         let numerator = self.big(x.numerator());
         if x.is_integer() {
             return Some(numerator);
+        }
+        // Adding the right multiple of the modulus lets a short denominator divide exactly, with no long product.
+        if let Ok(denominator) = u64::try_from(x.denominator()) {
+            let inverse = (self.get() % denominator).invm(&denominator)?;
+            let multiple = (&numerator % denominator).negm(&denominator).mulm(inverse, &denominator);
+            return Some((numerator + self.get() * multiple) / denominator);
         }
         Some(self.mul(&numerator, &self.inverse(x.denominator())?))
     }

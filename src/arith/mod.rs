@@ -20,7 +20,7 @@ mod tests;
 pub(crate) use big::{BigModulus, BigRing};
 pub(crate) use factor::factor;
 pub(crate) use lanes::{BinaryLanes, FloatLanes, Lanes, WIDTH};
-pub(crate) use online::Online;
+pub(crate) use online::{Approximation, Online};
 pub(crate) use prime::Prime;
 pub use rational::Rational;
 pub(crate) use rational::{Rationals, to_biguint};

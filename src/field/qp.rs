@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::UBig;
 
 use super::LocalField;
@@ -104,6 +104,11 @@ impl LocalField for Qp {
         let fewest_bits = order.saturating_mul(p.get().bit_len() as i64 - 1);
         if x.is_integer() && !x.is_negative() && x.numerator().bit_len() as i64 <= fewest_bits {
             return x.clone();
+        }
+        let short_modulus = p.as_word().and_then(|p| p.checked_pow(order.try_into().ok()?));
+        if let Some((n, modulus)) = x.as_integer().zip(short_modulus) {
+            let rest = n.unsigned_abs() % modulus;
+            return (if x.is_negative() && rest > 0 { modulus - rest } else { rest }).into();
         }
         let below = p.order(x.denominator()).unwrap_or(0) as i64;
         if order + below <= 0 {

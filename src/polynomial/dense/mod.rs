@@ -4,7 +4,7 @@ mod arithmetic;
 mod quotient;
 mod roots;
 
-pub use arithmetic::Proceed;
+pub use arithmetic::{Proceed, to_the_end};
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;

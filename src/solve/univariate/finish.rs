@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::isolate::Piece;
-use super::lift::{Approximation, Rings};
+use super::lift::{Lifter, Rings};
 use super::rational::vanishes;
 use super::side::Side;
-use crate::arith::Ring;
+use crate::arith::{Approximation, Ring};
 use crate::field::LocalField;
 use crate::solve::{Budget, Root};
 use crate::space::{Disc, Polydisc};
@@ -16,6 +16,9 @@ const THREADED_WORK: f64 = 200_000.0;
 
 /// From this length on, the last root costs less as what the others leave of their sum.
 const TRACE_WORDS: f64 = 64.0;
+
+/// Fewer roots than this are short work together, unless each is long enough to look at the clock itself.
+const FEW_ROOTS: usize = 16;
 
 pub enum Finding<K: LocalField> {
     Root(Root<K>),
@@ -43,7 +46,7 @@ impl<K: LocalField> Finisher<'_, K> {
         let last = splits.then(|| pieces.pop()).flatten();
         let finish = |(side, piece): (&Side<K>, _)| self.piece(side, piece, multiplicity, None);
         let work =
-            || (words + 10.0).powi(2) * (side.lifting(self.rings.field).value.count() as f64).sqrt() * 4.0;
+            || (words + 10.0).powi(2) * (side.lifting(self.rings.field, self.order).value.count() as f64).sqrt() * 4.0;
         let mut findings: Vec<_> =
             if pieces.len() > 1 && words > 1.0 && work() * pieces.len() as f64 > 2.0 * THREADED_WORK {
                 pieces.into_par_iter().map(finish).collect()
@@ -94,7 +97,8 @@ impl<K: LocalField> Finisher<'_, K> {
         centre: Option<K::Element>,
     ) -> Option<Root<K>> {
         let (field, rings) = (self.rings.field, &self.rings);
-        let f = side.lifting(field);
+        let f = side.lifting(field, self.order);
+        let lifter = Lifter { f, rings, budget: self.budget };
         let verified = |guess: Option<K::Element>, root: &Approximation<K::Element>| {
             let exact = field.exact();
             let is_near = |x: &_| field.order(&exact.sub(x, &root.x)).is_none_or(|k| k > root.depth.into());
@@ -102,9 +106,10 @@ impl<K: LocalField> Finisher<'_, K> {
                 .filter(|x| side.errors.is_empty() && is_near(x) && vanishes(field, &side.coefficients, x))?;
             Some(self.exact(if side.reversed { exact.inverse(&x)? } else { x }, multiplicity))
         };
+        (side.degree() < FEW_ROOTS || self.budget.has_time()).then_some(())?;
         if let Some(denominators) = f.denominators.as_ref().filter(|_| side.errors.is_empty()) {
             let digits = denominators.digits;
-            root.lift(f, rings, digits, self.budget)?;
+            lifter.lift(root, digits)?;
             let guess = denominators.candidate(K::as_rational(&root.x)?, field.prime().power(digits));
             if let Some(root) = verified(guess.and_then(|x| field.rational(&x).ok()), root) {
                 return Some(root);
@@ -120,17 +125,17 @@ impl<K: LocalField> Finisher<'_, K> {
             v >= root.known().min(self.fixed(side, root))
         } {
             (v < self.fixed(side, root)).then_some(())?;
-            root.lift(f, rings, 2 * root.known(), self.budget)?;
+            lifter.lift(root, 2 * root.known())?;
         }
         if f.denominators.is_none() || !side.errors.is_empty() {
-            root.lift(f, rings, self.order + 2 * v, self.budget)?;
+            lifter.lift(root, self.order + 2 * v)?;
             let guess = f.denominators.is_none().then(|| field.reconstruct(&root.x, root.known())).flatten();
             if let Some(root) = verified(guess, root) {
                 return Some(root);
             }
         }
         let digits = self.fixed(side, root).min(self.order + 2 * v);
-        let mut centre = root.digits(f, rings, digits, self.budget)?;
+        let mut centre = lifter.digits(root, digits)?;
         if side.reversed {
             centre =
                 field.shift(&rings.inverse(&field.shift(&centre, -i64::from(v)), digits - v), -i64::from(v));

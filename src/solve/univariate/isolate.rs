@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::lift::Approximation;
 use super::side::Side;
 use super::terms::Terms;
-use crate::arith::{Ring, Truncated};
+use crate::arith::{Approximation, Ring, Truncated};
 use crate::field::LocalField;
 use crate::polynomial::Dense;
 use crate::solve::Budget;
@@ -136,16 +135,21 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
         let mut form = self.form.clone();
         // Higher Taylor coefficients gain so many factors π that they vanish.
         let kept = form.len().min((ring.digits() - self.order) as usize);
-        for k in 0..kept {
-            if form.len() > 64 && !budget.has_time() {
+        // Horner's rule on truncated series, whose products do not wait for one another.
+        for i in (0..form.len()).rev().filter(|_| !ring.is_zero(digit)) {
+            if form.len() > 64 && i % 16 == 0 && !budget.has_time() {
                 return None;
             }
-            for i in (k + 1..form.len()).rev().filter(|_| !ring.is_zero(digit)) {
-                form[i - 1] = ring.mul_add(&form[i], digit, &form[i - 1]);
+            for j in i..(i + kept).min(form.len() - 1) {
+                form[j] = ring.mul_add(&form[j + 1], digit, &form[j]);
             }
-            form[k] = ring.shift_up(&form[k], k as u32);
         }
         form.truncate(kept);
+        let (uniformiser, mut scale) = (ring.shift_up(&ring.one(), 1), ring.one());
+        for c in &mut form {
+            (*c, scale) = (ring.mul(c, &scale), ring.mul(&scale, &uniformiser));
+        }
+        form = Dense::new(ring, form).into_coefficients();
         let mut order = self.order;
         while order < ring.digits() && !form.iter().any(|c| ring.is_unit(c)) {
             if form.len() > 64 && !budget.has_time() {

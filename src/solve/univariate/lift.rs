@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::side::Lifting;
-use crate::arith::{Rational, Ring, Truncated};
+use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
 use crate::field::LocalField;
 use crate::solve::Budget;
 
@@ -29,8 +29,11 @@ impl<'a, K: LocalField> Rings<'a, K> {
         built[place].clone()
     }
 
-    /// As [`LocalField::truncate`], with a shared modulus.
+    /// As [`LocalField::truncate`], but a long modulus is shared.
     pub fn truncate(&self, x: &K::Element, order: i64) -> K::Element {
+        if self.field.word().is_some_and(|ring| order <= ring.digits().into()) {
+            return self.field.truncate(x, order);
+        }
         let below = self.field.order(x).map_or(0, |order| (-order).max(0));
         let Ok(digits @ 1..) = u32::try_from(order + below) else { return self.field.exact().zero() };
         let ring = self.get(digits);
@@ -44,108 +47,76 @@ impl<'a, K: LocalField> Rings<'a, K> {
     }
 }
 
-/// A simple root `u` of `g`, where `f(a + π^depth·u) = π^order·g(u)`.
-pub struct Approximation<E> {
-    /// `a + π^depth·u`, with `u` right to `digits` digits.
-    pub x: E,
-    pub digits: u32,
-    /// `1/g'(u)`, right to `inverse_digits` digits.
-    pub inverse: E,
-    pub inverse_digits: u32,
-    pub depth: u32,
-    pub order: u32,
+/// Takes the roots of one polynomial to more digits.
+pub struct Lifter<'a, K: LocalField> {
+    pub f: &'a Lifting<K>,
+    pub rings: &'a Rings<'a, K>,
+    pub budget: &'a Budget,
 }
 
-impl<E: Clone> Approximation<E> {
-    /// The digits of `x` that are right.
-    pub fn known(&self) -> u32 {
-        self.depth + self.digits
-    }
-
+impl<K: LocalField> Lifter<'_, K> {
     /// The first `digits` digits of the root. `None` if time runs out.
-    pub fn digits<K: LocalField<Element = E>>(
-        &mut self,
-        f: &Lifting<K>,
-        rings: &Rings<K>,
-        digits: u32,
-        budget: &Budget,
-    ) -> Option<E> {
-        let (field, slope_order) = (rings.field, self.order - self.depth);
-        let online = (digits > self.known()).then(|| f.online(field, digits)).flatten();
-        if let Some((online, (start, inverse))) =
-            online.and_then(|online| Some((online, online.needs(slope_order)?)))
-        {
-            // Newton's method leaves an inverse half as long as the root.
-            let start = if self.inverse_digits < inverse {
-                start.max(self.depth + 2 * inverse).max(self.known() + 1)
-            } else {
-                start
-            };
-            if start < digits {
-                self.lift(f, rings, start, budget)?;
-                let natural = |x| K::as_rational(x)?.as_integer()?.as_ubig();
-                if let Some((x, inverse)) =
-                    natural(&self.x).zip(natural(&self.inverse)).filter(|_| self.inverse_digits >= inverse)
-                {
-                    budget.has_time().then_some(())?;
-                    return field
-                        .rational(&Rational::integer(online.lift(x, inverse, slope_order, digits).into()))
-                        .ok();
-                }
-            }
+    pub fn digits(&self, root: &mut Approximation<K::Element>, digits: u32) -> Option<K::Element> {
+        if let Some(online) = self.online(root, digits) {
+            return self.by_words(online, root, digits);
         }
-        self.lift(f, rings, digits, budget)?;
-        let ring = rings.get(digits);
-        Some(ring.lift(&ring.integral(&self.x)))
+        self.lift(root, digits)?;
+        Some(self.rings.truncate(&root.x, digits.into()))
     }
 
-    /// Makes `x` right to `known` digits. `None` if time runs out.
-    pub fn lift<K: LocalField<Element = E>>(
-        &mut self,
-        f: &Lifting<K>,
-        rings: &Rings<K>,
-        known: u32,
-        budget: &Budget,
-    ) -> Option<()> {
-        if known <= self.known() {
+    /// Makes the root right to `known` digits. `None` if time runs out.
+    pub fn lift(&self, root: &mut Approximation<K::Element>, known: u32) -> Option<()> {
+        if known <= root.known() {
             return Some(());
         }
-        let digits = known - self.depth;
+        let (rings, digits) = (self.rings, known - root.depth);
+        if let Some(online) = self.online(root, known) {
+            (root.x, root.digits) = (self.by_words(online, root, known)?, digits);
+            return Some(());
+        }
         let half = digits.div_ceil(2);
-        self.lift(f, rings, self.depth + half, budget)?;
-        budget.has_time().then_some(())?;
+        self.lift(root, root.depth + half)?;
         let (short, middle, long) =
-            (rings.get(half), rings.get(self.order + half), rings.get(self.order + digits));
-        let inverse = self.inverse_to(f, rings, &short, &middle);
-        let x = long.integral(&self.x);
-        let residual = short.recast(&long, &long.over_modulus(&middle, &f.value.evaluate_in(&*long, &x)));
+            (rings.get(half), rings.get(root.order + half), rings.get(root.order + digits));
+        let inverse = self.inverse(root, &short, &middle)?;
+        let x = long.integral(&root.x);
+        let value = self.f.value.evaluate_in(&*long, &x, &|| self.budget.has_time())?;
+        let residual = short.recast(&long, &long.over_modulus(&middle, &value));
         let step = long.recast(&short, &short.mul(&residual, &inverse));
-        self.x = long.lift(&long.sub(&x, &long.times_modulus(&rings.get(self.depth + half), &step)));
-        self.digits = digits;
+        root.x = long.lift(&long.sub(&x, &long.times_modulus(&rings.get(root.depth + half), &step)));
+        root.digits = digits;
         Some(())
     }
 
+    /// The quick way to more digits, if the field is Q_p and they are not too many.
+    fn online(&self, root: &Approximation<K::Element>, digits: u32) -> Option<&Online> {
+        let online = (digits > root.known()).then(|| self.f.online(self.rings.field))?;
+        online.filter(|online| online.reaches(root, digits))
+    }
+
+    fn by_words(&self, online: &Online, root: &Approximation<K::Element>, digits: u32) -> Option<K::Element> {
+        let root = root.try_map(|x| K::as_rational(x)?.as_integer()).expect("digits in Q_p are integers");
+        let x = online.lift(&root, digits, &|| self.budget.has_time())?;
+        self.rings.field.rational(&Rational::integer(x.into())).ok()
+    }
+
     /// `1/g'(u)` in `short`, to whose length `u` is known. `middle` has `order` more digits.
-    fn inverse_to<K: LocalField<Element = E>>(
-        &mut self,
-        f: &Lifting<K>,
-        rings: &Rings<K>,
-        short: &K::Wide,
-        middle: &K::Wide,
-    ) -> Long<K> {
-        let mut inverse = short.integral(&self.inverse);
-        if self.inverse_digits < short.digits() {
-            let mut slope = f.slope.evaluate_in(middle, &middle.integral(&self.x));
-            if self.order > self.depth {
-                slope = middle.over_modulus(&rings.get(self.order - self.depth), &slope);
+    fn inverse(&self, root: &mut Approximation<K::Element>, short: &K::Wide, middle: &K::Wide) -> Option<Long<K>> {
+        let mut inverse = short.integral(&root.inverse);
+        if root.inverse_digits < short.digits() {
+            let (slope, x) = (self.f.slope(self.rings.field), middle.integral(&root.x));
+            let mut slope = slope.evaluate_in(middle, &x, &|| self.budget.has_time())?;
+            if root.order > root.depth {
+                slope = middle.over_modulus(&self.rings.get(root.order - root.depth), &slope);
             }
             let slope = short.recast(middle, &slope);
-            while self.inverse_digits < short.digits() {
-                inverse = short.improve_inverse(&slope, &inverse);
-                self.inverse_digits = short.digits().min(2 * self.inverse_digits);
-            }
-            self.inverse = short.lift(&inverse);
+            inverse = if 2 * root.inverse_digits >= short.digits() {
+                short.improve_inverse(&slope, &inverse)
+            } else {
+                short.inverse(&slope).expect("the root is simple")
+            };
+            (root.inverse, root.inverse_digits) = (short.lift(&inverse), short.digits());
         }
-        inverse
+        Some(inverse)
     }
 }

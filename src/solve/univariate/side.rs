@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 use super::rational::Denominators;
 use super::terms::Terms;
 use crate::arith::Online;
@@ -21,8 +23,10 @@ pub struct Side<K: LocalField> {
 /// What is needed only once there is a root.
 pub struct Lifting<K: LocalField> {
     pub value: Terms<K::Element>,
-    pub slope: Terms<K::Element>,
     pub denominators: Option<Denominators>,
+    /// The most digits that a root is expected to need.
+    digits: u32,
+    slope: OnceLock<Terms<K::Element>>,
     online: OnceLock<Option<Online>>,
 }
 
@@ -65,23 +69,32 @@ impl<K: LocalField> Side<K> {
         self.errors.iter().map(|&(k, n)| n.saturating_add(k as i64 * order)).min().unwrap_or(i64::MAX)
     }
 
-    pub fn lifting(&self, field: &K) -> &Lifting<K> {
+    /// `order` is the precision asked.
+    pub fn lifting(&self, field: &K, order: u32) -> &Lifting<K> {
         self.lifting.get_or_init(|| {
             let value = Terms::new(field.exact(), &self.coefficients);
             let denominators = Denominators::new(field, &self.coefficients);
-            Lifting { slope: value.derivative(field.exact()), value, denominators, online: OnceLock::new() }
+            // A reciprocal loses twice the order of the root, which is at most that of the constant term.
+            let lost = self.reversed.then(|| field.order(&self.coefficients[0])).flatten().unwrap_or(0);
+            let digits = u32::try_from(i64::from(order) + 2 * lost).unwrap_or(u32::MAX);
+            let digits = denominators.as_ref().map_or(digits, |denominators| denominators.digits.max(digits));
+            Lifting { value, denominators, digits, slope: OnceLock::new(), online: OnceLock::new() }
         })
     }
 }
 
 impl<K: LocalField> Lifting<K> {
-    /// The quick way to lift to so many digits, if the field is Q_p and they are not too many.
-    pub fn online(&self, field: &K, digits: u32) -> Option<&Online> {
+    pub fn slope(&self, field: &K) -> &Terms<K::Element> {
+        self.slope.get_or_init(|| self.value.derivative(field.exact()))
+    }
+
+    /// The polynomial as a circuit on words, if the field is Q_p for a short p.
+    pub fn online(&self, field: &K) -> Option<&Online> {
         let build = || {
-            let integer = |(k, c): &'_ (usize, _)| Some((*k, K::as_rational(c)?.as_integer()?.clone()));
-            let terms: Vec<_> = self.value.terms().iter().map(integer).collect::<Option<_>>()?;
-            Online::new(field.prime().as_word()?, &terms)
+            let integers = self.value.terms().iter().map(|(k, c)| Some((*k, K::as_rational(c)?.as_integer()?)));
+            let terms: SmallVec<[_; 12]> = integers.collect::<Option<_>>()?;
+            Online::new(field.prime().as_word()?, &terms, self.digits)
         };
-        self.online.get_or_init(build).as_ref().filter(|online| online.words(digits) <= Online::MOST_WORDS)
+        self.online.get_or_init(build).as_ref()
     }
 }

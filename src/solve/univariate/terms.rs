@@ -3,6 +3,10 @@
 use smallvec::SmallVec;
 
 use crate::arith::{Ring, Truncated};
+use crate::polynomial::dense::{Proceed, to_the_end};
+
+/// Below this many terms times bytes in an element, an evaluation is too quick to be worth a look at the clock.
+const QUICK_BYTES: usize = 1 << 12;
 
 /// The coefficients that are not zero, after their exponents, which rise.
 pub struct Terms<C>(Vec<(usize, C)>);
@@ -35,14 +39,17 @@ impl<C: Clone> Terms<C> {
         {
             return lower.iter().rev().fold(top.clone(), |high, (_, c)| ring.mul_add(&high, x, c));
         }
-        self.split(ring, x, |terms, base, powers, high| {
-            ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
+        to_the_end(|_| {
+            self.split(ring, x, || true, |terms, base, powers, high| {
+                ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
+            })
         })
     }
 
-    /// The value in a ring whose elements are longer than these exact coefficients.
-    pub fn evaluate_in<R: Truncated<Exact = C>>(&self, ring: &R, x: &R::Elem) -> R::Elem {
-        self.split(ring, x, |terms, base, powers, high| {
+    /// The value in a ring whose elements are longer than these exact coefficients. `None` if time runs out.
+    pub fn evaluate_in<R: Truncated<Exact = C>>(&self, ring: &R, x: &R::Elem, proceed: Proceed) -> Option<R::Elem> {
+        let is_quick = self.0.len() * ring.element_size() < QUICK_BYTES;
+        self.split(ring, x, || is_quick || proceed(), |terms, base, powers, high| {
             ring.combination(terms.iter().map(|(k, c)| (c, &powers[k - base])), high)
         })
     }
@@ -53,23 +60,26 @@ impl<C: Clone> Terms<C> {
         &self,
         ring: &R,
         x: &R::Elem,
+        proceed: impl Fn() -> bool,
         sum: impl Fn(&[(usize, C)], usize, &[R::Elem], Option<(&R::Elem, &R::Elem)>) -> R::Elem,
-    ) -> R::Elem {
-        let Some(&(degree, _)) = self.0.last() else { return ring.zero() };
+    ) -> Option<R::Elem> {
+        let Some(&(degree, _)) = self.0.last() else { return Some(ring.zero()) };
         // Squares are cheaper than other products, which favours long blocks.
         let width = if degree <= 3 { degree + 1 } else { (2 * self.0.len()).isqrt() };
         let mut powers: SmallVec<[R::Elem; 12]> = [ring.one(), x.clone()].into_iter().collect();
         for k in 2..=width.min(degree) {
+            proceed().then_some(())?;
             powers.push(ring.mul(&powers[k / 2], &powers[k - k / 2]));
         }
         let (mut rest, mut value, mut above) = (&self.0[..], None, 0);
         while !rest.is_empty() || above > 0 {
+            proceed().then_some(())?;
             let block = rest.last().map_or(0, |term| term.0 / width);
             let (lower, terms) = rest.split_at(rest.partition_point(|term| term.0 < block * width));
             let far = (above > block + 1).then(|| ring.pow(&powers[width], &(above - block).into()));
             let high = value.as_ref().map(|value| (value, far.as_ref().unwrap_or(&powers[width])));
             (value, rest, above) = (Some(sum(terms, block * width, &powers, high)), lower, block);
         }
-        value.unwrap_or_else(|| ring.zero())
+        value
     }
 }
