@@ -193,7 +193,7 @@ macro_rules! ring_through {
             fn mul_add(&self, a: &$elem, b: &$elem, c: &$elem) -> $elem {
                 self.$field.mul_add(a, b, c)
             }
-            #[inline]
+            #[inline(always)]
             fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a $elem, &'a $elem)>) -> $elem {
                 self.$field.dot(pairs)
             }

@@ -18,13 +18,17 @@ pub enum WordModulus {
 #[derive(Clone, Copy, Debug)]
 pub struct Montgomery {
     pub modulus: u64,
-    inverse: u64,
+    pub inverse: u64,
 }
 
 impl Montgomery {
+    pub fn new(modulus: u64) -> Self {
+        Self { modulus, inverse: wrapping_inverse(modulus) }
+    }
+
     /// `n/2^64`, for `n` whose upper word is below the modulus. It does not branch, as no guess would be good.
     #[inline]
-    fn reduce(&self, n: u128) -> u64 {
+    pub fn reduce(&self, n: u128) -> u64 {
         let multiple = u128::from((n as u64).wrapping_mul(self.inverse)) * u128::from(self.modulus);
         self.sub((n >> 64) as u64, (multiple >> 64) as u64)
     }
@@ -57,7 +61,7 @@ impl WordModulus {
         if modulus.is_power_of_two() {
             return Self::PowerOfTwo { mask: modulus - 1 };
         }
-        let form = Montgomery { modulus, inverse: wrapping_inverse(modulus) };
+        let form = Montgomery::new(modulus);
         Self::Odd { form, square: (u128::from(modulus).wrapping_neg() % u128::from(modulus)) as u64 }
     }
 
@@ -156,7 +160,7 @@ impl Ring for WordModulus {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a u64, &'a u64)>) -> u64 {
         let (form, square) = match self {
             Self::PowerOfTwo { mask } => {

@@ -1,6 +1,6 @@
 //! Binding a polynomial to a field, whose symbols (such as `t` and `w`) then stop being variables.
 
-use super::{Names, Polynomial, Sparse};
+use super::{Dense, Names, Polynomial, Sparse};
 use crate::arith::Ring;
 use crate::error::{Error, Result};
 use crate::field::LocalField;
@@ -33,6 +33,14 @@ impl Polynomial {
         }
         self.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
         self.exact.try_map(field.exact(), |c| field.rational(c))
+    }
+
+    /// As [`in_field`](Self::in_field), for a polynomial in at most one coordinate.
+    pub(crate) fn dense_in<K: LocalField>(&self, field: &K) -> Result<Dense<K::Element>> {
+        if self.names.has_symbols(field) || !self.is_exact() {
+            return Ok(Dense::from_sparse(field.exact(), &self.in_field(field)?));
+        }
+        Dense::try_from_sparse(field.exact(), &self.exact, |c| field.rational(c))
     }
 
     /// As [`in_field`](Self::in_field), with the variables numbered as in `coordinates`.

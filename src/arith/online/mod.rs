@@ -56,7 +56,7 @@ pub struct Online {
 
 impl Online {
     /// Takes the terms that are not zero, by rising exponent, and the most digits that any root will need. `None`
-    /// unless p is below 2^63.
+    /// unless p is below 2^62.
     pub fn new(p: u64, terms: &[(usize, &IBig)], digits: u32) -> Option<Self> {
         let radix = Radix::new(p)?;
         let words = digits.div_ceil(radix.digits).clamp(2, MOST_WORDS);
@@ -75,14 +75,17 @@ impl Online {
 
     /// The first `digits` digits of a root. `None` once `proceed` is false.
     pub fn lift(&self, root: &Approximation<&IBig>, digits: u32, proceed: &dyn Fn() -> bool) -> Option<UBig> {
-        let places = digits.div_ceil(self.radix.digits) as usize;
         if root.order > root.depth {
-            return self.finish(self.start_on_flat(root, places), digits, proceed);
+            return self.lift_on_flat(root, digits, proceed);
         }
-        let mut run = Run::new(&self.radix, &self.circuit, places);
+        let mut run = self.run(digits);
         run.start(self.first_words(root.x));
         run.weigh(self.radix.scale(self.first_words(root.inverse), -1));
         self.finish::<1>(run, digits, proceed)
+    }
+
+    fn run<const N: usize>(&self, digits: u32) -> Run<'_, N> {
+        Run::new(&self.radix, &self.circuit, (digits.div_ceil(self.radix.digits) as usize).max(3))
     }
 
     fn first_words<const N: usize>(&self, n: &IBig) -> [i64; N] {
@@ -92,14 +95,13 @@ impl Online {
 
     /// Where the slope is no unit, a word of the root shows partly in the next word of the value. So the run looks
     /// two columns ahead, and Newton's method first makes two words of the root right, and one of the inverse.
-    fn start_on_flat(&self, root: &Approximation<&IBig>, places: usize) -> Run<'_, 2> {
-        let (radix, mut run) = (&self.radix, Run::new(&self.radix, &self.circuit, places.max(3)));
+    fn lift_on_flat(&self, root: &Approximation<&IBig>, wanted: u32, proceed: &dyn Fn() -> bool) -> Option<UBig> {
+        let (radix, mut run) = (&self.radix, self.run(wanted));
         // Multiplying by this and dropping a word divides by the slope's power of p.
         let rest = radix.p.pow(radix.digits - (root.order - root.depth)) as i64;
         let (mut x, [mut inverse]) = (self.first_words(root.x), self.first_words(root.inverse));
-        let wanted = 2 * radix.digits - root.depth;
         let (mut digits, mut inverse_digits) = (root.digits, root.inverse_digits.min(radix.digits));
-        loop {
+        while wanted > (root.depth + digits).min(2 * radix.digits) {
             let [low, middle] = run.start(x);
             if inverse_digits < digits.min(radix.digits) {
                 let [_, slope] = radix.scale(run.weigh([1, 0]), rest);
@@ -108,14 +110,15 @@ impl Online {
                     inverse_digits = (2 * inverse_digits).min(digits).min(radix.digits);
                 }
             }
-            if digits >= wanted {
+            if root.depth + digits >= 2 * radix.digits {
                 run.weigh(radix.scale(radix.scale([inverse, 0], rest), -1));
-                return run;
+                return self.finish(run, wanted, proceed);
             }
             let [_, value @ ..] = radix.scale([low, middle, run.append(2, 0)], rest);
             x = radix.carry([0, 1].map(|i| Column::default().plus_product(x[i], 1).plus_product(value[i], -inverse)));
             digits += digits.min(inverse_digits);
         }
+        Some(radix.number(&x, wanted))
     }
 
     fn finish<const N: usize>(&self, mut run: Run<N>, digits: u32, proceed: &dyn Fn() -> bool) -> Option<UBig> {

@@ -1,10 +1,15 @@
-//! Numbers written in the radix B of the largest power of p below 2^63, and sums of products of their words.
+//! Numbers written in the radix B of the largest power of p up to 2^62, and sums of products of their words.
 
 use std::ops::Add;
 
-use dashu_base::UnsignedAbs;
+use dashu_base::{DivRemAssign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
-use num_modular::Normalized2by1Divisor;
+use smallvec::SmallVec;
+
+use crate::arith::word::Montgomery;
+
+/// The words of a number that is joined by Horner's rule, and kept off the heap.
+const SHORT: usize = 16;
 
 /// A sum of products of words, modulo 2^192.
 #[derive(Clone, Copy, Default)]
@@ -56,7 +61,11 @@ pub struct Radix {
     /// The digits in a word.
     pub digits: u32,
     pub value: u64,
-    divisor: Normalized2by1Divisor<u64>,
+    form: Montgomery,
+    /// The Montgomery forms of 1, 2^64 and 2^128 modulo B.
+    limbs: [u64; 3],
+    /// 1/B modulo 2^128.
+    inverse: u128,
     /// A multiple of B that is far above any sum of products. A carry that is too high by it keeps a column positive.
     pub bias: u128,
     /// `B·bias - bias`: a column that starts from this passes the bias on from its carry in to its carry out.
@@ -64,40 +73,41 @@ pub struct Radix {
 }
 
 impl Radix {
-    /// `None` unless p is below 2^63.
+    /// `None` unless p is below 2^62.
     pub fn new(p: u64) -> Option<Self> {
-        let digits = Some((i64::MAX as u64).ilog(p)).filter(|&digits| digits > 0)?;
+        let digits = Some((1u64 << 62).ilog(p)).filter(|&digits| digits > 0)?;
         let value = p.pow(digits);
-        let divisor = Normalized2by1Divisor::<u64>::new(value << value.leading_zeros());
-        let square = u128::from(value) * u128::from(value - 1);
-        let start = Column { low: square << 48, high: (square >> 80) as u64 };
-        Some(Self { p, digits, value, divisor, bias: u128::from(value) << 48, start })
+        let (form, wide) = (Montgomery::new(value), u128::from(value));
+        let square = wide.wrapping_neg() % wide;
+        let limbs = [form.reduce(square), square as u64, form.reduce(square * square)];
+        let inverse = u128::from(form.inverse).wrapping_mul(2u128.wrapping_sub(wide * u128::from(form.inverse)));
+        let start = Column { low: (wide * (wide - 1)) << 48, high: ((wide * (wide - 1)) >> 80) as u64 };
+        Some(Self { p, digits, value, form, limbs, inverse, bias: wide << 48, start })
     }
 
-    /// The quotient and remainder of a sum that is not negative.
+    /// The quotient and remainder of a sum that is not negative. The remainder is found first, as more waits for it.
     #[inline(always)]
     pub fn divide(&self, sum: Column) -> (u128, i64) {
         if self.p == 2 {
             return (sum.low >> 62 | u128::from(sum.high) << 66, sum.low as i64 & ((1 << 62) - 1));
         }
-        // The radix is below 2^63 and above 2^31, so neither shift is by a whole word.
-        let ([low, middle, high], shift) = (sum.limbs(), self.value.leading_zeros());
-        let up = |upper: u64, lower: u64| upper << shift | lower >> (64 - shift);
-        let join = |upper: u64, lower: u64| u128::from(upper) << 64 | u128::from(lower);
-        let (upper, rest) = self.divisor.div_rem_2by1(join(up(high, middle), up(middle, low)));
-        let (lower, rest) = self.divisor.div_rem_2by1(join(rest, low << shift));
-        (join(upper, lower), (rest >> shift) as i64)
+        let [low, middle, high] = sum.limbs();
+        let times = |limb: u64, i: usize| u128::from(limb) * u128::from(self.limbs[i]);
+        let folded = times(low, 0) + times(middle, 1) + times(high, 2);
+        // The upper word is below 3B.
+        let lower = |word: u64| word.min(word.wrapping_sub(self.value));
+        let rest = self.form.reduce(u128::from(lower(lower((folded >> 64) as u64))) << 64 | u128::from(folded as u64));
+        (sum.low.wrapping_sub(rest.into()).wrapping_mul(self.inverse), rest as i64)
     }
 
     /// The words of `Σ columns[i]·Bⁱ` modulo `B^N`.
-    #[inline]
+    #[inline(always)]
     pub fn carry<const N: usize>(&self, columns: [Column; N]) -> [i64; N] {
-        let mut carry = self.bias;
-        columns.map(|column| {
-            let word;
-            (carry, word) = self.divide((self.start + column).plus(carry));
-            word
-        })
+        let (mut carry, mut words) = (self.bias, [0; N]);
+        for (word, column) in words.iter_mut().zip(columns) {
+            (carry, *word) = self.divide((self.start + column).plus(carry));
+        }
+        words
     }
 
     /// `a·factor` modulo `B^N`.
@@ -107,30 +117,45 @@ impl Radix {
     }
 
     /// The first `count` words of `|n|` from the lowest, each with the sign of `n`.
-    pub fn words(&self, n: &IBig, count: usize) -> smallvec::SmallVec<[i64; 2]> {
+    pub fn words(&self, n: &IBig, count: usize) -> SmallVec<[i64; 2]> {
         if let Some(word) = i64::try_from(n).ok().filter(|word| word.unsigned_abs() < self.value) {
             return [word].into_iter().collect();
         }
         let (mut rest, sign) = (n.unsigned_abs(), if *n < IBig::ZERO { -1 } else { 1 });
-        let next = || (!rest.is_zero()).then(|| dashu_base::DivRemAssign::div_rem_assign(&mut rest, self.value));
+        let next = || (!rest.is_zero()).then(|| rest.div_rem_assign(self.value));
         std::iter::from_fn(next).take(count).map(|word| sign * word as i64).collect()
     }
 
     /// The number with the first `digits` digits of these words.
     pub fn number(&self, words: &[i64], digits: u32) -> UBig {
         let count = digits.div_ceil(self.digits);
-        let mut words: smallvec::SmallVec<[u64; 16]> =
-            words[..count as usize].iter().rev().map(|&word| word as u64).collect();
+        let mut words = SmallVec::<[u64; SHORT]>::from_iter(words[..count as usize].iter().rev().map(|&word| word as u64));
         words[0] %= self.p.pow(digits - (count - 1) * self.digits);
         if self.p != 2 {
-            return UBig::from_digits(self.value, &words).expect("each word is below the radix");
+            return self.join(&words);
         }
-        let mut limbs = smallvec::SmallVec::<[u64; 16]>::from_elem(0, words.len() + 1);
+        let mut limbs = SmallVec::<[u64; SHORT]>::from_elem(0, words.len() + 1);
         for (&word, bit) in words.iter().rev().zip((0..).step_by(self.digits as usize)) {
             let shifted = u128::from(word) << (bit % 64);
             limbs[bit / 64] |= shifted as u64;
             limbs[bit / 64 + 1] = (shifted >> 64) as u64;
         }
         UBig::from_words(&limbs)
+    }
+
+    /// The number with these words, from the highest. A long one is joined from halves, for its faster products.
+    fn join(&self, words: &[u64]) -> UBig {
+        let plain = |words: &[u64]| UBig::from_digits(self.value, words).expect("each word is below the radix");
+        if words.len() <= 3 * SHORT {
+            return plain(words);
+        }
+        let length = words.len().div_ceil(words.len().div_ceil(SHORT).next_power_of_two());
+        let mut parts: Vec<_> = words.rchunks(length).map(plain).collect();
+        let mut power = UBig::from(self.value).pow(length);
+        while parts.len() > 2 {
+            parts = parts.chunks(2).map(|pair| pair.get(1).map_or(UBig::ZERO, |high| high * &power) + &pair[0]).collect();
+            power = power.sqr();
+        }
+        &parts[1] * power + &parts[0]
     }
 }

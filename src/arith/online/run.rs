@@ -55,7 +55,7 @@ impl<'a, const N: usize> Run<'a, N> {
             for (i, column) in state.pending.iter().enumerate() {
                 for (limb, weight) in column.limbs().into_iter().zip(&state.weights) {
                     for (sum, &word) in sums[i..].iter_mut().zip(weight) {
-                        *sum = sum.plus(u128::from(limb) * u128::from(word as u64));
+                        *sum = sum.plus(unsigned(limb, word));
                     }
                 }
             }
@@ -140,8 +140,7 @@ impl Known<'_> {
     fn middle(&self, mut sum: Column, place: usize, low: usize, diagonal: &mut Column) -> Column {
         if let Some((a, b)) = self.gate.product.filter(|_| place >= 2 * low) {
             let of = |series: usize| &self.series[series * self.length..][low..=place - low];
-            *diagonal = diagonal.plus(product(self.word(a, place - low), self.word(b, place - low)) as u128);
-            sum = plus_crossings(sum + *diagonal, of(a), of(b));
+            sum = if a == b { plus_square(sum, of(a)) } else { plus_product(sum, of(a), of(b), diagonal) };
         }
         let terms = self.terms[self.gate.terms[low]..self.gate.terms[3]].iter();
         terms.take_while(|term| term.offset as usize <= place).fold(sum, |sum, term| {
@@ -150,17 +149,26 @@ impl Known<'_> {
     }
 }
 
-/// Adds `(aᵢ - aⱼ)·(bⱼ - bᵢ)` for each pair of places at the same distance from the two ends. With `Σ aᵢ·bᵢ` this
-/// makes `Σ aᵢ·bⱼ`, for half the multiplications: Karatsuba's identity, on every pair.
+/// Adds the longest column of `a²`.
 #[inline(always)]
-fn plus_crossings(mut sum: Column, a: &[i64], b: &[i64]) -> Column {
-    let (half, upper) = (a.len() / 2, a.len().div_ceil(2));
-    if half % 2 == 1 {
-        sum = sum.plus_product(a[half - 1] - a[upper], b[upper] - b[half - 1]);
-    }
-    let lows = a[..half].as_chunks::<2>().0.iter().zip(b[..half].as_chunks::<2>().0);
-    let highs = a[upper..].as_rchunks::<2>().1.iter().zip(b[upper..].as_rchunks::<2>().1).rev();
-    lows.zip(highs).fold(sum, |sum, ((a, b), (x, y))| {
-        sum.plus_signed(product(a[0] - x[1], y[1] - b[0]) + product(a[1] - x[0], y[0] - b[1]))
-    })
+fn plus_square(sum: Column, a: &[i64]) -> Column {
+    let pairs = a[..a.len() / 2].iter().zip(a[a.len().div_ceil(2)..].iter().rev());
+    let half = pairs.fold(Column::default(), |sum, (a, b)| sum.plus(unsigned(*a as u64, *b)));
+    let middle = if a.len() % 2 == 1 { a[a.len() / 2] } else { 0 };
+    (sum + half + half).plus(unsigned(middle as u64, middle))
+}
+
+/// Adds the longest column of `a·b`, by Karatsuba's identity on each pair of opposite places, which halves the
+/// multiplications. `diagonal` is `Σ aᵢ·bᵢ`, and gains its last term here.
+#[inline(always)]
+fn plus_product(sum: Column, a: &[i64], b: &[i64], diagonal: &mut Column) -> Column {
+    let (b, half, upper) = (&b[..a.len()], a.len() / 2, a.len().div_ceil(2));
+    *diagonal = diagonal.plus_product(a[a.len() - 1], b[a.len() - 1]);
+    let pairs = a[..half].iter().zip(&b[..half]).zip(a[upper..].iter().zip(&b[upper..]).rev());
+    pairs.fold(sum + *diagonal, |sum, ((a, b), (x, y))| sum.plus_product(a - x, y - b))
+}
+
+#[inline(always)]
+fn unsigned(a: u64, b: i64) -> u128 {
+    u128::from(a) * u128::from(b as u64)
 }

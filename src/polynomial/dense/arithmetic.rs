@@ -21,7 +21,7 @@ pub fn checkpoint(row: usize, proceed: Proceed) -> Option<()> {
 
 /// The coefficient of `T^k` in `a·b`.
 #[inline]
-fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
+pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
     let (from, to) = ((k + 1).saturating_sub(b.len()), a.len().min(k + 1));
     if from >= to {
         ring.zero()
@@ -34,15 +34,7 @@ fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::
 /// `lower.len()` places of `a`, and the quotient the rest.
 pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], proceed: Proceed) -> Option<()> {
     let n = lower.len();
-    // The usual step of Euclid's algorithm has too short a quotient for dot products.
-    if a.len() <= n + 2 {
-        for top in (n..a.len()).rev() {
-            let factor = ring.neg(&a[top]);
-            a[top - n..top].iter_mut().zip(lower).for_each(|(a, c)| *a = ring.mul_add(&factor, c, a));
-        }
-        return Some(());
-    }
-    let rows = a.len() - 1;
+    let rows = if a.len() > n { a.len() - 1 } else { 0 };
     let places = || (0..n).filter(|&i| !ring.is_zero(&lower[i]));
     let sparse = (rows > ROWS && places().count() < n / 8).then(|| places().collect::<Vec<_>>());
     for k in (0..rows).rev() {
@@ -115,18 +107,43 @@ impl<E: Clone> Dense<E> {
     }
 
     pub fn gcd_while(&self, field: &impl Ring<Elem = E>, other: &Self, proceed: Proceed) -> Option<Self> {
-        if other.is_zero() {
-            return Some(self.monic(field));
-        }
         let (mut a, mut b) = (self.clone(), other.clone());
         while !b.is_zero() {
             let (scale, n) = (b.normaliser(field), b.degree());
-            b.0.iter_mut().for_each(|c| *c = field.mul(c, &scale));
             proceed().then_some(())?;
-            divide(field, &mut a.0, &b.0[..n], proceed)?;
+            if n > 0 && a.0.len() == n + 2 {
+                // The usual step has a quotient of two terms, which one pass takes away.
+                let high = field.mul(&a.0[n + 1], &scale);
+                let low = field.mul(&field.sub(&a.0[n], &field.mul(&high, &b.0[n - 1])), &scale);
+                a.0[0] = field.sub(&a.0[0], &field.mul(&low, &b.0[0]));
+                let quotient = [high, low];
+                for (a, pair) in a.0[1..n].iter_mut().zip(b.0.windows(2)) {
+                    *a = field.sub(a, &field.dot(quotient.iter().zip(&pair[..2])));
+                }
+            } else {
+                divide(field, &mut a.0, &b.scale(field, &scale).0[..n], proceed)?;
+            }
             a.0.truncate(n);
             (a, b) = (b, Self::new(field, a.0));
+            // Exact coefficients would swell if remainders were left unscaled.
+            if b.0.last().is_some_and(|top| field.cost(top) > 1) {
+                b = b.monic(field);
+            }
         }
-        Some(a)
+        Some(a.monic(field))
+    }
+
+    /// The first `kept` coefficients of the polynomial at `a + T`.
+    pub fn shifted(ring: &impl Ring<Elem = E>, f: &[E], a: &E, kept: usize, proceed: Proceed) -> Option<Self> {
+        let mut f = f.to_vec();
+        // Horner's rule on truncated series, whose products do not wait for one another.
+        for i in (0..f.len()).rev().filter(|_| !ring.is_zero(a)) {
+            (i % 16 != 15 || proceed()).then_some(())?;
+            for j in i..(i + kept).min(f.len() - 1) {
+                f[j] = ring.mul_add(&f[j + 1], a, &f[j]);
+            }
+        }
+        f.truncate(kept);
+        Some(Self::new(ring, f))
     }
 }

@@ -4,6 +4,8 @@ mod arithmetic;
 mod quotient;
 mod roots;
 
+use std::convert::Infallible;
+
 pub use arithmetic::{Proceed, to_the_end};
 
 use super::{Monomial, Sparse};
@@ -21,11 +23,22 @@ impl<E: Clone> Dense<E> {
 
     /// At most one variable occurs in `f`.
     pub fn from_sparse(ring: &impl Ring<Elem = E>, f: &Sparse<E>) -> Self {
-        let mut coefficients = vec![ring.zero(); f.degree() as usize + 1];
+        let Ok(dense) = Self::try_from_sparse(ring, f, |c| Ok::<_, Infallible>(c.clone()));
+        dense
+    }
+
+    /// As [`from_sparse`](Self::from_sparse), with the image of each coefficient.
+    pub fn try_from_sparse<C: Clone, X>(
+        ring: &impl Ring<Elem = E>,
+        f: &Sparse<C>,
+        image: impl Fn(&C) -> Result<E, X>,
+    ) -> Result<Self, X> {
+        let mut coefficients = Vec::with_capacity(f.degree() as usize + 1);
         for (monomial, c) in f.terms() {
-            coefficients[monomial.degree() as usize] = c.clone();
+            coefficients.resize_with(monomial.degree() as usize, || ring.zero());
+            coefficients.push(image(c)?);
         }
-        Self::new(ring, coefficients)
+        Ok(Self::new(ring, coefficients))
     }
 
     pub fn to_sparse(&self, ring: &impl Ring<Elem = E>, variable: usize) -> Sparse<E> {

@@ -65,13 +65,13 @@ impl<F: FiniteField> Finder<'_, F> {
             return Some(());
         }
         let f = Dense(f.to_vec()).monic(field);
-        let (quotient, one) = (Quotient::new(field, &f, self.proceed), Dense(vec![field.one()]));
+        let (quotient, one) = (self.modulo(&f), Dense(vec![field.one()]));
         let split_part = |power: Dense<_>| f.gcd_while(field, &power.sub(field, &one), self.proceed);
         if self.units.bit(0) {
-            return self.split(split_part(quotient.power(&field.zero(), &self.units)?)?, roots);
+            return self.split(split_part(quotient.power(&self.units)?)?, roots);
         }
         // In odd characteristic, half the power also parts the squares from the rest.
-        let half = quotient.power(&field.zero(), &(&self.units >> 1))?;
+        let half = quotient.power(&(&self.units >> 1))?;
         let mut rest = split_part(quotient.square(&half)?)?;
         if !self.has_formula(rest.degree()) {
             let squares = rest.gcd_while(field, &half.sub(field, &one), self.proceed)?;
@@ -79,6 +79,10 @@ impl<F: FiniteField> Finder<'_, F> {
             self.split(squares, roots)?;
         }
         self.split(rest, roots)
+    }
+
+    fn modulo<'a>(&'a self, f: &'a Dense<F::Elem>) -> Quotient<'a, F> {
+        Quotient { ring: self.field, f, proceed: self.proceed }
     }
 
     fn has_formula(&self, degree: usize) -> bool {
@@ -181,25 +185,28 @@ impl<F: FiniteField> Finder<'_, F> {
     /// Adds the roots of a monic product of distinct linear factors.
     fn split(&self, f: Dense<F::Elem>, roots: &mut Vec<F::Elem>) -> Option<()> {
         let field = self.field;
-        let (mut pending, mut rng) = (vec![f], None);
-        while let Some(f) = pending.pop() {
+        // Each polynomial has the roots that are sought, less its offset.
+        let (mut pending, mut rng) = (vec![(f, field.zero())], None);
+        while let Some((f, offset)) = pending.pop() {
             if self.has_formula(f.degree()) {
+                let start = roots.len();
                 self.by_formula(&f.0, roots);
+                roots[start..].iter_mut().for_each(|root| *root = field.add(root, &offset));
                 continue;
             }
             let a = field.random(rng.get_or_insert_with(|| Random::seed_from_u64(0)));
+            let (f, offset) = (Dense::shifted(field, &f.0, &a, f.0.len(), self.proceed)?, field.add(&offset, &a));
             let factor = f.gcd_while(field, &self.vanishing_on_half(a, &f)?, self.proceed)?;
-            pending.extend([f.div_rem_while(field, &factor, self.proceed)?.0, factor]);
+            pending.extend([(f.div_rem_while(field, &factor, self.proceed)?.0, offset.clone()), (factor, offset)]);
         }
         Some(())
     }
 
-    /// Modulo `f`, `(T + a)^((q − 1)/2) − 1`, or in characteristic 2 the trace of `a·T`.
+    /// Modulo `f`, `T^((q − 1)/2) − 1`, or in characteristic 2 the trace of `a·T`.
     fn vanishing_on_half(&self, a: F::Elem, f: &Dense<F::Elem>) -> Option<Dense<F::Elem>> {
-        let field = self.field;
-        let quotient = Quotient::new(field, f, self.proceed);
+        let (field, quotient) = (self.field, self.modulo(f));
         if !self.units.bit(0) {
-            return Some(quotient.power(&a, &(&self.units >> 1))?.sub(field, &Dense(vec![field.one()])));
+            return Some(quotient.power(&(&self.units >> 1))?.sub(field, &Dense(vec![field.one()])));
         }
         let term = Dense::new(field, vec![field.zero(), a]);
         (1..self.units.bit_len())

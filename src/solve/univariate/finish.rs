@@ -12,10 +12,10 @@ use crate::solve::{Budget, Root};
 use crate::space::{Disc, Polydisc};
 
 /// The word products in one lift from which another thread is worth waking.
-const THREADED_WORK: f64 = 200_000.0;
+const THREADED_WORK: f64 = 60_000.0;
 
 /// From this length on, the last root costs less as what the others leave of their sum.
-const TRACE_WORDS: f64 = 64.0;
+const TRACE_WORDS: f64 = 16.0;
 
 /// Fewer roots than this are short work together, unless each is long enough to look at the clock itself.
 const FEW_ROOTS: usize = 16;
@@ -45,8 +45,8 @@ impl<K: LocalField> Finisher<'_, K> {
         let splits = side.errors.is_empty() && pieces.len() == side.degree() && words > TRACE_WORDS;
         let last = splits.then(|| pieces.pop()).flatten();
         let finish = |(side, piece): (&Side<K>, _)| self.piece(side, piece, multiplicity, None);
-        let work =
-            || (words + 10.0).powi(2) * (side.lifting(self.rings.field, self.order).value.count() as f64).sqrt() * 4.0;
+        let terms = || side.coefficients.iter().filter(|c| !self.rings.field.exact().is_zero(c)).count();
+        let work = || (words + 40.0) * words * (terms() as f64).sqrt();
         let mut findings: Vec<_> =
             if pieces.len() > 1 && words > 1.0 && work() * pieces.len() as f64 > 2.0 * THREADED_WORK {
                 pieces.into_par_iter().map(finish).collect()
@@ -97,8 +97,8 @@ impl<K: LocalField> Finisher<'_, K> {
         centre: Option<K::Element>,
     ) -> Option<Root<K>> {
         let (field, rings) = (self.rings.field, &self.rings);
-        let f = side.lifting(field, self.order);
-        let lifter = Lifter { f, rings, budget: self.budget };
+        let lifter = Lifter { side, order: self.order, rings, budget: self.budget };
+        let denominators = side.denominators(field);
         let verified = |guess: Option<K::Element>, root: &Approximation<K::Element>| {
             let exact = field.exact();
             let is_near = |x: &_| field.order(&exact.sub(x, &root.x)).is_none_or(|k| k > root.depth.into());
@@ -107,9 +107,12 @@ impl<K: LocalField> Finisher<'_, K> {
             Some(self.exact(if side.reversed { exact.inverse(&x)? } else { x }, multiplicity))
         };
         (side.degree() < FEW_ROOTS || self.budget.has_time()).then_some(())?;
-        if let Some(denominators) = f.denominators.as_ref().filter(|_| side.errors.is_empty()) {
+        if let Some(denominators) = denominators.filter(|_| side.errors.is_empty()) {
             let digits = denominators.digits;
-            lifter.lift(root, digits)?;
+            if root.known() < digits {
+                // One lift will do for both, if the precision is not much more.
+                lifter.lift(root, if self.order <= 2 * digits { digits.max(self.order) } else { digits })?;
+            }
             let guess = denominators.candidate(K::as_rational(&root.x)?, field.prime().power(digits));
             if let Some(root) = verified(guess.and_then(|x| field.rational(&x).ok()), root) {
                 return Some(root);
@@ -127,9 +130,9 @@ impl<K: LocalField> Finisher<'_, K> {
             (v < self.fixed(side, root)).then_some(())?;
             lifter.lift(root, 2 * root.known())?;
         }
-        if f.denominators.is_none() || !side.errors.is_empty() {
+        if denominators.is_none() || !side.errors.is_empty() {
             lifter.lift(root, self.order + 2 * v)?;
-            let guess = f.denominators.is_none().then(|| field.reconstruct(&root.x, root.known())).flatten();
+            let guess = denominators.is_none().then(|| field.reconstruct(&root.x, root.known())).flatten();
             if let Some(root) = verified(guess, root) {
                 return Some(root);
             }

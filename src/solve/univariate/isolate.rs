@@ -73,6 +73,11 @@ pub fn isolate<K: LocalField, R: Truncated<Exact = K::Element>>(
 }
 
 impl<E: Clone + Send + Sync + 'static> Node<E> {
+    /// Whether any work on the form takes less time than is worth a look at the clock.
+    fn is_short(&self, ring: &impl Truncated) -> bool {
+        self.form.len() * ring.element_size() <= 512
+    }
+
     /// Adds a task for each root of the reduction, or for zero alone. `None` if time runs out.
     fn branch<R: Truncated<Elem = E>>(
         self,
@@ -86,7 +91,7 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
             Vec::from_iter((!ring.is_unit(&self.form[0])).then(|| residues.zero()))
         } else {
             let reduction = Dense::new(residues, self.form.iter().map(|c| ring.residue(c)).collect());
-            reduction.roots_while(residues, &|| budget.has_time())?
+            reduction.roots_while(residues, &|| self.is_short(ring) || budget.has_time())?
         };
         if roots.is_empty() {
             return Some(());
@@ -132,19 +137,10 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
 
     /// The node at `digit + π·u`. Its order is `ring.digits()` if the ring cannot tell it from zero.
     fn child<R: Truncated<Elem = E>>(&self, ring: &R, digit: &E, centre: E, budget: &Budget) -> Option<Self> {
-        let mut form = self.form.clone();
         // Higher Taylor coefficients gain so many factors π that they vanish.
-        let kept = form.len().min((ring.digits() - self.order) as usize);
-        // Horner's rule on truncated series, whose products do not wait for one another.
-        for i in (0..form.len()).rev().filter(|_| !ring.is_zero(digit)) {
-            if form.len() > 64 && i % 16 == 0 && !budget.has_time() {
-                return None;
-            }
-            for j in i..(i + kept).min(form.len() - 1) {
-                form[j] = ring.mul_add(&form[j + 1], digit, &form[j]);
-            }
-        }
-        form.truncate(kept);
+        let kept = (ring.digits() - self.order) as usize;
+        let proceed = || self.is_short(ring) || budget.has_time();
+        let mut form = Dense::shifted(ring, &self.form, digit, kept, &proceed)?.into_coefficients();
         let (uniformiser, mut scale) = (ring.shift_up(&ring.one(), 1), ring.one());
         for c in &mut form {
             (*c, scale) = (ring.mul(c, &scale), ring.mul(&scale, &uniformiser));
@@ -152,9 +148,7 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
         form = Dense::new(ring, form).into_coefficients();
         let mut order = self.order;
         while order < ring.digits() && !form.iter().any(|c| ring.is_unit(c)) {
-            if form.len() > 64 && !budget.has_time() {
-                return None;
-            }
+            proceed().then_some(())?;
             form.iter_mut().for_each(|c| *c = ring.shift_down(c, 1));
             order += 1;
         }

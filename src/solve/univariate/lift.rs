@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::side::Lifting;
+use super::side::Side;
 use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
 use crate::field::LocalField;
 use crate::solve::Budget;
@@ -49,7 +49,9 @@ impl<'a, K: LocalField> Rings<'a, K> {
 
 /// Takes the roots of one polynomial to more digits.
 pub struct Lifter<'a, K: LocalField> {
-    pub f: &'a Lifting<K>,
+    pub side: &'a Side<K>,
+    /// The precision asked, as an exponent of π.
+    pub order: u32,
     pub rings: &'a Rings<'a, K>,
     pub budget: &'a Budget,
 }
@@ -80,7 +82,7 @@ impl<K: LocalField> Lifter<'_, K> {
             (rings.get(half), rings.get(root.order + half), rings.get(root.order + digits));
         let inverse = self.inverse(root, &short, &middle)?;
         let x = long.integral(&root.x);
-        let value = self.f.value.evaluate_in(&*long, &x, &|| self.budget.has_time())?;
+        let value = self.side.value_and_slope(rings.field)[0].evaluate_in(&*long, &x, &|| self.budget.has_time())?;
         let residual = short.recast(&long, &long.over_modulus(&middle, &value));
         let step = long.recast(&short, &short.mul(&residual, &inverse));
         root.x = long.lift(&long.sub(&x, &long.times_modulus(&rings.get(root.depth + half), &step)));
@@ -90,7 +92,7 @@ impl<K: LocalField> Lifter<'_, K> {
 
     /// The quick way to more digits, if the field is Q_p and they are not too many.
     fn online(&self, root: &Approximation<K::Element>, digits: u32) -> Option<&Online> {
-        let online = (digits > root.known()).then(|| self.f.online(self.rings.field))?;
+        let online = (digits > root.known()).then(|| self.side.online(self.rings.field, self.order))?;
         online.filter(|online| online.reaches(root, digits))
     }
 
@@ -104,7 +106,7 @@ impl<K: LocalField> Lifter<'_, K> {
     fn inverse(&self, root: &mut Approximation<K::Element>, short: &K::Wide, middle: &K::Wide) -> Option<Long<K>> {
         let mut inverse = short.integral(&root.inverse);
         if root.inverse_digits < short.digits() {
-            let (slope, x) = (self.f.slope(self.rings.field), middle.integral(&root.x));
+            let (slope, x) = (&self.side.value_and_slope(self.rings.field)[1], middle.integral(&root.x));
             let mut slope = slope.evaluate_in(middle, &x, &|| self.budget.has_time())?;
             if root.order > root.depth {
                 slope = middle.over_modulus(&self.rings.get(root.order - root.depth), &slope);

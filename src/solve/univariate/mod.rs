@@ -30,7 +30,7 @@ pub fn roots<K: LocalField>(
     let field = &solver.field;
     let (mut exact, mut inexact) = (Vec::new(), Vec::new());
     for f in polynomials {
-        let stated = Dense::from_sparse(field.exact(), &f.in_field(field)?);
+        let stated = f.dense_in(field)?;
         let e = i64::from(field.ramification());
         let errors = f.uncertainty.iter().flat_map(|u| u.precisions());
         let errors: Vec<_> =

@@ -34,6 +34,8 @@ pub fn clear_denominators<K: LocalField>(
 /// A rational root of an integer polynomial, times the leading coefficient, is an integer of bounded size.
 pub struct Denominators {
     leading: IBig,
+    /// The numerator of a root divides the constant term.
+    constant: IBig,
     bits: usize,
     /// The digits of a root that fix that integer.
     pub digits: u32,
@@ -41,7 +43,7 @@ pub struct Denominators {
 
 impl Denominators {
     pub fn new<K: LocalField>(field: &K, coefficients: &[K::Element]) -> Option<Self> {
-        let integers: Vec<_> =
+        let integers: smallvec::SmallVec<[_; 16]> =
             coefficients.iter().map(|c| K::as_rational(c)?.as_integer()).collect::<Option<_>>()?;
         let (&leading, lower) = integers.split_last()?;
         // Fujiwara's bound: a complex root is at most twice the largest |a(n − k)/a(n)|^(1/k).
@@ -49,7 +51,7 @@ impl Denominators {
         let size = lower.iter().rev().zip(1..).map(|(c, k)| excess(c).div_ceil(k)).max()?;
         let bits = leading.bit_len() + size + 2;
         let digits = (bits + SPARE_BITS).div_ceil(field.prime().get().bit_len() - 1) as u32;
-        Some(Self { leading: leading.clone(), bits, digits })
+        Some(Self { leading: leading.clone(), constant: lower[0].clone(), bits, digits })
     }
 
     /// The only fraction that the root near `x` could be. `modulus` is at least `p^digits`.
@@ -60,7 +62,8 @@ impl Denominators {
         if (&numerator).unsigned_abs().bit_len() > self.bits {
             return None;
         }
-        Some(Rational::fraction(numerator * self.leading.signum(), (&self.leading).unsigned_abs()))
+        let x = Rational::fraction(numerator * self.leading.signum(), (&self.leading).unsigned_abs());
+        (x.is_zero() || (&self.constant % x.numerator()).is_zero()).then_some(x)
     }
 }
 

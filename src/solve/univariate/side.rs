@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::rational::Denominators;
 use super::terms::Terms;
-use crate::arith::Online;
+use crate::arith::{Online, Ring};
 use crate::field::LocalField;
 
 /// Either a polynomial, or its reversal, whose roots divisible by π are the reciprocals of the roots that are
@@ -17,17 +17,20 @@ pub struct Side<K: LocalField> {
     /// The exponent of each inexact coefficient, and the order of its error.
     pub errors: Vec<(usize, i64)>,
     pub reversed: bool,
-    lifting: OnceLock<Lifting<K>>,
+    lazy: Lazy<K>,
 }
 
 /// What is needed only once there is a root.
-pub struct Lifting<K: LocalField> {
-    pub value: Terms<K::Element>,
-    pub denominators: Option<Denominators>,
-    /// The most digits that a root is expected to need.
-    digits: u32,
-    slope: OnceLock<Terms<K::Element>>,
+struct Lazy<K: LocalField> {
+    denominators: OnceLock<Option<Denominators>>,
     online: OnceLock<Option<Online>>,
+    value_and_slope: OnceLock<[Terms<K::Element>; 2]>,
+}
+
+impl<K: LocalField> Lazy<K> {
+    fn new() -> Self {
+        Self { denominators: OnceLock::new(), online: OnceLock::new(), value_and_slope: OnceLock::new() }
+    }
 }
 
 impl<K: LocalField> Side<K> {
@@ -45,7 +48,7 @@ impl<K: LocalField> Side<K> {
             coefficients.iter_mut().for_each(|c| *c = field.shift(c, -content));
             errors.iter_mut().for_each(|error| error.1 = error.1.saturating_sub(content));
         }
-        Self { coefficients, errors, reversed: false, lifting: OnceLock::new() }
+        Self { coefficients, errors, reversed: false, lazy: Lazy::new() }
     }
 
     pub fn degree(&self) -> usize {
@@ -60,7 +63,7 @@ impl<K: LocalField> Side<K> {
             coefficients: self.coefficients.iter().rev().cloned().collect(),
             errors: self.errors.iter().map(|&(k, order)| (degree - k, order)).collect(),
             reversed: true,
-            lifting: OnceLock::new(),
+            lazy: Lazy::new(),
         })
     }
 
@@ -69,32 +72,29 @@ impl<K: LocalField> Side<K> {
         self.errors.iter().map(|&(k, n)| n.saturating_add(k as i64 * order)).min().unwrap_or(i64::MAX)
     }
 
-    /// `order` is the precision asked.
-    pub fn lifting(&self, field: &K, order: u32) -> &Lifting<K> {
-        self.lifting.get_or_init(|| {
+    pub fn denominators(&self, field: &K) -> Option<&Denominators> {
+        self.lazy.denominators.get_or_init(|| Denominators::new(field, &self.coefficients)).as_ref()
+    }
+
+    pub fn value_and_slope(&self, field: &K) -> &[Terms<K::Element>; 2] {
+        self.lazy.value_and_slope.get_or_init(|| {
             let value = Terms::new(field.exact(), &self.coefficients);
-            let denominators = Denominators::new(field, &self.coefficients);
+            let slope = value.derivative(field.exact());
+            [value, slope]
+        })
+    }
+
+    /// The polynomial as a circuit on words, if the field is Q_p for a short p. `order` is the precision asked.
+    pub fn online(&self, field: &K, order: u32) -> Option<&Online> {
+        let build = || {
             // A reciprocal loses twice the order of the root, which is at most that of the constant term.
             let lost = self.reversed.then(|| field.order(&self.coefficients[0])).flatten().unwrap_or(0);
             let digits = u32::try_from(i64::from(order) + 2 * lost).unwrap_or(u32::MAX);
-            let digits = denominators.as_ref().map_or(digits, |denominators| denominators.digits.max(digits));
-            Lifting { value, denominators, digits, slope: OnceLock::new(), online: OnceLock::new() }
-        })
-    }
-}
-
-impl<K: LocalField> Lifting<K> {
-    pub fn slope(&self, field: &K) -> &Terms<K::Element> {
-        self.slope.get_or_init(|| self.value.derivative(field.exact()))
-    }
-
-    /// The polynomial as a circuit on words, if the field is Q_p for a short p.
-    pub fn online(&self, field: &K) -> Option<&Online> {
-        let build = || {
-            let integers = self.value.terms().iter().map(|(k, c)| Some((*k, K::as_rational(c)?.as_integer()?)));
-            let terms: SmallVec<[_; 12]> = integers.collect::<Option<_>>()?;
-            Online::new(field.prime().as_word()?, &terms, self.digits)
+            let digits = digits.max(self.denominators(field)?.digits);
+            let terms = self.coefficients.iter().enumerate().filter(|term| !field.exact().is_zero(term.1));
+            let terms: SmallVec<[_; 16]> = terms.filter_map(|(k, c)| Some((k, K::as_rational(c)?.numerator()))).collect();
+            Online::new(field.prime().as_word()?, &terms, digits)
         };
-        self.online.get_or_init(build).as_ref()
+        self.lazy.online.get_or_init(build).as_ref()
     }
 }

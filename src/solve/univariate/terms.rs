@@ -8,23 +8,19 @@ use crate::polynomial::dense::{Proceed, to_the_end};
 /// Below this many terms times bytes in an element, an evaluation is too quick to be worth a look at the clock.
 const QUICK_BYTES: usize = 1 << 12;
 
-/// The coefficients that are not zero, after their exponents, which rise.
+/// The terms in a block of a dense polynomial.
+const BLOCK: usize = 8;
+
+/// Coefficients after their exponents, which rise. Zeros are left out if they are the most.
 pub struct Terms<C>(Vec<(usize, C)>);
 
 impl<C: Clone> Terms<C> {
     pub fn new(ring: &impl Ring<Elem = C>, coefficients: &[C]) -> Self {
-        let terms = coefficients.iter().enumerate().filter(|term| !ring.is_zero(term.1));
-        let mut kept = Vec::with_capacity(coefficients.len().min(256));
-        kept.extend(terms.map(|(k, c)| (k, c.clone())));
-        Self(kept)
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn terms(&self) -> &[(usize, C)] {
-        &self.0
+        let terms = coefficients.iter().enumerate().map(|(k, c)| (k, c.clone()));
+        if 2 * coefficients.iter().filter(|c| ring.is_zero(c)).count() <= coefficients.len() {
+            return Self(terms.collect());
+        }
+        Self(terms.filter(|term| !ring.is_zero(&term.1)).collect())
     }
 
     pub fn derivative(&self, ring: &impl Ring<Elem = C>) -> Self {
@@ -33,11 +29,18 @@ impl<C: Clone> Terms<C> {
     }
 
     pub fn evaluate(&self, ring: &impl Ring<Elem = C>, x: &C) -> C {
-        // With few terms and no gaps, blocks cost more to set up than they save.
-        if let [lower @ .., (degree @ ..12, top)] = &self.0[..]
+        // With no gaps and not many terms, fitted blocks cost more to set up than they save.
+        if let [lower @ .., (degree @ ..1000, top)] = &self.0[..]
             && lower.len() == *degree
         {
-            return lower.iter().rev().fold(top.clone(), |high, (_, c)| ring.mul_add(&high, x, c));
+            if *degree < BLOCK {
+                return lower.iter().rev().fold(top.clone(), |high, (_, c)| ring.mul_add(&high, x, c));
+            }
+            let mut powers: [C; BLOCK + 1] = std::array::from_fn(|k| if k == 0 { ring.one() } else { x.clone() });
+            (2..=BLOCK).for_each(|k| powers[k] = ring.mul(&powers[k / 2], &powers[k - k / 2]));
+            let sum = |block: &[(usize, C)]| ring.dot(block.iter().map(|term| &term.1).zip(&powers));
+            let (blocks, rest) = self.0.as_chunks::<BLOCK>();
+            return blocks.iter().rev().fold(sum(rest), |high, block| ring.mul_add(&high, &powers[BLOCK], &sum(block)));
         }
         to_the_end(|_| {
             self.split(ring, x, || true, |terms, base, powers, high| {
