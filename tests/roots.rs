@@ -63,7 +63,7 @@ proptest! {
     fn long_roots_leave_the_residual_that_their_digits_allow(
         p in proptest::sample::select(&PRIMES[..]),
         terms in proptest::collection::vec((prop_oneof![0u32..12, 0u32..60], any::<i64>(), 0u32..4), 1..14),
-        (a, slope, precision) in (0i64..50, 0i32..4, 1i64..260),
+        (a, slope, precision) in (0i64..50, prop_oneof![0i32..4, 0i32..34], 1i64..260),
     ) {
         let (field, x) = (Qp::new(p).unwrap(), Polynomial::variable("x") - a);
         let rest: Polynomial = terms.iter().map(|&(k, c, size)| Rational::from(c).pow(size) * Polynomial::variable("x").pow(k)).sum();

@@ -61,7 +61,8 @@ impl Circuit {
         if !own.is_sorted_by_key(|term| term.offset) {
             own.sort_unstable_by_key(|term| term.offset);
         }
-        let terms = [0, 1, 2, u32::MAX].map(|offset| start + own.partition_point(|term| term.offset < offset));
+        let terms =
+            [0, 1, 2, u32::MAX].map(|offset| start + own.partition_point(|term| term.offset < offset));
         self.gates.push(Gate { product, terms });
         FIRST_GATE + self.gates.len() - 1
     }

@@ -10,6 +10,8 @@
 mod circuit;
 mod radix;
 mod run;
+#[cfg(test)]
+mod tests;
 
 use circuit::Circuit;
 use dashu_int::{IBig, UBig};
@@ -43,7 +45,14 @@ impl<E> Approximation<E> {
     /// The same root, written another way.
     pub fn try_map<'a, F>(&'a self, image: impl Fn(&'a E) -> Option<F>) -> Option<Approximation<F>> {
         let Self { digits, inverse_digits, depth, order, .. } = *self;
-        Some(Approximation { x: image(&self.x)?, digits, inverse: image(&self.inverse)?, inverse_digits, depth, order })
+        Some(Approximation {
+            x: image(&self.x)?,
+            digits,
+            inverse: image(&self.inverse)?,
+            inverse_digits,
+            depth,
+            order,
+        })
     }
 }
 
@@ -95,7 +104,12 @@ impl Online {
 
     /// Where the slope is no unit, a word of the root shows partly in the next word of the value. So the run looks
     /// two columns ahead, and Newton's method first makes two words of the root right, and one of the inverse.
-    fn lift_on_flat(&self, root: &Approximation<&IBig>, wanted: u32, proceed: &dyn Fn() -> bool) -> Option<UBig> {
+    fn lift_on_flat(
+        &self,
+        root: &Approximation<&IBig>,
+        wanted: u32,
+        proceed: &dyn Fn() -> bool,
+    ) -> Option<UBig> {
         let (radix, mut run) = (&self.radix, self.run(wanted));
         // Multiplying by this and dropping a word divides by the slope's power of p.
         let rest = radix.p.pow(radix.digits - (root.order - root.depth)) as i64;
@@ -115,13 +129,20 @@ impl Online {
                 return self.finish(run, wanted, proceed);
             }
             let [_, value @ ..] = radix.scale([low, middle, run.append(2, 0)], rest);
-            x = radix.carry([0, 1].map(|i| Column::default().plus_product(x[i], 1).plus_product(value[i], -inverse)));
+            x = radix.carry(
+                [0, 1].map(|i| Column::default().plus_product(x[i], 1).plus_product(value[i], -inverse)),
+            );
             digits += digits.min(inverse_digits);
         }
         Some(radix.number(&x, wanted))
     }
 
-    fn finish<const N: usize>(&self, mut run: Run<N>, digits: u32, proceed: &dyn Fn() -> bool) -> Option<UBig> {
+    fn finish<const N: usize>(
+        &self,
+        mut run: Run<N>,
+        digits: u32,
+        proceed: &dyn Fn() -> bool,
+    ) -> Option<UBig> {
         let (places, mut products) = (digits.div_ceil(self.radix.digits) as usize, 0);
         for place in N..places {
             products += self.circuit.terms.len() + self.circuit.gates.len() * place;

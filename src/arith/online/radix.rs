@@ -80,7 +80,8 @@ impl Radix {
         let (form, wide) = (Montgomery::new(value), u128::from(value));
         let square = wide.wrapping_neg() % wide;
         let limbs = [form.reduce(square), square as u64, form.reduce(square * square)];
-        let inverse = u128::from(form.inverse).wrapping_mul(2u128.wrapping_sub(wide * u128::from(form.inverse)));
+        let inverse =
+            u128::from(form.inverse).wrapping_mul(2u128.wrapping_sub(wide * u128::from(form.inverse)));
         let start = Column { low: (wide * (wide - 1)) << 48, high: ((wide * (wide - 1)) >> 80) as u64 };
         Some(Self { p, digits, value, form, limbs, inverse, bias: wide << 48, start })
     }
@@ -96,7 +97,9 @@ impl Radix {
         let folded = times(low, 0) + times(middle, 1) + times(high, 2);
         // The upper word is below 3B.
         let lower = |word: u64| word.min(word.wrapping_sub(self.value));
-        let rest = self.form.reduce(u128::from(lower(lower((folded >> 64) as u64))) << 64 | u128::from(folded as u64));
+        let rest = self
+            .form
+            .reduce(u128::from(lower(lower((folded >> 64) as u64))) << 64 | u128::from(folded as u64));
         (sum.low.wrapping_sub(rest.into()).wrapping_mul(self.inverse), rest as i64)
     }
 
@@ -129,7 +132,9 @@ impl Radix {
     /// The number with the first `digits` digits of these words.
     pub fn number(&self, words: &[i64], digits: u32) -> UBig {
         let count = digits.div_ceil(self.digits);
-        let mut words = SmallVec::<[u64; SHORT]>::from_iter(words[..count as usize].iter().rev().map(|&word| word as u64));
+        let mut words = SmallVec::<[u64; SHORT]>::from_iter(
+            words[..count as usize].iter().rev().map(|&word| word as u64),
+        );
         words[0] %= self.p.pow(digits - (count - 1) * self.digits);
         if self.p != 2 {
             return self.join(&words);
@@ -145,15 +150,19 @@ impl Radix {
 
     /// The number with these words, from the highest. A long one is joined from halves, for its faster products.
     fn join(&self, words: &[u64]) -> UBig {
-        let plain = |words: &[u64]| UBig::from_digits(self.value, words).expect("each word is below the radix");
-        if words.len() <= 3 * SHORT {
+        let plain =
+            |words: &[u64]| UBig::from_digits(self.value, words).expect("each word is below the radix");
+        if words.len() <= 6 * SHORT {
             return plain(words);
         }
         let length = words.len().div_ceil(words.len().div_ceil(SHORT).next_power_of_two());
         let mut parts: Vec<_> = words.rchunks(length).map(plain).collect();
         let mut power = UBig::from(self.value).pow(length);
         while parts.len() > 2 {
-            parts = parts.chunks(2).map(|pair| pair.get(1).map_or(UBig::ZERO, |high| high * &power) + &pair[0]).collect();
+            parts = parts
+                .chunks(2)
+                .map(|pair| pair.get(1).map_or(UBig::ZERO, |high| high * &power) + &pair[0])
+                .collect();
             power = power.sqr();
         }
         &parts[1] * power + &parts[0]

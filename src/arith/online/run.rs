@@ -87,7 +87,8 @@ impl<'a, const N: usize> Run<'a, N> {
     pub fn weigh(&mut self, scale: [i64; N]) -> [i64; N] {
         let (radix, circuit) = (self.radix, self.circuit);
         let mut sums = vec![[Column::default(); N]; FIRST_GATE + circuit.gates.len()];
-        sums[FIRST_GATE + circuit.gates.len() - 1] = scale.map(|word| Column::default().plus_product(word, 1));
+        sums[FIRST_GATE + circuit.gates.len() - 1] =
+            scale.map(|word| Column::default().plus_product(word, 1));
         for (number, (gate, state)) in circuit.gates.iter().zip(&mut self.states).enumerate().rev() {
             let own = radix.carry(sums[FIRST_GATE + number]);
             let mut pass = |series: usize, word: i64, offset: usize| {
@@ -101,7 +102,8 @@ impl<'a, const N: usize> Run<'a, N> {
             for term in &circuit.terms[gate.terms[0]..gate.terms[N]] {
                 pass(term.series as usize, term.word, term.offset as usize);
             }
-            let shift = |words: [i64; N]| radix.carry(words.map(|word| Column::default().plus((word as u128) << 64)));
+            let shift =
+                |words: [i64; N]| radix.carry(words.map(|word| Column::default().plus((word as u128) << 64)));
             let middle = shift(own);
             state.weights = [own, middle, shift(middle)];
         }

@@ -134,7 +134,13 @@ impl<E: Clone> Dense<E> {
     }
 
     /// The first `kept` coefficients of the polynomial at `a + T`.
-    pub fn shifted(ring: &impl Ring<Elem = E>, f: &[E], a: &E, kept: usize, proceed: Proceed) -> Option<Self> {
+    pub fn shifted(
+        ring: &impl Ring<Elem = E>,
+        f: &[E],
+        a: &E,
+        kept: usize,
+        proceed: Proceed,
+    ) -> Option<Self> {
         let mut f = f.to_vec();
         // Horner's rule on truncated series, whose products do not wait for one another.
         for i in (0..f.len()).rev().filter(|_| !ring.is_zero(a)) {

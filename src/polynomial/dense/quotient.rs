@@ -32,7 +32,8 @@ impl<R: Ring> Quotient<'_, R> {
         };
         let mut reversal: Vec<_> = f.iter().rev().take(reach(0) + 1).cloned().collect();
         // For each level, the even and then the odd coefficients of `Q(-T)`.
-        let (mut halves, mut mirrored) = (Vec::with_capacity(distance.bit_len().min(64) * (n + 1)), Vec::new());
+        let (mut halves, mut mirrored) =
+            (Vec::with_capacity(distance.bit_len().min(64) * (n + 1)), Vec::new());
         let mut next = Vec::with_capacity(n + 1);
         for level in 0..distance.bit_len() {
             mirrored.clone_from(&reversal);
@@ -48,7 +49,9 @@ impl<R: Ring> Quotient<'_, R> {
             let start = halves.len() - length;
             let parts: [_; 2] = halves[start..].split_at(length.div_ceil(2)).into();
             self.fill(&mut next, length.min(n), |k| {
-                ring.dot(parts[(k + 1 + is_even) % 2].iter().zip(&series[((k + is_even) / 2).min(series.len())..]))
+                ring.dot(
+                    parts[(k + 1 + is_even) % 2].iter().zip(&series[((k + is_even) / 2).min(series.len())..]),
+                )
             })?;
             std::mem::swap(&mut series, &mut next);
             halves.truncate(start);

@@ -195,9 +195,13 @@ impl<F: FiniteField> Finder<'_, F> {
                 continue;
             }
             let a = field.random(rng.get_or_insert_with(|| Random::seed_from_u64(0)));
-            let (f, offset) = (Dense::shifted(field, &f.0, &a, f.0.len(), self.proceed)?, field.add(&offset, &a));
+            let (f, offset) =
+                (Dense::shifted(field, &f.0, &a, f.0.len(), self.proceed)?, field.add(&offset, &a));
             let factor = f.gcd_while(field, &self.vanishing_on_half(a, &f)?, self.proceed)?;
-            pending.extend([(f.div_rem_while(field, &factor, self.proceed)?.0, offset.clone()), (factor, offset)]);
+            pending.extend([
+                (f.div_rem_while(field, &factor, self.proceed)?.0, offset.clone()),
+                (factor, offset),
+            ]);
         }
         Some(())
     }

@@ -82,7 +82,8 @@ impl<K: LocalField> Lifter<'_, K> {
             (rings.get(half), rings.get(root.order + half), rings.get(root.order + digits));
         let inverse = self.inverse(root, &short, &middle)?;
         let x = long.integral(&root.x);
-        let value = self.side.value_and_slope(rings.field)[0].evaluate_in(&*long, &x, &|| self.budget.has_time())?;
+        let value =
+            self.side.value_and_slope(rings.field)[0].evaluate_in(&*long, &x, &|| self.budget.has_time())?;
         let residual = short.recast(&long, &long.over_modulus(&middle, &value));
         let step = long.recast(&short, &short.mul(&residual, &inverse));
         root.x = long.lift(&long.sub(&x, &long.times_modulus(&rings.get(root.depth + half), &step)));
@@ -103,7 +104,12 @@ impl<K: LocalField> Lifter<'_, K> {
     }
 
     /// `1/g'(u)` in `short`, to whose length `u` is known. `middle` has `order` more digits.
-    fn inverse(&self, root: &mut Approximation<K::Element>, short: &K::Wide, middle: &K::Wide) -> Option<Long<K>> {
+    fn inverse(
+        &self,
+        root: &mut Approximation<K::Element>,
+        short: &K::Wide,
+        middle: &K::Wide,
+    ) -> Option<Long<K>> {
         let mut inverse = short.integral(&root.inverse);
         if root.inverse_digits < short.digits() {
             let (slope, x) = (&self.side.value_and_slope(self.rings.field)[1], middle.integral(&root.x));

@@ -92,7 +92,8 @@ impl<K: LocalField> Side<K> {
             let digits = u32::try_from(i64::from(order) + 2 * lost).unwrap_or(u32::MAX);
             let digits = digits.max(self.denominators(field)?.digits);
             let terms = self.coefficients.iter().enumerate().filter(|term| !field.exact().is_zero(term.1));
-            let terms: SmallVec<[_; 16]> = terms.filter_map(|(k, c)| Some((k, K::as_rational(c)?.numerator()))).collect();
+            let terms: SmallVec<[_; 16]> =
+                terms.filter_map(|(k, c)| Some((k, K::as_rational(c)?.numerator()))).collect();
             Online::new(field.prime().as_word()?, &terms, digits)
         };
         self.lazy.online.get_or_init(build).as_ref()

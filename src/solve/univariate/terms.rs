@@ -36,25 +36,44 @@ impl<C: Clone> Terms<C> {
             if *degree < BLOCK {
                 return lower.iter().rev().fold(top.clone(), |high, (_, c)| ring.mul_add(&high, x, c));
             }
-            let mut powers: [C; BLOCK + 1] = std::array::from_fn(|k| if k == 0 { ring.one() } else { x.clone() });
+            let mut powers: [C; BLOCK + 1] =
+                std::array::from_fn(|k| if k == 0 { ring.one() } else { x.clone() });
             (2..=BLOCK).for_each(|k| powers[k] = ring.mul(&powers[k / 2], &powers[k - k / 2]));
             let sum = |block: &[(usize, C)]| ring.dot(block.iter().map(|term| &term.1).zip(&powers));
             let (blocks, rest) = self.0.as_chunks::<BLOCK>();
-            return blocks.iter().rev().fold(sum(rest), |high, block| ring.mul_add(&high, &powers[BLOCK], &sum(block)));
+            return blocks
+                .iter()
+                .rev()
+                .fold(sum(rest), |high, block| ring.mul_add(&high, &powers[BLOCK], &sum(block)));
         }
         to_the_end(|_| {
-            self.split(ring, x, || true, |terms, base, powers, high| {
-                ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
-            })
+            self.split(
+                ring,
+                x,
+                || true,
+                |terms, base, powers, high| {
+                    ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
+                },
+            )
         })
     }
 
     /// The value in a ring whose elements are longer than these exact coefficients. `None` if time runs out.
-    pub fn evaluate_in<R: Truncated<Exact = C>>(&self, ring: &R, x: &R::Elem, proceed: Proceed) -> Option<R::Elem> {
+    pub fn evaluate_in<R: Truncated<Exact = C>>(
+        &self,
+        ring: &R,
+        x: &R::Elem,
+        proceed: Proceed,
+    ) -> Option<R::Elem> {
         let is_quick = self.0.len() * ring.element_size() < QUICK_BYTES;
-        self.split(ring, x, || is_quick || proceed(), |terms, base, powers, high| {
-            ring.combination(terms.iter().map(|(k, c)| (c, &powers[k - base])), high)
-        })
+        self.split(
+            ring,
+            x,
+            || is_quick || proceed(),
+            |terms, base, powers, high| {
+                ring.combination(terms.iter().map(|(k, c)| (c, &powers[k - base])), high)
+            },
+        )
     }
 
     /// Horner's rule on blocks of terms. `sum` is given a block, its least possible exponent, the first powers
