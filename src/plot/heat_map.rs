@@ -1,7 +1,5 @@
 //! An objective in two variables, as a grid of colours.
 
-use rayon::prelude::*;
-
 use super::chart::{Axis, Frame, Picture, Scale, Symbol, brief};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
@@ -74,9 +72,7 @@ pub fn heat_map<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> 
     let (x, y) = (Side::new(space, 0), Side::new(space, 1));
     let width = x.cells.len();
     let cell = |at: usize| x.cells[at % width].with_disc(1, y.cells[at / width].discs()[1].clone());
-    let values: Vec<_> =
-        (0..width * y.cells.len()).into_par_iter().map(|at| objective.value(&cell(at))).collect();
-    let values = values.into_iter().collect::<Result<Vec<Value>>>()?;
+    let values = objective.values(field, &(0..width * y.cells.len()).map(cell).collect::<Vec<_>>())?;
     let scale = Scale::fitting(values.iter().map(Value::estimate));
     let least = values.iter().fold(&values[0], |a, b| if b < a { b } else { a });
     let minimisers: Vec<_> = (0..values.len()).filter(|&at| values[at] == *least).collect();

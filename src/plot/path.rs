@@ -40,12 +40,14 @@ pub fn path<K: LocalField>(
     let density = (SAMPLES / ((last - first) * edges).max(1.0)).log2().floor().exp2() * edges;
     let between =
         ((first * density).floor() as i64 + 1..(last * density).ceil() as i64).map(|k| k as f64 / density);
-    let mut samples = Vec::new();
-    for depth in [first].into_iter().chain(between).chain([last]) {
+    let depths: Vec<_> = [first].into_iter().chain(between).chain([last]).collect();
+    let polydisc = |&depth: &f64| {
         let wanted = Valuation::try_from(depth)?;
         let digits = start.digits().into_iter().zip(end.digits()).map(|(a, b)| wanted.clone().clamp(a, b));
-        samples.push((depth, objective.value(&Polydisc::new(field, end.centre(), digits)?)?));
-    }
+        Polydisc::new(field, end.centre(), digits)
+    };
+    let values = objective.values(field, &depths.iter().map(polydisc).collect::<Result<Vec<_>>>()?)?;
+    let samples: Vec<_> = depths.into_iter().zip(values).collect();
 
     let values = samples.iter().map(|(_, value)| value.estimate());
     // A logarithmic scale would make a cliff of each change of sign.

@@ -5,7 +5,14 @@ use crate::arith::{Ring, Truncated, matrix};
 
 /// The partial derivatives of `f` at a point.
 pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Vec<R::Elem> {
-    (0..point.len()).map(|i| f.derivative(ring, i).evaluate(ring, point)).collect()
+    let mut gradient = vec![ring.zero(); point.len()];
+    for (monomial, c) in f.terms() {
+        for (i, k) in monomial.factors() {
+            let term = monomial.with_exponent(i, k - 1).times_value(ring, c, point);
+            gradient[i] = ring.mul_add(&term, &ring.integer(k.into()), &gradient[i]);
+        }
+    }
+    gradient
 }
 
 /// Moves `point`, within its class modulo π, to a common zero of the equations in `ring`.

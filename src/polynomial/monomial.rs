@@ -4,12 +4,22 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
+use crate::arith::Ring;
+
 /// `(variable, exponent)` pairs by rising variable, with no zero exponent.
 ///
 /// Monomials are ordered by total degree, then with higher powers of earlier variables greater. The order
 /// respects products.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Monomial(SmallVec<[(u32, u32); 2]>);
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Monomial(SmallVec<[(u32, u32); 3]>);
+
+/// The derived clone copies one factor at a time, which is several times slower.
+impl Clone for Monomial {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Monomial {
     pub fn power(variable: usize, exponent: u32) -> Self {
@@ -36,11 +46,20 @@ impl Monomial {
     }
 
     pub fn with_exponent(&self, variable: usize, exponent: u32) -> Self {
-        self.factors().filter(|factor| factor.0 != variable).chain([(variable, exponent)]).collect()
+        let mut changed = self.clone();
+        match self.0.binary_search_by_key(&(variable as u32), |factor| factor.0) {
+            Ok(at) if exponent == 0 => drop(changed.0.remove(at)),
+            Ok(at) => changed.0[at].1 = exponent,
+            Err(at) if exponent > 0 => changed.0.insert(at, (variable as u32, exponent)),
+            Err(_) => {}
+        }
+        changed
     }
 
     pub fn times(&self, other: &Self) -> Self {
-        self.factors().chain(other.factors()).collect()
+        let mut product = self.clone();
+        product.extend(other.factors());
+        product
     }
 
     pub fn divides(&self, other: &Self) -> bool {
@@ -52,26 +71,40 @@ impl Monomial {
         self.factors().map(|(i, exponent)| (i, exponent.saturating_sub(other.exponent(i)))).collect()
     }
 
+    /// `c` times the value at a point.
+    pub fn times_value<R: Ring>(&self, ring: &R, c: &R::Elem, point: &[R::Elem]) -> R::Elem {
+        self.factors().fold(c.clone(), |product, (i, k)| ring.mul(&product, &ring.pow(&point[i], &k.into())))
+    }
+
     pub fn lcm(&self, other: &Self) -> Self {
         self.over(other).times(other)
     }
 }
 
-/// The product of powers, given in any order.
-impl FromIterator<(usize, u32)> for Monomial {
-    fn from_iter<I: IntoIterator<Item = (usize, u32)>>(powers: I) -> Self {
-        let mut factors = SmallVec::<[(u32, u32); 2]>::new();
+/// Multiplies by powers, given in any order.
+impl Extend<(usize, u32)> for Monomial {
+    #[inline]
+    fn extend<I: IntoIterator<Item = (usize, u32)>>(&mut self, powers: I) {
         for (variable, exponent) in powers.into_iter().filter(|power| power.1 > 0) {
-            match factors.binary_search_by_key(&(variable as u32), |factor| factor.0) {
-                Ok(at) => factors[at].1 += exponent,
-                Err(at) => factors.insert(at, (variable as u32, exponent)),
+            match self.0.binary_search_by_key(&(variable as u32), |factor| factor.0) {
+                Ok(at) => self.0[at].1 += exponent,
+                Err(at) if at == self.0.len() => self.0.push((variable as u32, exponent)),
+                Err(at) => self.0.insert(at, (variable as u32, exponent)),
             }
         }
-        Self(factors)
+    }
+}
+
+impl FromIterator<(usize, u32)> for Monomial {
+    fn from_iter<I: IntoIterator<Item = (usize, u32)>>(powers: I) -> Self {
+        let mut product = Self::default();
+        product.extend(powers);
+        product
     }
 }
 
 impl Ord for Monomial {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let key = |&(variable, exponent): &(u32, u32)| (std::cmp::Reverse(variable), exponent);
         self.degree().cmp(&other.degree()).then_with(|| self.0.iter().map(key).cmp(other.0.iter().map(key)))

@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 use super::Monomial;
 use crate::arith::Ring;
 
+/// A product with a factor this short is a sum of sorted lists, which merge faster than they hash.
+const FEW_TERMS: usize = 4;
+
 /// Terms by rising monomial, with no zero coefficient.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sparse<E>(Vec<(Monomial, E)>);
@@ -95,7 +98,29 @@ impl<E: Clone> Sparse<E> {
     }
 
     pub fn add(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
-        Self::new(ring, self.0.iter().chain(&other.0).cloned())
+        self.clone().merge(ring, other.0.iter().cloned())
+    }
+
+    /// `self + factor·other`.
+    pub fn add_multiple(self, ring: &impl Ring<Elem = E>, other: &Self, factor: &E) -> Self {
+        self.merge(ring, other.0.iter().map(|(monomial, c)| (monomial.clone(), ring.mul(c, factor))))
+    }
+
+    /// The sum with terms whose monomials rise.
+    fn merge(self, ring: &impl Ring<Elem = E>, terms: impl ExactSizeIterator<Item = (Monomial, E)>) -> Self {
+        let mut sum = Vec::with_capacity(self.0.len() + terms.len());
+        let mut own = self.0.into_iter().peekable();
+        for (monomial, mut c) in terms {
+            sum.extend(std::iter::from_fn(|| own.next_if(|term| term.0 < monomial)));
+            if let Some(alike) = own.next_if(|term| term.0 == monomial) {
+                c = ring.add(&alike.1, &c);
+            }
+            if !ring.is_zero(&c) {
+                sum.push((monomial, c));
+            }
+        }
+        sum.extend(own);
+        Self(sum)
     }
 
     pub fn neg(&self, ring: &impl Ring<Elem = E>) -> Self {
@@ -107,10 +132,13 @@ impl<E: Clone> Sparse<E> {
     }
 
     pub fn mul(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
-        let pairs = self.0.iter().flat_map(|a| other.0.iter().map(move |b| (a, b)));
-        if self.0.len().min(other.0.len()) <= 1 {
-            return Self::new(ring, pairs.map(|((m, a), (n, b))| (m.times(n), ring.mul(a, b))));
+        let (short, long) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
+        if short.0.len() <= FEW_TERMS {
+            return short.0.iter().fold(Self::default(), |sum, (m, a)| {
+                sum.merge(ring, long.0.iter().map(|(n, b)| (n.times(m), ring.mul(a, b))))
+            });
         }
+        let pairs = self.0.iter().flat_map(|a| other.0.iter().map(move |b| (a, b)));
         let mut sums = FxHashMap::<Monomial, E>::default();
         for ((m, a), (n, b)) in pairs {
             let sum = sums.entry(m.times(n)).or_insert_with(|| ring.zero());
@@ -128,25 +156,26 @@ impl<E: Clone> Sparse<E> {
     }
 
     /// The coefficients of the powers of one variable, from the constant term up.
-    pub fn coefficients_in(&self, ring: &impl Ring<Elem = E>, variable: usize) -> Vec<Self> {
-        let mut rows = vec![Vec::new(); self.degree_in(variable) as usize + 1];
+    pub fn coefficients_in(&self, variable: usize) -> Vec<Self> {
+        let mut rows = vec![Self::default(); self.degree_in(variable) as usize + 1];
+        // The order of monomials respects products, so each row is in order too.
         for (monomial, c) in &self.0 {
-            rows[monomial.exponent(variable) as usize].push((monomial.with_exponent(variable, 0), c.clone()));
+            rows[monomial.exponent(variable) as usize]
+                .0
+                .push((monomial.with_exponent(variable, 0), c.clone()));
         }
-        rows.into_iter().map(|terms| Self::new(ring, terms)).collect()
+        rows
     }
 
     /// The polynomial with `image` in place of one variable.
     pub fn substitute(&self, ring: &impl Ring<Elem = E>, variable: usize, image: &Self) -> Self {
-        let rows = self.coefficients_in(ring, variable).into_iter().rev();
-        rows.reduce(|high, row| high.mul(ring, image).add(ring, &row)).unwrap_or_default()
+        let rows = self.coefficients_in(variable).into_iter().rev();
+        rows.reduce(|high, row| high.mul(ring, image).merge(ring, row.0.into_iter())).unwrap_or_default()
     }
 
     pub fn evaluate(&self, ring: &impl Ring<Elem = E>, point: &[E]) -> E {
-        self.0.iter().fold(ring.zero(), |sum, (monomial, c)| {
-            let times_power =
-                |product, (i, k): (usize, u32)| ring.mul(&product, &ring.pow(&point[i], &k.into()));
-            ring.add(&sum, &monomial.factors().fold(c.clone(), times_power))
-        })
+        self.0
+            .iter()
+            .fold(ring.zero(), |sum, (monomial, c)| ring.add(&sum, &monomial.times_value(ring, c, point)))
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::outer::absolute;
 use crate::error::{Error, Result};
 use crate::field::LocalField;
@@ -38,6 +40,13 @@ impl Expression {
     pub fn bounds<K: LocalField>(&self, polydisc: &Polydisc<K>) -> Result<(Value, Value)> {
         let range = self.with_norms_on(polydisc)?.range(&|norm: &Value| Interval::up_to(norm.clone()));
         Ok((range.least.rounded_down(), range.most.rounded_up()))
+    }
+
+    /// The value on each of many polydiscs.
+    pub(crate) fn values<K: LocalField>(&self, field: &K, polydiscs: &[Polydisc<K>]) -> Result<Vec<Value>> {
+        let (numbered, valuations) = self.valuations(field, polydiscs)?;
+        let value = |row| defined(numbered.value(&|&i| absolute(field.prime(), &valuations.get(row, i))));
+        (0..polydiscs.len()).into_par_iter().map(value).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// The value on each of many polydiscs, as a float.

@@ -32,7 +32,8 @@ impl<'a, R: Ring> Span<'a, R> {
                 return None;
             };
             let factor = ring.neg(c);
-            row = [0, 1].map(|i| row[i].add(ring, &other[i].scale(ring, &factor)));
+            let [f, label] = row;
+            row = [f.add_multiple(ring, &other[0], &factor), label.add_multiple(ring, &other[1], &factor)];
         }
         let [_, relation] = row;
         Some(relation)

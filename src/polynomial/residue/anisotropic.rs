@@ -40,7 +40,7 @@ fn quadratic<F: FiniteField>(
     work: &mut Work,
 ) -> Option<[Sparse<F::Elem>; 2]> {
     (f.degree_in(x) == 2 && field.characteristic() != UBig::from(2u8)).then_some(())?;
-    let [c, b, a] = &f.coefficients_in(field, x)[..] else { return None };
+    let [c, b, a] = &f.coefficients_in(x)[..] else { return None };
     (a.degree() == 0 && work(f.terms().len() + b.terms().len().pow(2))).then_some(())?;
     let discriminant = b.mul(field, b).add(field, &a.mul(field, c).scale(field, &field.integer(-4)));
     let unit = &discriminant.terms().last()?.1;

@@ -2,6 +2,7 @@
 
 mod anisotropic;
 mod point;
+mod resultant;
 mod zeros;
 
 #[cfg(test)]

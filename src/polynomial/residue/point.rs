@@ -3,15 +3,19 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+use super::zeros::{Zeros, zeros_within};
 use super::{anisotropic, coordinates, is_absurd, substitute, univariate_roots};
 use crate::arith::FiniteField;
 use crate::polynomial::Sparse;
 use crate::polynomial::dense::Proceed;
 use crate::polynomial::ideal::{Ideal, Work, allowance, variables};
 
+/// The steps for each way of slicing.
 const STEPS: usize = 1 << 21;
 /// A slice of an absolutely irreducible variety of degree d has a rational point at least once in d times.
 const ATTEMPTS: usize = 24;
+/// The most zeros that are listed, to choose one from.
+const MOST_LISTED: usize = 64;
 
 /// A variable, and its value in terms of those that are fixed after it.
 type Binding<E> = (usize, Sparse<E>);
@@ -37,7 +41,15 @@ pub fn point<F: FiniteField>(
             break;
         }
     }
-    bindings.extend((0..ATTEMPTS).find_map(|attempt| slice(field, &system, attempt % 2 == 0, rng, work))?);
+    let mut last = listed(field, &system, rng, work);
+    for hasty in [true, false] {
+        // With no variable to spare, a hasty slice would only list the zeros again.
+        if last.is_none() && (!hasty || variables(&system).len() > system.len()) {
+            let work = &mut allowance(STEPS, proceed);
+            last = (0..ATTEMPTS).find_map(|_| slice(field, &system, hasty, rng, work)).map(Some);
+        }
+    }
+    bindings.extend(last??);
     let mut point: Vec<_> = (0..dimension).map(|_| field.random(rng)).collect();
     for (variable, image) in bindings.iter().rev() {
         point[*variable] = image.evaluate(field, &point);
@@ -49,6 +61,23 @@ fn solve_affine<F: FiniteField>(field: &F, system: &[Sparse<F::Elem>]) -> Option
     let ((top, c), rest) = system.iter().find(|f| f.degree() == 1)?.terms().split_last()?;
     let image = Sparse::new(field, rest.iter().cloned()).scale(field, &field.neg(&field.inverse(c)?));
     Some((top.factors().next()?.0, image))
+}
+
+/// A random zero of a system with no more variables than equations, or `Some(None)` if it has none. `None` if the
+/// zeros cannot be listed.
+fn listed<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    rng: &mut impl Rng,
+    work: &mut Work,
+) -> Option<Option<Vec<Binding<F::Elem>>>> {
+    (variables(system).len() <= system.len()).then_some(())?;
+    let Zeros::All { variables, points, .. } = zeros_within(field, system, MOST_LISTED, work) else {
+        return None;
+    };
+    let constants =
+        |point: &Vec<F::Elem>| point.iter().map(|x| Sparse::constant(field, x.clone())).collect::<Vec<_>>();
+    Some(points.choose(rng).map(|point| variables.into_iter().zip(constants(point)).collect()))
 }
 
 /// Fixes variables at random until no equation is left. If `hasty`, it spares elimination by taking any
@@ -71,6 +100,9 @@ fn slice<F: FiniteField>(
             constant(variable, roots.choose(rng)?.clone())
         } else if system.len() == 1 || hasty && occurring.len() > system.len() {
             constant(*occurring.choose(rng)?, field.random(rng))
+        } else if let Some(last) = hasty.then(|| listed(field, &system, rng, work)).flatten() {
+            bindings.extend(last?);
+            break;
         } else {
             let ideal = Ideal::new(field, &system, work)?;
             system = ideal.basis().to_vec();

@@ -5,7 +5,7 @@ use super::{Zeros, point, zeros};
 use crate::arith::testing::config;
 use crate::arith::{BigModulus, FiniteField, Random, Rationals, Ring, WordModulus};
 use crate::polynomial::ideal::{Ideal, allowance};
-use crate::polynomial::{Polynomial, Sparse};
+use crate::polynomial::{Polynomial, Sparse, hensel};
 
 type Terms = Vec<([u32; 3], i64)>;
 
@@ -51,6 +51,39 @@ proptest! {
     }
 
     #[test]
+    fn plane_curves_meet_where_brute_force_says(
+        p in prop::sample::select(vec![67u64, 71, 101]),
+        terms in prop::collection::vec(prop::collection::vec(([0..6u32, 0..5u32, 0..1u32], -6..7i64), 2..9), 2..4),
+    ) {
+        let field = WordModulus::new(p);
+        let system = build(&field, &terms);
+        let Zeros::All { variables, points, .. } = zeros(&field, &system, usize::MAX, &|| true) else { panic!() };
+        prop_assume!(variables == [0, 1]);
+        let grid = (0..p * p).map(|n| [n / p, n % p].map(|i| field.nth(&i.into())).to_vec());
+        prop_assert_eq!(&points, &grid.filter(|x| holds(&field, &system, x)).collect::<Vec<_>>());
+        let found = point(&field, &system, 2, &mut Random::seed_from_u64(p), &|| true);
+        prop_assert!(found.map_or(points.is_empty(), |x| points.contains(&x)));
+    }
+
+    #[test]
+    fn sparse_arithmetic_commutes_with_evaluation(p in prop::sample::select(vec![2u64, 8, 101]), terms in terms(), at in [0..99i64, 0..99i64, 0..99i64]) {
+        let ring = WordModulus::new(p);
+        let (system, at) = (build(&ring, &terms), at.map(|x| ring.integer(x)));
+        let (f, g) = (&system[0], &system[system.len() - 1].mul(&ring, &system[system.len() / 2]));
+        let (a, b) = (f.evaluate(&ring, &at), g.evaluate(&ring, &at));
+        for (h, value) in [
+            (f.mul(&ring, g), ring.mul(&a, &b)),
+            (f.clone().add_multiple(&ring, g, &at[0]), ring.mul_add(&b, &at[0], &a)),
+            (g.substitute(&ring, 1, f), g.evaluate(&ring, &[at[0], a, at[2]])),
+        ] {
+            prop_assert_eq!(h.evaluate(&ring, &at), value);
+            prop_assert_eq!(&Sparse::new(&ring, h.terms().iter().cloned()), &h);
+        }
+        let slopes: Vec<_> = (0..3).map(|i| g.derivative(&ring, i).evaluate(&ring, &at)).collect();
+        prop_assert_eq!(hensel::gradient(&ring, g, &at), slopes);
+    }
+
+    #[test]
     fn a_basis_holds_its_generators_and_ignores_their_order(terms in terms()) {
         let (field, work) = (WordModulus::new(7), &mut |_| true);
         let mut system = build(&field, &terms);
@@ -67,13 +100,19 @@ proptest! {
 fn large_fields_are_solved_by_elimination() {
     let field = BigModulus::new(((1u128 << 127) - 1).into());
     let count = |texts: &[&str]| match zeros(&field, &read(&field, texts), 100, &|| true) {
-        Zeros::All { points, finite, .. } => Some((points.len(), finite)),
+        Zeros::All { points, .. } => Some(points.len()),
         _ => None,
     };
-    assert_eq!(count(&["x^2 + y^2 - 25", "x*y - 12", "z - x*y^2"]), Some((4, true)));
-    assert_eq!(count(&["x*y - 1", "x*y^2 - y + 1"]), Some((0, true)));
-    assert_eq!(count(&["(x^2 - 4)^2 + (y - x)^2"]), Some((2, false)));
+    assert_eq!(count(&["x^2 + y^2 - 25", "x*y - 12", "z - x*y^2"]), Some(4));
+    assert_eq!(count(&["x*y - 1", "x*y^2 - y + 1"]), Some(0));
+    assert_eq!(count(&["(x^2 - 4)^2 + (y - x)^2"]), Some(2));
     assert_eq!(count(&["x^2 + y^2 - 1"]), None);
+    let lines = (1..=9).map(|k| format!("(x + {k}*y - {})", k * k * k)).collect::<Vec<_>>().join("*");
+    let across = (1..=9).map(|k| format!("({}*x - y + {k})", 1000 * k + 7)).collect::<Vec<_>>().join("*");
+    let reduce =
+        |text: &str| text.parse::<Polynomial>().unwrap().exact.map(&field, |c| field.rational(c).unwrap());
+    let grid = zeros(&field, &[reduce(&lines), reduce(&across)], 100, &|| true);
+    assert!(matches!(grid, Zeros::All { points, .. } if points.len() == 81));
     for texts in
         [&["x^2 + y^2 - z^3", "x*y*z - 5"][..], &["x^2 + y^2", "z^3 - z + x"], &["x + y - z", "x*y - 1"]]
     {

@@ -1,22 +1,25 @@
 //! Every rational zero of a system, found one coordinate at a time.
 
-use super::{anisotropic, assign, is_absurd, univariate_roots};
+use super::{anisotropic, assign, is_absurd, resultant, univariate_roots};
 use crate::arith::FiniteField;
 use crate::polynomial::Sparse;
 use crate::polynomial::dense::Proceed;
 use crate::polynomial::ideal::{Ideal, Work, allowance, variables};
 
-/// The steps for a whole search, and for one elimination within it.
-const STEPS: usize = 1 << 21;
-const ELIMINATION_STEPS: usize = 1 << 19;
-/// Trying this many points costs less than elimination.
-const FEW_POINTS: usize = 512;
+/// The steps for each attempt. Either elimination or trial may be far the quicker, so both start with little.
+const ATTEMPTS: [usize; 3] = [1 << 15, 1 << 18, 1 << 21];
+/// The most steps for an elimination with fewer equations than variables, which seldom leads anywhere.
+const LONG_SHOT: usize = 1 << 14;
+/// Trying this many values for all variables but one costs less than elimination.
+const FEW_POINTS: usize = 64;
+/// The largest field whose elements are tried one by one.
+const MOST_TRIED: usize = 1 << 17;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Zeros<E> {
-    /// Every rational zero, in lexicographic order, as values of the `variables` that occur in the system. If
-    /// `finite`, the zeros over the algebraic closure are proved to be finitely many too.
-    All { variables: Vec<usize>, points: Vec<Vec<E>>, finite: bool },
+    /// Every rational zero, in lexicographic order, as values of the `variables` that occur in the system. The
+    /// search made this many `guesses`, where algebra gave no value for a variable.
+    All { variables: Vec<usize>, points: Vec<Vec<E>>, guesses: usize },
     /// There are more rational zeros than were asked for.
     Many,
     /// Nothing is proved. Over a large field, this is the usual answer for a curve.
@@ -30,21 +33,40 @@ pub fn zeros<F: FiniteField>(
     most: usize,
     proceed: Proceed,
 ) -> Zeros<F::Elem> {
+    zeros_within(field, system, most, &mut allowance(usize::MAX, proceed))
+}
+
+pub(super) fn zeros_within<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    most: usize,
+    work: &mut Work,
+) -> Zeros<F::Elem> {
     let system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
     let variables = variables(&system);
-    let ideal = Ideal::new(field, &system, &mut allowance(ELIMINATION_STEPS, proceed));
-    let finite = ideal.as_ref().is_some_and(Ideal::is_zero_dimensional);
-    let start = ideal.as_ref().filter(|_| finite).map_or(&system[..], Ideal::basis);
-    let point = vec![None; variables.len()];
-    let work = &mut allowance(STEPS, proceed);
-    let mut search = Search { field, variables: &variables, point, points: Vec::new(), most, work };
-    let is_done = search.solve(start).is_some();
-    let mut points = search.points;
-    if !is_done {
-        return if points.len() > most { Zeros::Many } else { Zeros::Unknown };
+    for steps in ATTEMPTS {
+        let mut share = allowance(steps, &|| true);
+        let mut search = Search {
+            field,
+            variables: &variables,
+            point: vec![None; variables.len()],
+            points: Vec::new(),
+            most,
+            guesses: 0,
+            patience: steps / 2,
+            work: &mut |steps| share(steps) && work(steps),
+        };
+        let is_done = search.solve(&system).is_some();
+        let Search { mut points, guesses, .. } = search;
+        if is_done {
+            points.sort_by_cached_key(|point| point.iter().map(|x| field.number(x)).collect::<Vec<_>>());
+            return Zeros::All { variables, points, guesses };
+        }
+        if points.len() > most {
+            return Zeros::Many;
+        }
     }
-    points.sort_by_cached_key(|point| point.iter().map(|x| field.number(x)).collect::<Vec<_>>());
-    Zeros::All { variables, points, finite }
+    Zeros::Unknown
 }
 
 /// Its methods return `None` to end the search early.
@@ -54,6 +76,9 @@ struct Search<'a, F: FiniteField> {
     point: Vec<Option<F::Elem>>,
     points: Vec<Vec<F::Elem>>,
     most: usize,
+    guesses: usize,
+    /// The steps that eliminations may still spend in vain.
+    patience: usize,
     work: &'a mut Work<'a>,
 }
 
@@ -76,32 +101,54 @@ impl<F: FiniteField> Search<'_, F> {
         };
         let size = usize::try_from(self.field.size()).unwrap_or(usize::MAX);
         let occurring = variables(system);
-        if size <= 3 || size.saturating_pow(occurring.len() as u32) <= FEW_POINTS {
+        // Over the smallest fields, only an elimination at the very start saves more than it costs.
+        if size <= 3 && self.guesses > 0 || size.saturating_pow(occurring.len() as u32 - 1) <= FEW_POINTS {
             return self.enumerate(system, narrowest[0]);
         }
-        let mut share = allowance(ELIMINATION_STEPS, &|| true);
-        let work = &mut |steps| share(steps) && (self.work)(steps);
+        if let Some(pair) = resultant::plane_pair(system) {
+            if resultant::points_needed(pair) > size {
+                return self.enumerate(system, pair[0].variables()[0]);
+            }
+            let resultant = resultant::resultant(self.field, pair, self.work)?;
+            if resultant.degree() > 0 {
+                let (variable, roots) = univariate_roots(self.field, &[resultant], self.work)?;
+                return self.branch(system, variable, roots);
+            } else if !resultant.is_zero() {
+                return Some(());
+            }
+        }
+        let most = if system.len() < occurring.len() { LONG_SHOT } else { usize::MAX };
+        let (share, mut spent) = (most.min(self.patience / 2), 0usize);
+        let work = &mut |steps| {
+            spent = spent.saturating_add(steps);
+            spent < share && (self.work)(steps)
+        };
         if let Some(smaller) = anisotropic::split(self.field, system, work) {
             return self.solve(&smaller);
         }
-        let Some(ideal) = Ideal::new(self.field, system, work) else {
-            return self.enumerate(system, narrowest[0]);
-        };
-        if let Some(roots) = super::coordinates(&ideal, self.field, occurring[0], work) {
-            return self.branch(ideal.basis(), occurring[0], roots);
+        if let Some(ideal) = Ideal::new(self.field, system, work) {
+            let basis = ideal.basis();
+            if ideal.is_unit() {
+                return Some(());
+            }
+            if let Some((variable, roots)) = univariate_roots(self.field, basis, work) {
+                return self.branch(basis, variable, roots);
+            }
+            if let Some(roots) = super::coordinates(&ideal, self.field, occurring[0], work) {
+                return self.branch(basis, occurring[0], roots);
+            }
+            if let Some(smaller) = anisotropic::split(self.field, basis, work) {
+                return self.solve(&smaller);
+            }
         }
-        if let Some((variable, roots)) = univariate_roots(self.field, ideal.basis(), work) {
-            return self.branch(ideal.basis(), variable, roots);
-        }
-        match anisotropic::split(self.field, ideal.basis(), work) {
-            Some(smaller) => self.solve(&smaller),
-            None => self.enumerate(system, narrowest[0]),
-        }
+        self.patience -= spent.min(share);
+        self.enumerate(system, narrowest[0])
     }
 
     fn enumerate(&mut self, system: &[Sparse<F::Elem>], variable: usize) -> Option<()> {
         let field = self.field;
-        let size = usize::try_from(field.size()).ok().filter(|&size| size <= STEPS / 16)?;
+        let size = usize::try_from(field.size()).ok().filter(|&size| size <= MOST_TRIED)?;
+        self.guesses += size;
         self.branch(system, variable, (0..size).map(|i| field.nth(&i.into())))
     }
 

@@ -56,7 +56,7 @@ impl Hyperelliptic {
         }
         DEGREE.check(equation.degree())?;
         let as_y = |y: usize| {
-            let rows = equation.exact.coefficients_in(&Rationals, y);
+            let rows = equation.exact.coefficients_in(y);
             let rows: Vec<_> = rows.iter().map(|row| Dense::from_sparse(&Rationals, row)).collect();
             Some((y, <[_; 3]>::try_from(rows).ok().filter(|rows| rows[2].degree() == 0)?))
         };

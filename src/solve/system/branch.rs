@@ -1,10 +1,12 @@
 //! Affine subspaces over the residue field that hold every zero of a system.
 
+use std::collections::BTreeMap;
+
 use super::cell::{Subspace, is_homogeneous, substitute};
 use crate::arith::{FiniteField, Ring};
-use crate::polynomial::Sparse;
 use crate::polynomial::ideal::Span;
 use crate::polynomial::residue::{Zeros, zeros};
+use crate::polynomial::{Monomial, Sparse};
 
 /// The subspace on which some variables take these values.
 pub fn fixing<R: Ring>(field: &R, variables: &[usize], point: &[R::Elem]) -> Subspace<R::Elem> {
@@ -27,16 +29,11 @@ pub fn kernel<R: Ring>(
 
 /// The zeros of `f`, if it is a cone with no rational point off its vertex: a power of an affine function, say,
 /// or a norm form in several. One lattice cell then stands for what may be very many polydiscs.
-pub fn vertex<F: FiniteField>(field: &F, f: &Sparse<F::Elem>, n: usize) -> Option<Subspace<F::Elem>> {
+pub fn vertex<F: FiniteField>(field: &F, f: &Sparse<F::Elem>) -> Option<Subspace<F::Elem>> {
     if f.degree() < 2 {
         return None;
     }
-    let mut derivatives = vec![f.clone()];
-    for _ in 1..f.degree() {
-        let next = derivatives.iter().flat_map(|g| (0..n).map(|i| g.derivative(field, i)));
-        derivatives = Span::basis(field, next);
-    }
-    let vertex = kernel(field, derivatives).filter(|vertex| !vertex.is_empty())?;
+    let vertex = kernel(field, affine_derivatives(field, f)).filter(|vertex| !vertex.is_empty())?;
     // In coordinates that measure the distance from the vertex, no other coordinate may be left.
     let away = |(i, rest): &(usize, Sparse<F::Elem>)| (*i, Sparse::variable(field, *i).add(field, rest));
     let form = substitute(field, f, &vertex.iter().map(away).collect::<Vec<_>>());
@@ -44,6 +41,22 @@ pub fn vertex<F: FiniteField>(field: &F, f: &Sparse<F::Elem>, n: usize) -> Optio
     across.sort_unstable();
     let is_cone = is_homogeneous(&form) && form.variables() == across;
     (is_cone && is_anisotropic(field, &[form], &across)).then_some(vertex)
+}
+
+/// The Hasse derivatives of `f` whose order is one less than its degree. A cone's vertex is where they all vanish.
+fn affine_derivatives<R: Ring>(field: &R, f: &Sparse<R::Elem>) -> impl Iterator<Item = Sparse<R::Elem>> {
+    let mut derivatives = BTreeMap::<Monomial, Vec<_>>::new();
+    for (monomial, c) in f.terms().iter().rev().take_while(|term| term.0.degree() + 1 >= f.degree()) {
+        if monomial.degree() < f.degree() {
+            derivatives.entry(monomial.clone()).or_default().push((Monomial::default(), c.clone()));
+            continue;
+        }
+        for (i, k) in monomial.factors() {
+            let term = (Monomial::power(i, 1), field.mul(c, &field.integer(k.into())));
+            derivatives.entry(monomial.with_exponent(i, k - 1)).or_default().push(term);
+        }
+    }
+    derivatives.into_values().map(|terms| Sparse::new(field, terms))
 }
 
 /// Whether it is proved that homogeneous forms in these variables vanish together only at zero.

@@ -26,8 +26,10 @@ impl<K: LocalField> Cell<K> {
     /// The product of the discs `π^order·O`. The equations are linearly independent.
     pub fn around_zero(field: &K, ring: &K::Wide, equations: &[Exact<K>], orders: &[i64]) -> Self {
         let identity: Vec<_> = (0..orders.len()).map(|i| Sparse::variable(field.exact(), i)).collect();
-        let images: Vec<_> =
-            identity.iter().zip(orders).map(|(u, &k)| shift(field, u, k)).enumerate().collect();
+        let images: Vec<_> = (0..orders.len())
+            .filter(|&i| orders[i] != 0)
+            .map(|i| (i, shift(field, &identity[i], orders[i])))
+            .collect();
         Self::new(field, ring, &identity, equations, &images, 0)
     }
 
@@ -69,7 +71,7 @@ impl<K: LocalField> Cell<K> {
                 };
                 let factor = residues.mul(c, &residues.inverse(pivot).expect("the pivot is not zero"));
                 let factor = exact.neg(&ring.lift(&ring.digit(&factor)));
-                form = form.add(exact, &cell.forms[row].scale(exact, &factor));
+                form = form.add_multiple(exact, &cell.forms[row], &factor);
             }
         }
         cell
@@ -133,7 +135,9 @@ pub fn substitute<R: Ring>(
     f: &Sparse<R::Elem>,
     images: &[(usize, Sparse<R::Elem>)],
 ) -> Sparse<R::Elem> {
-    images.iter().fold(f.clone(), |f, (i, image)| f.substitute(ring, *i, image))
+    images
+        .iter()
+        .fold(f.clone(), |f, (i, image)| if f.degree_in(*i) > 0 { f.substitute(ring, *i, image) } else { f })
 }
 
 /// `f(u + point)`.

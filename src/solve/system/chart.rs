@@ -4,6 +4,7 @@ use super::algebra::{Shape, shape, without_repeats};
 use super::cell::Exact;
 use super::search::search;
 use super::{Effort, Findings, Goal, Job, infinity};
+use crate::arith::Ring;
 use crate::field::LocalField;
 use crate::polynomial::Sparse;
 use crate::polynomial::ideal::{Ideal, Span};
@@ -20,7 +21,19 @@ pub struct Chart<K: LocalField> {
 
 impl<K: LocalField> Chart<K> {
     pub fn new(field: &K, equations: Vec<Exact<K>>, dimension: usize, orders: Option<Vec<i64>>) -> Self {
-        let equations = Span::basis(field.exact(), equations);
+        let (exact, mut equations) = (field.exact(), Span::basis(field.exact(), equations));
+        // Back-substitution leaves the affine equations short, for all the searches that follow.
+        for place in 0..equations.partition_point(|f| f.degree() <= 1) {
+            let (earlier, rest) = equations.split_at_mut(place);
+            for pivot in earlier.iter() {
+                let lead = &pivot.terms().last().expect("a basis has no zero").0;
+                if let Some(factor) =
+                    rest[0].terms().iter().find(|term| term.0 == *lead).map(|term| exact.neg(&term.1))
+                {
+                    rest[0] = std::mem::take(&mut rest[0]).add_multiple(exact, pivot, &factor);
+                }
+            }
+        }
         Self { equations, dimension, orders, shape: None, found: Findings::default() }
     }
 

@@ -84,10 +84,11 @@ impl<K: LocalField> Search<'_, K> {
         }
         let (residues, n) = (self.ring.residues().clone(), cell.dimension());
         if cell.forms.len() < n {
-            let samples = self.samples(&cell);
-            let smooth = samples.iter().find_map(|zero| self.lift(&cell, zero));
-            if let Some(solution) = smooth {
-                return self.found.solutions.push(solution);
+            for _ in 0..SAMPLES {
+                let Some(zero) = self.sample(&cell) else { break };
+                if let Some(solution) = self.lift(&cell, &zero) {
+                    return self.found.solutions.push(solution);
+                }
             }
         }
         // A singular solution is never lifted, but its digits give it away if it is rational.
@@ -102,17 +103,19 @@ impl<K: LocalField> Search<'_, K> {
         if is_last {
             return self.found.open.push(cell.hull(self.job.field));
         }
-        if let Some(vertex) = cell.reductions.iter().find_map(|g| vertex(&residues, g, n)) {
+        if let Some(vertex) = cell.reductions.iter().find_map(|g| vertex(&residues, g)) {
             return self.pending.push_back((cell, vertex));
         }
         let occurring = variables(&cell.reductions);
         let listed = residue::zeros(&residues, &cell.reductions, self.job.effort.steps() / 8, &|| {
             self.job.budget.has_time()
         });
-        if !matches!(listed, Zeros::All { finite: true, .. }) {
-            let size = usize::try_from(residues.size()).unwrap_or(usize::MAX);
-            self.charge(size.saturating_pow(occurring.len() as u32 - 1).min(1 << 16));
-        }
+        let size = usize::try_from(residues.size()).unwrap_or(usize::MAX);
+        let guesses = match listed {
+            Zeros::All { guesses, .. } => guesses,
+            _ => size.saturating_pow(occurring.len() as u32 - 1),
+        };
+        self.charge(guesses.min(1 << 16));
         let zeros = if let Zeros::All { variables, points, .. } = listed {
             let spread = |values: Vec<Digit<K>>| {
                 let mut zero = vec![residues.zero(); n];
@@ -124,7 +127,7 @@ impl<K: LocalField> Search<'_, K> {
             return self.pending.push_back((cell, subspace));
         } else {
             self.found.open.push(cell.hull(self.job.field));
-            let mut zeros = self.samples(&cell);
+            let mut zeros: Vec<_> = (0..SAMPLES).map_while(|_| self.sample(&cell)).collect();
             zeros.sort_by_cached_key(|zero| {
                 occurring.iter().map(|&i| residues.number(&zero[i])).collect::<Vec<_>>()
             });
@@ -143,13 +146,9 @@ impl<K: LocalField> Search<'_, K> {
         }
     }
 
-    fn samples(&mut self, cell: &Cell<K>) -> Vec<Vec<Digit<K>>> {
-        let sample = |_| {
-            residue::point(self.ring.residues(), &cell.reductions, cell.dimension(), &mut self.rng, &|| {
-                self.job.budget.has_time()
-            })
-        };
-        (0..SAMPLES).map_while(sample).collect()
+    fn sample(&mut self, cell: &Cell<K>) -> Option<Vec<Digit<K>>> {
+        let proceed = &|| self.job.budget.has_time();
+        residue::point(self.ring.residues(), &cell.reductions, cell.dimension(), &mut self.rng, proceed)
     }
 
     /// The zeros of the affine reductions, if restricting to them changes another reduction.
