@@ -1,6 +1,7 @@
 //! Newton's method for systems.
 
 use super::Sparse;
+use super::local::make_primitive;
 use crate::arith::{Ring, Truncated, matrix};
 
 /// The partial derivatives of `f` at a point.
@@ -29,5 +30,65 @@ pub fn lift<R: Truncated>(ring: &R, equations: &[Sparse<R::Elem>], point: &mut [
         let rows = equations.iter().map(|f| gradient(ring, f, point)).zip(values);
         let step = matrix::solve(ring, point.len(), rows).expect("the gradients are independent");
         point.iter_mut().zip(&step).for_each(|(x, step)| *x = ring.sub(x, step));
+    }
+}
+
+/// Moves `point` to a common zero in `ring` of as many affine functions as it can, earlier ones first, and says which
+/// those are. Each is its constant term and then its slopes, which need not be independent modulo π.
+pub fn solve_affine<R: Truncated>(
+    ring: &R,
+    functions: impl IntoIterator<Item = Vec<R::Elem>>,
+    point: &mut [R::Elem],
+) -> Vec<usize> {
+    let (mut echelon, mut solved) = (matrix::Echelon::new(ring, point.len()), Vec::new());
+    for (place, mut row) in functions.into_iter().enumerate() {
+        row.rotate_left(1);
+        row[point.len()] =
+            row.iter().zip(&*point).fold(row[point.len()].clone(), |sum, (a, x)| ring.mul_add(a, x, &sum));
+        echelon.reduce(&mut row);
+        // What is left of a dependent function is a power of π times a new one. The digits that dividing makes up
+        // vanish again in the function itself.
+        if make_primitive(ring, &mut row, ring.digits()).is_some() && echelon.insert(row) {
+            solved.push(place);
+        }
+        if solved.len() == point.len() {
+            break;
+        }
+    }
+    point.iter_mut().zip(echelon.solution()).for_each(|(x, step)| *x = ring.sub(x, &step));
+    solved
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::arith::Rational;
+    use crate::arith::testing::config;
+    use crate::field::{LocalField, Qp};
+
+    proptest! {
+        #![proptest_config(config(200))]
+
+        #[test]
+        fn affine_systems_are_solved_whatever_their_rank_modulo_p(
+            p in prop::sample::select(vec![2i64, 3, 10007]),
+            digits in prop::sample::select(vec![5u32, 40, 64, 65]),
+            slopes in prop::collection::vec([(-3..4i64, 0..3u32), (-3..4i64, 0..3u32), (-3..4i64, 0..3u32)], 1..5),
+            zero in [-99..99i64, -99..99i64, -99..99i64],
+        ) {
+            let field = Qp::new(p).unwrap();
+            let (ring, slopes) = (field.wide(digits), slopes.iter().map(|row| row.map(|(a, k)| a * p.pow(k))));
+            let constant = |row: [i64; 3]| -row.iter().zip(zero).map(|(a, x)| a * x).sum::<i64>();
+            let rows: Vec<_> = slopes.map(|row| [constant(row), row[0], row[1], row[2]]).collect();
+            let mut point = vec![ring.one(); 3];
+            let solved = solve_affine(&ring, rows.iter().map(|row| row.map(|a| ring.integer(a)).to_vec()), &mut point);
+            // Once three are solved, a fourth may have been met to fewer digits.
+            for row in rows.iter().take(if solved.len() == 3 { solved[2] + 1 } else { rows.len() }) {
+                let value = point.iter().zip(&row[1..]).fold(Rational::from(row[0]), |sum, (x, &a)| sum + ring.lift(x) * a);
+                prop_assert!(field.order(&value).is_none_or(|order| order >= digits.into()));
+            }
+        }
     }
 }

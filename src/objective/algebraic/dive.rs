@@ -15,7 +15,7 @@ use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
 use super::state::{Axis, State};
 use super::tally::Tally;
-use crate::arith::{Ring, Truncated, matrix};
+use crate::arith::{Residue, Ring, Truncated, matrix};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::objective::{Estimate, Real, Split, Value};
@@ -25,6 +25,9 @@ use crate::space::Polydisc;
 
 /// A cell with more undecided terms than can vanish together dives once in this many expansions.
 const RARITY: u32 = 16;
+
+/// Up to this many affine terms for each variable are solved by elimination, which needs no simple zero.
+const LINEAR_SURPLUS: usize = 4;
 
 /// Newton's method goes straight to a precision of about this many digits.
 const SHORT: u32 = 64;
@@ -39,34 +42,39 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if depth > 0 && !self.can_all_vanish() && !split.rng.random_ratio(1, RARITY) {
             return Ok(());
         }
-        let (problem, field) = (&*self.problem, self.problem.ring.residues());
+        let problem = &*self.problem;
         let mut terms: Vec<_> = self.undecided().collect();
         terms.shuffle(&mut split.rng);
         terms.sort_by_key(|(open, _)| (open.stance != Stance::Lower, Reverse(open.gap)));
-        let zero = self.common_zero(&terms, split);
-        let mut gradients = matrix::Echelon::new(field, zero.len());
-        let is_simple_zero = |term: &Carried<'_, R>| {
-            let reduced = self.reduced(*term);
-            field.is_zero(&reduced.evaluate(field, &zero))
-                && gradients.insert(hensel::gradient(field, &reduced, &zero))
-        };
-        let terms: Vec<_> =
-            terms.into_iter().filter(is_simple_zero).take(zero.len()).map(|(open, _)| open).collect();
-
-        let (cell, room) = (self.cell(), problem.room.iter().flatten().copied().max().unwrap_or(0));
-        let lost = terms.iter().map(|open| problem.terms[open.term as usize].lost(open.level.order)).max();
-        let terms: Vec<_> = terms.iter().map(|open| &problem.terms[open.term as usize]).collect();
+        let (zero, cell) = (self.common_zero(&terms, split), self.cell());
         let mut u: Vec<_> = zero.iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
-        // Long precision is reached by doubling, so that only the last steps are at full length.
-        for halvings in (0..=(room / SHORT).checked_ilog2().unwrap_or(0)).rev() {
-            if !split.budget.has_time() {
-                return Ok(());
+        let is_linear = problem.monotone
+            && terms.len() <= LINEAR_SURPLUS * u.len()
+            && terms.iter().all(|(_, form)| form.len() == 1 + u.len());
+        if !is_linear {
+            terms = self.simple_at(&zero, terms);
+        }
+        let room = problem.room.iter().flatten().copied().max().unwrap_or(0).max(1);
+        let lost =
+            terms.iter().map(|(open, _)| problem.terms[open.term as usize].lost(open.level.order)).max();
+        let mut terms: Vec<_> = terms.iter().map(|(open, _)| &problem.terms[open.term as usize]).collect();
+        let digits = lost.unwrap_or(0) + room;
+        if is_linear && digits <= problem.ring.digits() {
+            terms = eliminate(&problem.ring, &terms, &cell, &mut u);
+        } else if is_linear {
+            terms = eliminate(&problem.field.wide(digits), &terms, &cell, &mut u);
+        } else {
+            // Long precision is reached by doubling, so that only the last steps are at full length.
+            for halvings in (0..=(room / SHORT).checked_ilog2().unwrap_or(0)).rev() {
+                if !split.budget.has_time() {
+                    return Ok(());
+                }
+                let wide = problem.field.wide(lost.unwrap_or(0) + room.div_ceil(1 << halvings));
+                let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
+                let mut lifted: Vec<_> = u.iter().map(|u| wide.integral(u)).collect();
+                hensel::lift(&wide, &equations, &mut lifted);
+                u = lifted.iter().map(|u| wide.lift(u)).collect();
             }
-            let wide = problem.field.wide(lost.unwrap_or(0) + room.div_ceil(1 << halvings).max(1));
-            let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
-            let mut lifted: Vec<_> = u.iter().map(|u| wide.integral(u)).collect();
-            hensel::lift(&wide, &equations, &mut lifted);
-            u = lifted.iter().map(|u| wide.lift(u)).collect();
         }
         let point = cell.at(problem.field.exact(), &u);
 
@@ -83,6 +91,18 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             &if terms.is_empty() { first.collect() } else { terms.clone() },
         );
         self.evaluate(exact.unwrap_or(around), depth, children).map(drop).or_else(pass_over)
+    }
+
+    /// The earliest terms whose reductions vanish at a point, with independent gradients.
+    fn simple_at<'a>(&self, zero: &[Residue<R>], terms: Vec<Carried<'a, R>>) -> Vec<Carried<'a, R>> {
+        let field = self.problem.ring.residues();
+        let mut gradients = matrix::Echelon::new(field, zero.len());
+        let is_simple_zero = |term: &Carried<'_, R>| {
+            let reduced = self.reduced(*term);
+            field.is_zero(&reduced.evaluate(field, zero))
+                && gradients.insert(hensel::gradient(field, &reduced, zero))
+        };
+        terms.into_iter().filter(is_simple_zero).take(zero.len()).collect()
     }
 
     /// Whether the undecided terms have independent affine reductions, so that they have a common zero.
@@ -160,6 +180,19 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         children.push(ExpressionNode::new(Arc::new(found), 0, depth + 1, score)?);
         Ok(statuses)
     }
+}
+
+/// Moves `u` to a zero of as many affine terms as it can, and returns those.
+fn eliminate<'a, K: LocalField>(
+    ring: &impl RingOf<K>,
+    terms: &[&'a Term<K>],
+    cell: &Cell<K::Element>,
+    u: &mut Vec<K::Element>,
+) -> Vec<&'a Term<K>> {
+    let mut point: Vec<_> = u.iter().map(|u| ring.integral(u)).collect();
+    let solved = hensel::solve_affine(ring, terms.iter().map(|term| term.form_on(ring, cell)), &mut point);
+    *u = point.iter().map(|u| ring.lift(u)).collect();
+    solved.into_iter().map(|place| terms[place]).collect()
 }
 
 /// A guess on which inexact input fixes no value is only a bad guess.

@@ -78,9 +78,14 @@ impl<K: LocalField> Term<K> {
 
     /// The local form on a cell, in a ring with more digits than it loses.
     pub fn on<R: RingOf<K>>(&self, ring: &R, cell: &Cell<K::Element>) -> Sparse<R::Elem> {
+        self.support.gather(ring, self.form_on(ring, cell))
+    }
+
+    /// The coefficients of that form.
+    pub fn form_on<R: RingOf<K>>(&self, ring: &R, cell: &Cell<K::Element>) -> Vec<R::Elem> {
         let mut form = vec![ring.zero(); self.support.len()];
         self.pull_back(ring, cell, &mut form);
-        self.support.gather(ring, form)
+        form
     }
 
     /// Whether the term is exactly zero on a polydisc, which only its fixed coordinates can make it.
