@@ -1,7 +1,7 @@
 //! The real side of an expression: from the orders of its norms to its value and its lower bound.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -15,7 +15,7 @@ use crate::polynomial::Polynomial;
 /// The order of a norm that is zero.
 pub const VANISHED: i64 = i64::MAX;
 
-/// Each shape remembers its estimates at these orders.
+/// Each shape has a table of its estimates at these orders.
 const TABULATED: std::ops::Range<i64> = -16..112;
 
 /// Whether a formula rises with every norm.
@@ -100,11 +100,13 @@ struct Summand {
 struct Shape {
     formula: Formula<()>,
     table: OnceLock<Box<[OnceLock<Score>]>>,
+    /// The estimates at the other orders that have come up.
+    beyond: RwLock<FxHashMap<i64, Score>>,
 }
 
 impl Shape {
     fn new(formula: Formula<()>) -> Self {
-        Self { formula, table: OnceLock::new() }
+        Self { formula, table: OnceLock::new(), beyond: RwLock::default() }
     }
 }
 
@@ -197,6 +199,9 @@ impl Outer {
 
     #[cold]
     fn tabulate(&self, shape: &Shape, order: i64, place: usize) -> Score {
+        if let Some(&score) = shape.beyond.read().unwrap_or_else(PoisonError::into_inner).get(&order) {
+            return score;
+        }
         let norm: Estimate = self.norm(order);
         let score = Score {
             value: shape.formula.value(&|()| norm),
@@ -204,7 +209,12 @@ impl Outer {
             signature: mix(&order),
         };
         let table = shape.table.get_or_init(|| TABULATED.map(|_| OnceLock::new()).collect());
-        table.get(place).map_or(score, |entry| *entry.get_or_init(|| score))
+        match table.get(place) {
+            Some(entry) => *entry.get_or_init(|| score),
+            None => {
+                *shape.beyond.write().unwrap_or_else(PoisonError::into_inner).entry(order).or_insert(score)
+            }
+        }
     }
 
     /// A summand's share of the value and of the bound.
@@ -276,19 +286,35 @@ impl Outer {
         -self.tabulated(&self.identity, 1).value.apply(Function::Log)
     }
 
-    /// The ranges of the value and of its slope, given those of each term's norm.
-    pub fn jet<R: Real>(&self, norm: &impl Fn(usize) -> Jet<R>, kinks: Kinks) -> Jet<R> {
-        let rest = self.compound.jet(&|i| norm(self.summands.len() + i), kinks);
+    /// The range of the value, given that of each term's norm.
+    pub fn range<R: Real>(&self, norm: &impl Fn(usize) -> Interval<R>) -> Interval<R> {
+        let rest = self.compound.range(&|i| norm(self.summands.len() + i));
+        self.sum(rest, |term, shape| Some(shape.range(&|()| norm(term))))
+    }
+
+    /// The range of the slope, given the ranges of each term's norm and of its slope, and which of them move at all.
+    pub fn slope(
+        &self,
+        norm: &impl Fn(usize) -> Jet<Estimate>,
+        moves: impl Fn(usize) -> bool,
+    ) -> Interval<Estimate> {
+        let rest = self.compound.jet(&|i| norm(self.summands.len() + i), Kinks::Both).slope;
+        self.sum(rest, |term, shape| moves(term).then(|| shape.jet(&|()| norm(term), Kinks::Both).slope))
+    }
+
+    /// `rest + Σ weight·of(term, shape)` over the summands for which that is something.
+    fn sum<R: Real>(
+        &self,
+        rest: Interval<R>,
+        of: impl Fn(usize, &Formula<()>) -> Option<Interval<R>>,
+    ) -> Interval<R> {
         self.summands.iter().enumerate().fold(rest, |sum, (term, summand)| {
-            let mut share = self.shapes[summand.shape].formula.jet(&|()| norm(term), kinks);
+            let Some(mut share) = of(term, &self.shapes[summand.shape].formula) else { return sum };
             if summand.factor.is_some() {
-                share = share.fold(
-                    Fold::Product,
-                    &Jet::constant(Interval::point(R::rational(&summand.weight))),
-                    kinks,
-                );
+                let weight = R::rational(&summand.weight);
+                share = Interval { least: share.least.times(&weight), most: share.most.times(&weight) };
             }
-            sum.fold(Fold::Sum, &share, kinks)
+            sum.fold(Fold::Sum, &share)
         })
     }
 

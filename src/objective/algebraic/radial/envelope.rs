@@ -71,6 +71,10 @@ impl<K: LocalField> Sizes<K> {
         if self.excess.is_empty() { Estimate::default() } else { norm((self.order as f64).into(), edge) }
     }
 
+    pub fn involves(&self, coordinate: usize) -> bool {
+        self.excess.iter().any(|(monomial, _)| monomial.exponent(coordinate) > 0)
+    }
+
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + 2 * size_of_val(&*self.excess)
     }
@@ -177,6 +181,15 @@ impl Envelope {
         self.contenders.iter().all(|(monomial, is_fixed)| *is_fixed || monomial.exponent(coordinate) == 0)
     }
 
+    pub fn range(&self) -> Interval<Estimate> {
+        Interval { least: self.fixed[0], most: self.fixed[2].fold(Fold::Max, &self.ceiling) }
+    }
+
+    /// Whether a monomial that may be the largest has this coordinate in it.
+    pub fn moves_with(&self, coordinate: usize) -> bool {
+        self.contenders.iter().any(|(monomial, _)| monomial.exponent(coordinate) > 0)
+    }
+
     /// The range over the region, and that of the slope with the height of a stretch while the loose groups stay put.
     pub fn jet(&self, coordinate: usize) -> Jet<Estimate> {
         let exponents = self
@@ -187,7 +200,7 @@ impl Envelope {
             Estimate::from(f64::from(exponent.unwrap_or(0))) * self.edge * norm
         };
         Jet {
-            value: Interval { least: self.fixed[0], most: self.fixed[2].fold(Fold::Max, &self.ceiling) },
+            value: self.range(),
             slope: Interval {
                 least: rate(exponents.clone().min(), self.fixed[0]),
                 most: rate(exponents.max(), self.fixed[2]),

@@ -12,12 +12,12 @@ use smallvec::SmallVec;
 
 use super::node::{ExpressionNode, Source, Whole};
 use super::outer::{Score, absolute, mix};
-use super::problem::Problem;
+use super::problem::{Problem, Term};
 use crate::arith::{Rational, Ring, Truncated};
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
 use crate::objective::formula::Fold;
-use crate::objective::real::{Interval, Jet, Kinks};
+use crate::objective::real::Interval;
 use crate::objective::{Estimate, Expansion, Expression, Real, Split, Value};
 use crate::polynomial::local::{Cell, Substitution};
 use crate::space::{Disc, Polydisc, Polydiscs};
@@ -56,7 +56,7 @@ type Spans = SmallVec<[Span; 4]>;
 struct Vertex<K: LocalField> {
     problem: Arc<Problem<K, K::Wide>>,
     cell: Cell<K::Element>,
-    sizes: Vec<Sizes<K>>,
+    sizes: Vec<Arc<Sizes<K>>>,
 }
 
 pub struct Region<K: LocalField> {
@@ -90,13 +90,18 @@ pub fn root<K: LocalField>(expression: &Expression, space: &Polydiscs<K>) -> Res
 }
 
 impl<K: LocalField> Vertex<K> {
+    /// A `parent` comes with the coordinate in which it differs.
     fn new(
         problem: &Arc<Problem<K, K::Wide>>,
         cell: Cell<K::Element>,
-        parent: Option<&Self>,
+        parent: Option<(&Self, usize)>,
     ) -> Result<Arc<Self>> {
-        let sizes = |(number, term): (usize, _)| {
-            Sizes::of(problem, term, &cell, parent.map_or(i64::MIN, |parent| parent.sizes[number].order))
+        let sizes = |(number, term): (usize, &Term<K>)| match parent {
+            Some((parent, i)) if !term.depends_on(&problem.field, i) => Ok(parent.sizes[number].clone()),
+            _ => {
+                let at_least = parent.map_or(i64::MIN, |(parent, _)| parent.sizes[number].order);
+                Sizes::of(problem, term, &cell, at_least).map(Arc::new)
+            }
         };
         let sizes = problem.terms.iter().enumerate().map(sizes).collect::<Result<_>>()?;
         Ok(Arc::new(Self { problem: problem.clone(), cell, sizes }))
@@ -122,39 +127,42 @@ impl<K: LocalField> Vertex<K> {
 impl<K: LocalField> Region<K> {
     fn node(vertex: &Arc<Vertex<K>>, mut spans: Spans, depth: u32) -> Result<ExpressionNode<K>> {
         let (problem, n) = (&*vertex.problem, spans.len());
-        let (envelopes, jets) = loop {
-            let envelopes: Vec<_> =
-                vertex.sizes.iter().map(|sizes| Envelope::new(sizes, &spans, problem.outer.edge())).collect();
-            let along = |i| problem.outer.jet(&|term| envelopes[term].jet(i), Kinks::Both);
-            let jets: Vec<_> = (0..n)
+        let (outer, edge) = (&problem.outer, problem.outer.edge());
+        let mut envelopes: Vec<_> =
+            vertex.sizes.iter().map(|sizes| Envelope::new(sizes, &spans, edge)).collect();
+        let slopes = loop {
+            let along = |i| outer.slope(&|term| envelopes[term].jet(i), |term| envelopes[term].moves_with(i));
+            let slopes: Vec<_> = (0..n)
                 .filter(|&i| matches!(spans[i], Span::Stretch { low, high } if low < high))
                 .map(|i| (i, along(i)))
                 .collect();
             // Where the objective only rises along a stretch, or only falls, its minimum is at one end.
-            let end = |(i, jet): &(usize, Jet<Estimate>)| {
+            let end = |(i, slope): &(usize, Interval<Estimate>)| {
                 let Span::Stretch { low, high } = spans[*i] else { return None };
-                let (falls, rises) = (jet.slope.most.sign()?.is_le(), jet.slope.least.sign()?.is_ge());
+                let (falls, rises) = (slope.most.sign()?.is_le(), slope.least.sign()?.is_ge());
                 ((falls || rises) && envelopes.iter().all(|envelope| envelope.is_certain_along(*i)))
                     .then_some((*i, if falls { high } else { low }))
             };
-            match jets.iter().find_map(end) {
-                Some((i, height)) => spans[i] = Span::Stretch { low: height, high: height },
-                None => break (envelopes, jets),
+            let Some((i, height)) = slopes.iter().find_map(end) else { break slopes };
+            spans[i] = Span::Stretch { low: height, high: height };
+            for (envelope, sizes) in envelopes.iter_mut().zip(&vertex.sizes).filter(|pair| pair.1.involves(i))
+            {
+                *envelope = Envelope::new(sizes, &spans, edge);
             }
         };
-        let range = |norm: &dyn Fn(&Envelope) -> Interval<Estimate>| {
-            problem.outer.jet(&|term| Jet::constant(norm(&envelopes[term])), Kinks::Both).value.least
+        let least = |norm: &dyn Fn(&Envelope) -> Interval<Estimate>| {
+            outer.range(&|term| norm(&envelopes[term])).least
         };
         let (value, at_middle) =
-            (range(&|envelope| Interval::point(envelope.value)), range(&Envelope::at_middle));
-        let fall = |(i, jet): &(usize, Jet<Estimate>)| {
+            (least(&|envelope| Interval::point(envelope.value)), least(&Envelope::at_middle));
+        let fall = |(i, slope): &(usize, Interval<Estimate>)| {
             let Span::Stretch { low, high } = spans[*i] else { return (Estimate::default(), *i) };
-            (jet.slope.sizes().most * ((high - low) / 2.0).next_up().into(), *i)
+            (slope.sizes().most * ((high - low) / 2.0).next_up().into(), *i)
         };
-        let falls: Vec<_> = jets.iter().map(fall).collect();
+        let falls: Vec<_> = slopes.iter().map(fall).collect();
         let bounds = [
             falls.iter().fold(at_middle, |bound, fall| bound - fall.0),
-            jets.first().map_or(at_middle, |jet| jet.1.value.least),
+            if slopes.is_empty() { at_middle } else { least(&Envelope::range) },
         ];
         let bound =
             bounds.into_iter().filter(|bound| bound.is_informative()).reduce(|a, b| a.fold(Fold::Max, &b));
@@ -213,9 +221,8 @@ impl<K: LocalField> Source<K> for Region<K> {
                 .order_at(&heights)
                 .map_or(Valuation::INFINITE, |order| (order / i64::from(problem.field.ramification())).into())
         };
-        let norm =
-            |term| Jet::constant(Interval::point(absolute::<Value>(problem.field.prime(), &valuation(term))));
-        problem.outer.jet(&norm, Kinks::Both).value.least
+        let norm = |term| Interval::point(absolute::<Value>(problem.field.prime(), &valuation(term)));
+        problem.outer.range(&norm).least
     }
 
     fn bound(&self, _: u32) -> Value {
@@ -263,7 +270,7 @@ impl<K: LocalField> Source<K> for Region<K> {
                         problem.ring.lift(&problem.uniformiser),
                     ),
                 );
-                vertex = Vertex::new(problem, cell, Some(&self.vertex))?;
+                vertex = Vertex::new(problem, cell, Some((&self.vertex, i)))?;
             }
             let mut spans = self.spans.clone();
             spans[i] = span;
@@ -283,17 +290,17 @@ impl<K: LocalField> Whole<K> for Region<K> {
     }
 
     fn resolution(&self) -> Value {
-        let size = |term: usize| {
-            Jet::constant(Interval::up_to(self.vertex.sizes[term].norm(self.vertex.problem.outer.edge())))
-        };
-        let rounding = self.vertex.problem.outer.jet(&size, Kinks::Both).value.sizes().most
-            * (ROUNDING_MARGIN * f64::EPSILON).into();
+        let outer = &self.vertex.problem.outer;
+        let rounding =
+            outer.range(&|term| Interval::up_to(self.vertex.sizes[term].norm(outer.edge()))).sizes().most
+                * (ROUNDING_MARGIN * f64::EPSILON).into();
         let rounding = if rounding.is_finite() { rounding } else { Estimate::default() };
         self.vertex.problem.resolution().plus(&rounding.into()).rounded_up()
     }
 
     fn heap_size(&self, count: usize) -> usize {
-        let vertex = 200 * self.spans.len() + self.vertex.sizes.iter().map(Sizes::bytes).sum::<usize>();
+        let vertex =
+            200 * self.spans.len() + self.vertex.sizes.iter().map(|sizes| sizes.bytes()).sum::<usize>();
         count * (size_of::<Self>() + vertex / 2)
     }
 }
