@@ -11,9 +11,13 @@ use super::extension_ring::ExtensionRing;
 use super::galois::{Galois, digits};
 use super::{DEGREE, sum_text};
 use crate::arith::{BigModulus, FiniteField, Prime, Rational, Rationals, Ring};
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Qp};
 use crate::polynomial::{Dense, Polynomial};
+
+/// An unramified extension starts with a test of irreducibility.
+const RESIDUE_BITS: Limit =
+    Limit { what: "the number of bits in the size of the residue field", most: 1 << 14 };
 
 /// The field `Q_p[w]/(h)` for an unramified or Eisenstein `h`, with `|p| = 1/p`. Cloning it is cheap.
 ///
@@ -69,6 +73,7 @@ impl Extension {
         let (uniformiser, residues) = if is_eisenstein {
             (w.clone(), Galois::of_degree(p, 1))
         } else {
+            RESIDUE_BITS.check((f64::from(h.degree()) * base.prime().log2()) as u64)?;
             let residues =
                 is_integral.then(|| Galois::new(exact.modulo(BigModulus::new(p.clone())))).flatten();
             let why = "it is neither unramified (irreducible modulo p) nor Eisenstein";

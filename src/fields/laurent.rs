@@ -19,6 +19,8 @@ use crate::field::LocalField;
 
 const SIZE_BITS: Limit = Limit { what: "the number of bits in q", most: 4096 };
 const BASE_BITS: Limit = Limit { what: "the number of bits in p, for a q that is not prime,", most: 64 };
+/// Such a field starts with a search for an irreducible polynomial.
+const POWER_BITS: Limit = Limit { what: "the number of bits in a q that is not prime", most: 512 };
 
 /// The field `F_q((t^(1/e)))` of Laurent series, with `|t| = 1/p`. Cloning it is cheap.
 ///
@@ -60,13 +62,16 @@ impl Laurent {
         if e == 0 {
             return Err(Error::Invalid("the e of t^(1/e) must be at least 1".into()));
         }
+        if degree > 1 {
+            BASE_BITS.check(p.get().bit_len())?;
+            POWER_BITS.check(p.get().pow(degree).bit_len())?;
+        }
         let exact = RationalFunctions::new(Packed::new(Galois::of_degree(p.get(), degree)), e);
         let power = |order: i64| exact.polynomial(UBig::ONE, order);
         let mut symbols = vec![("t".into(), power(e.into()))];
         let steps = [-1].into_iter().chain((e > 1).then_some(1));
         symbols.extend(steps.map(|k: i64| (format!("(t^({}))", Rational::from(k) / i64::from(e)), power(k))));
         if degree > 1 {
-            BASE_BITS.check(p.get().bit_len())?;
             symbols.push(("g".into(), exact.polynomial(p.get().clone(), 0)));
         }
         Ok(Self(Arc::new(Parts { p, word: BinarySeries::new(&exact), exact, symbols })))

@@ -27,13 +27,15 @@ impl Inputs {
     pub fn new(columns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let columns: Vec<String> = columns.into_iter().map(|column| column.as_ref().into()).collect();
         let mut taken: rustc_hash::FxHashSet<_> = RESERVED.into_iter().map(String::from).collect();
+        // Names in another script all have the stem `x`, so each stem goes on from its last number.
+        let mut numbers = rustc_hash::FxHashMap::default();
         let variable = |column: &String| {
             let words: Vec<_> =
                 column.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
             let stem: String = words.join("_").chars().take(200).collect();
             let stem =
                 if stem.starts_with(|c: char| c.is_ascii_alphabetic()) { stem } else { format!("x{stem}") };
-            let numbered = (2..).map(|n: usize| format!("{stem}_{n}"));
+            let numbered = numbers.entry(stem.clone()).or_insert(2_usize..).map(|n| format!("{stem}_{n}"));
             std::iter::once(stem.clone())
                 .chain(numbered)
                 .find(|name| taken.insert(name.clone()))

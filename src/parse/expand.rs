@@ -24,7 +24,7 @@ impl Expander {
         Self { work: -10.0 * TERM_WORK * bytes as f64 }
     }
 
-    fn spend(&mut self, work: f64) -> Result<()> {
+    pub fn spend(&mut self, work: f64) -> Result<()> {
         self.work += work;
         WORK.check_estimate(self.work)
     }
@@ -49,13 +49,18 @@ impl Expander {
         Ok(-f)
     }
 
-    pub fn product(&mut self, factors: Vec<Polynomial>) -> Result<Polynomial> {
+    pub fn product(&mut self, mut factors: Vec<Polynomial>) -> Result<Polynomial> {
         let terms: f64 = factors.iter().map(|f| f.exact.terms().len() as f64).product();
         if terms > 1e3 {
             let degree = factors.iter().map(|f| f64::from(f.degree())).sum();
             let variables: FxHashSet<_> = factors.iter().flat_map(|f| f.exact.variables()).collect();
-            let bits = factors.iter().map(|f| Size::of(f).bits).sum();
+            let bits = factors.iter().map(Size::of).map(|size| size.bits + size.terms.log2()).sum();
             check_size(terms.min(multisets(degree, variables.len() as f64)), bits)?;
+        }
+        // One factor at a time, a long monomial or number would take quadratic time.
+        if terms <= 1.0 && factors.len() > 16 {
+            let later = factors.split_off(factors.len() / 2);
+            factors = vec![self.product(factors)?, self.product(later)?];
         }
         let mut factors = factors.into_iter();
         let first = factors.next().unwrap_or_else(|| 1.into());

@@ -12,7 +12,8 @@ use crate::field::{LocalField, Qp, Valuation};
 use crate::fields::{Extension, Laurent};
 use crate::space::Disc;
 
-const POWER_SIZE: Limit = Limit { what: "the size of a power", most: 1 << 16 };
+const POWER_SIZE: Limit =
+    Limit { what: "the size in words of a power or reciprocal in a field", most: 1 << 16 };
 
 /// A field of any kind, read from its name. Letter case, spaces, underscores and braces make no difference.
 ///
@@ -103,20 +104,28 @@ impl Parser {
 impl Evaluator<'_> {
     fn element<K: LocalField>(&mut self, field: &K, node: &Node) -> Result<K::Element> {
         let exact = field.exact();
-        let invert = |this: &Self, x| exact.inverse(&x).ok_or_else(|| this.error(node, "division by zero"));
+        let invert = |this: &Self, x| {
+            POWER_SIZE.check(exact.cost(&x))?;
+            let inverse = exact.inverse(&x).ok_or_else(|| this.error(node, "division by zero"))?;
+            POWER_SIZE.check(exact.cost(&inverse)).map(|()| inverse)
+        };
         match &node.kind {
             _ if field.symbols().is_empty() => field.rational(&self.number(node)?),
             Kind::Variable(place) => {
                 Ok(field.symbol(&self.names[*place]).expect("there are no variables").clone())
             }
             Kind::Negative(x) => Ok(exact.neg(&self.element(field, x)?)),
-            Kind::Reciprocal(x) => self.element(field, x).and_then(|x| invert(self, x)),
+            Kind::Reciprocal(x) if !matches!(x.kind, Kind::Number(_)) => {
+                self.element(field, x).and_then(|x| invert(self, x))
+            }
             Kind::Sum(terms) => {
                 terms.iter().try_fold(exact.zero(), |sum, x| Ok(exact.add(&sum, &self.element(field, x)?)))
             }
-            Kind::Product(factors) => {
-                factors.iter().try_fold(exact.one(), |all, x| Ok(exact.mul(&all, &self.element(field, x)?)))
-            }
+            Kind::Product(factors) => factors.iter().try_fold(exact.one(), |all, x| {
+                let x = self.element(field, x)?;
+                self.expander.spend(exact.cost(&all) as f64 * exact.cost(&x) as f64)?;
+                Ok(exact.mul(&all, &x))
+            }),
             Kind::Power(base, exponent) => {
                 let k = self.number(exponent)?;
                 field.check_digits(k.to_f64())?;
@@ -127,7 +136,7 @@ impl Evaluator<'_> {
                 let k =
                     k.to_i64().ok_or_else(|| self.error(exponent, format!("{field} has no such power")))?;
                 let x = self.element(field, base)?;
-                POWER_SIZE.check(exact.cost(&x) as u64 * k.unsigned_abs())?;
+                POWER_SIZE.check(exact.cost(&x) as u128 * u128::from(k.unsigned_abs()))?;
                 Ok(exact.pow(&if k < 0 { invert(self, x)? } else { x }, &k.unsigned_abs().into()))
             }
             _ => field.rational(&self.number(node)?),

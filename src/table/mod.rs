@@ -78,12 +78,12 @@ impl Table {
     /// If there is none.
     pub fn column(&self, name: &str) -> Result<&Column> {
         let name = name.trim();
-        let alike: Vec<_> = self
-            .columns
-            .iter()
-            .filter(|column| column.name().to_lowercase() == name.to_lowercase())
-            .collect();
-        alike.iter().find(|column| column.name() == name || alike.len() == 1).copied().ok_or_else(|| {
+        let only_alike = || {
+            let letters = name.to_lowercase();
+            let mut alike = self.columns.iter().filter(|column| column.name().to_lowercase() == letters);
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        self.columns.iter().find(|column| column.name() == name).or_else(only_alike).ok_or_else(|| {
             let names: Vec<_> = self.columns.iter().map(Column::name).collect();
             Error::Invalid(format!("the table has no column `{name}`; it has {}", names.join(", ")))
         })

@@ -3,6 +3,11 @@
 use std::borrow::Cow;
 
 use crate::arith::Rational;
+use crate::error::Limit;
+
+/// A table has many cells, so each may stand for much less than a text of its own may.
+const POWER_DIGITS: Limit =
+    Limit { what: "the number of digits that a power in a cell stands for", most: 5000 };
 
 /// A decimal mark. The other of the two may group digits in threes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +84,14 @@ fn normalised(cell: &str, mark: Option<Mark>) -> Result<Cow<'_, str>, String> {
 }
 
 fn fraction(cell: &str, mark: Option<Mark>) -> Result<Rational, String> {
-    normalised(cell, mark)?.parse().map_err(|error| format!("{error}"))
+    let text = normalised(cell, mark)?;
+    let size = |part: &str| part.trim().trim_start_matches(['+', '-', '−']).parse().unwrap_or(0.0_f64);
+    let digits = match (text.split_once('^'), text.split_once(['e', 'E'])) {
+        (Some((base, exponent)), _) => size(base).max(2.0).log10() * size(exponent),
+        (_, Some((_, exponent))) => size(exponent),
+        _ => 0.0,
+    };
+    POWER_DIGITS.check(digits as u64).and_then(|()| text.parse()).map_err(|error| error.to_string())
 }
 
 pub fn exact(cell: &str, mark: Option<Mark>) -> Result<Rational, String> {

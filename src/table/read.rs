@@ -10,6 +10,8 @@ use super::{Column, Table};
 use crate::error::{Error, Limit, Result};
 
 const COLUMNS: Limit = Limit { what: "the number of columns", most: 100_000 };
+/// A short row is filled with empty cells, so a small file could stand for a huge table.
+const MISSING: Limit = Limit { what: "the number of cells that short rows leave out", most: 1 << 24 };
 
 /// The decimal mark is judged on this many cells of each column.
 const SAMPLE: usize = 1000;
@@ -56,8 +58,8 @@ impl FromStr for Table {
 
     fn from_str(text: &str) -> Result<Self> {
         let (layout, width) = Layout::of(text);
-        COLUMNS.check(width)?;
         let (mut columns, mut lines, mut status) = (Vec::<Column>::new(), Vec::new(), Ok(()));
+        let mut missing = 0_u64;
         layout.each_row(text, |line, row| {
             if columns.is_empty() {
                 status = header(row, line, width).map(|header| columns = header);
@@ -67,11 +69,10 @@ impl FromStr for Table {
                     "line {line} has {found} cells, but the header has {expected}"
                 )));
             } else {
-                columns
-                    .iter_mut()
-                    .zip(row.cells().chain(std::iter::repeat("")))
-                    .for_each(|(column, cell)| column.push(cell));
+                let empty = std::iter::repeat("").inspect(|_| missing += 1);
+                columns.iter_mut().zip(row.cells().chain(empty)).for_each(|(column, cell)| column.push(cell));
                 lines.push(line);
+                status = MISSING.check(missing);
             }
             status.is_ok()
         });
@@ -96,6 +97,7 @@ fn header(row: &Row<'_>, line: u32, width: usize) -> Result<Vec<Column>> {
             "line {line} has numbers, but no header above it names each of {width} columns"
         )));
     }
+    COLUMNS.check(row.width())?;
     Ok(if row.is_title(width) {
         Vec::new()
     } else {

@@ -50,7 +50,7 @@ fn main() -> ExitCode {
     status.unwrap_or_else(|error| {
         // A reader that has gone, such as `head`, wants no message.
         if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
-            let _ = writeln!(io::stderr(), "error: {error}");
+            report("error", error);
         }
         ExitCode::FAILURE
     })
@@ -72,5 +72,11 @@ fn shield_minus(argument: OsString) -> OsString {
 /// Writes one answer and sends it on at once.
 fn print(answer: impl std::fmt::Display) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(format!("{answer}\n").as_bytes()).and_then(|()| out.flush())
+    let written = out.write_all(format!("{answer}\n").as_bytes()).and_then(|()| out.flush());
+    written.map_err(|error| io::Error::new(error.kind(), format!("cannot write the answer: {error}")))
+}
+
+/// Writes a line to standard error. If that fails there is nowhere left to say so, and `eprintln!` would panic.
+fn report(kind: &str, message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{kind}: {message}");
 }

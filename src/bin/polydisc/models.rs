@@ -49,26 +49,28 @@ impl Review {
         Ok(Self { test, holdout, save: fields.optional("save")?, plot: fields.optional("plot")? })
     }
 
-    /// Refuses outputs that would replace a table.
-    pub fn protect<'a>(&self, data: &Path, mut outputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        let is_read = |output: &&PathBuf| {
-            let output = output.canonicalize().ok();
-            output.is_some()
-                && [Some(data), self.test.as_deref()]
-                    .iter()
-                    .flatten()
-                    .any(|input| input.canonicalize().ok() == output)
-        };
-        match outputs.find(is_read) {
-            Some(output) => {
-                Err(format!("{} is the data, so it cannot be written over", output.display()).into())
+    /// Refuses pictures, and outputs of its own, that would replace a table or each other.
+    pub fn protect<'a>(&'a self, data: &Path, pictures: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let tables: Vec<_> = [Some(data), self.test.as_deref()].into_iter().flatten().map(place).collect();
+        let mut written = Vec::new();
+        // A device, such as `/dev/stdout`, can take several outputs.
+        let is_file = |output: &&PathBuf| output.is_file() || !output.exists();
+        for output in self.save.iter().chain(&self.plot).chain(pictures).filter(is_file) {
+            let (place, name) = (place(output), output.display());
+            if tables.contains(&place) {
+                return Err(format!("{name} is the data, so it cannot be written over").into());
             }
-            None => Ok(()),
+            if written.contains(&place) {
+                return Err(format!("{name} is given for two outputs").into());
+            }
+            written.push(place);
         }
+        Ok(())
     }
 
     pub fn rows(&self, data: &Path, seed: u64, read: impl Fn(&Path) -> Result<Table>) -> Result<Rows> {
-        self.protect(data, self.save.iter().chain(&self.plot))?;
+        self.protect(data, std::iter::empty())?;
         let table = read(data)?;
         let Some(share) = self.holdout else {
             return Ok(Rows { fitted: table, held_out: self.test.as_deref().map(read).transpose()? });
@@ -130,7 +132,7 @@ pub fn listed_lines(table: &Table, rows: &[usize]) -> String {
 
 pub fn load(path: &Path) -> Result<Predictor> {
     let text = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
-    Ok(serde_json::from_str(&text)
+    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| format!("cannot load a model from {}: {error}", path.display()))?)
 }
 

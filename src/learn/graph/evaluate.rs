@@ -5,7 +5,7 @@ use crate::arith::Rational;
 use crate::error::{Error, Limit, Result};
 use crate::field::{Padic, Qp};
 
-const POWER_BITS: Limit = Limit { what: "the size of a power in bits", most: 1 << 24 };
+const VALUE_BITS: Limit = Limit { what: "the size in bits of a formula's value", most: 1 << 22 };
 
 /// The digits to which `exp` and `log` are taken on a p-adic wire.
 const DIGITS: i64 = 40;
@@ -14,9 +14,10 @@ impl Graph {
     /// The exact value, for a graph with no function in it.
     ///
     /// # Errors
-    /// If it divides by zero, has a function, or has an input that the row lacks.
+    /// If it divides by zero, has a function or an input that the row lacks, or has a value past a limit of size.
     pub fn exact(&self, row: &[Rational]) -> Result<Rational> {
-        let operands = self.operands().iter().map(|operand| operand.exact(row));
+        let mut operands = self.operands().iter().map(|operand| operand.exact(row));
+        let bounded = |x: Rational| VALUE_BITS.check(x.bits()).map(|()| x);
         match self {
             Self::Input(i) => row.get(*i).cloned().ok_or(Error::Dimension {
                 what: "inputs",
@@ -24,13 +25,13 @@ impl Graph {
                 found: row.len(),
             }),
             Self::Constant(c) => Ok(c.clone()),
-            Self::Sum(_) => operands.sum(),
+            Self::Sum(_) => operands.try_fold(Rational::ZERO, |sum, term| bounded(sum + term?)),
             Self::Product(_) => {
-                operands.into_iter().try_fold(Rational::ONE, |product, factor| Ok(product * factor?))
+                operands.try_fold(Rational::ONE, |product, factor| bounded(product * factor?))
             }
             Self::Power(base, k) => {
                 let base = base.exact(row)?;
-                POWER_BITS.check(base.bits() as u128 * u128::from(k.unsigned_abs()))?;
+                VALUE_BITS.check(base.bits() as u128 * u128::from(k.unsigned_abs()))?;
                 let power = base.pow(k.unsigned_abs());
                 if *k < 0 {
                     power.recip().ok_or_else(|| Error::Undefined("a division by zero".into()))

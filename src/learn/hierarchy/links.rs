@@ -1,8 +1,9 @@
 //! Hierarchies from tables: of children and their parents, or of paths.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::Hierarchy;
+use super::{Hierarchy, NAME_BYTES};
 use crate::error::{Error, Limit, Result};
 use crate::table::Column;
 
@@ -18,18 +19,22 @@ pub fn parts(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn from_paths(paths: &Column) -> Result<Hierarchy> {
-    let mut links = Links::default();
-    for (row, path) in paths.cells().enumerate() {
+    let tidied: Vec<_> = paths.cells().map(|path| parts(path).collect::<Vec<_>>().join("/")).collect();
+    let (mut links, mut bytes) = (Links::default(), 0);
+    for (row, path) in tidied.iter().enumerate() {
         PARTS.check(parts(path).count()).map_err(|error| paths.bad_cell(row, error))?;
-        let (mut name, mut above) = (String::new(), None);
-        for part in parts(path) {
-            name.extend([if above.is_some() { "/" } else { "" }, part]);
-            let node = links.node(&name);
+        if path.is_empty() {
+            return Err(paths.bad_cell(row, "the path is empty"));
+        }
+        let mut above = None;
+        for end in path.match_indices('/').map(|(end, _)| end).chain([path.len()]) {
+            let (known, node) = (links.names.len(), links.node(&path[..end]));
+            bytes += if node == known { end } else { 0 };
+            NAME_BYTES.check(bytes)?;
             if let Some(parent) = above.replace(node) {
                 links.link(node, parent);
             }
         }
-        above.ok_or_else(|| paths.bad_cell(row, "the path is empty"))?;
     }
     Ok(Hierarchy { has_paths: true, ..links.into_tree()? })
 }
@@ -102,20 +107,19 @@ fn names_in(cell: &str, is_known: impl Fn(&str) -> bool) -> Vec<&str> {
 
 /// Names, each with any number of parents.
 #[derive(Default)]
-struct Links {
-    names: Vec<String>,
-    numbers: FxHashMap<String, usize>,
-    parents: Vec<Vec<usize>>,
+struct Links<'a> {
+    names: Vec<&'a str>,
+    numbers: FxHashMap<&'a str, usize>,
+    parents: Vec<SmallVec<[usize; 2]>>,
     /// The links after each node's first.
     seen: FxHashSet<(usize, usize)>,
 }
 
-impl Links {
-    fn node(&mut self, name: &str) -> usize {
-        self.numbers.get(name).copied().unwrap_or_else(|| {
-            self.numbers.insert(name.into(), self.names.len());
-            self.names.push(name.into());
-            self.parents.push(Vec::new());
+impl<'a> Links<'a> {
+    fn node(&mut self, name: &'a str) -> usize {
+        *self.numbers.entry(name).or_insert_with(|| {
+            self.names.push(name);
+            self.parents.push(SmallVec::new());
             self.names.len() - 1
         })
     }
@@ -132,14 +136,14 @@ impl Links {
     fn into_tree(mut self) -> Result<Hierarchy> {
         let all = 0..self.names.len();
         // Some tables mark their root by making it its own parent.
-        if !self.parents.iter().any(Vec::is_empty)
-            && let Some(root) = all.clone().find(|&node| self.parents[node] == [node])
+        if !self.parents.iter().any(SmallVec::is_empty)
+            && let Some(root) = all.clone().find(|&node| self.parents[node][..] == [node])
         {
             self.parents[root].clear();
         }
         self.refuse_cycles()?;
         let (mut tree, mut roots, mut children) =
-            (Hierarchy::stump(), Vec::new(), vec![Vec::new(); all.len()]);
+            (Hierarchy::stump(), Vec::new(), vec![SmallVec::<[usize; 2]>::new(); all.len()]);
         for node in all {
             let Some((&kept, others)) = self.parents[node].split_first() else {
                 roots.push(node);
@@ -161,7 +165,7 @@ impl Links {
         }
         while let Some((node, above)) = waiting.pop() {
             let place = above.map_or(Ok(0), |parent| tree.add_child(parent))?;
-            tree.nodes[place].name = std::mem::take(&mut self.names[node]);
+            tree.nodes[place].name = self.names[node].into();
             waiting.extend(children[node].iter().rev().map(|&child| (child, Some(place))));
         }
         Ok(tree)

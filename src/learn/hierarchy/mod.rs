@@ -18,6 +18,9 @@ use crate::error::{Error, Limit, Result};
 
 /// A code has a digit for each level, so the codes of a chain grow as the square of its depth.
 const DEPTH: Limit = Limit { what: "the depth of the hierarchy", most: 10_000 };
+/// Paths repeat their beginnings and NEXUS repeats a name for each use, so names can far outgrow their file.
+const NAME_BYTES: Limit =
+    Limit { what: "the number of bytes in all the names of a hierarchy", most: 1 << 28 };
 
 /// A rooted tree of names, read from Newick, NEXUS, a parent–child table or a column of paths.
 ///

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::tokens::{Token, Tokens};
-use super::{Hierarchy, newick};
+use super::{Hierarchy, NAME_BYTES, newick};
 use crate::error::Result;
 
 const COMMAND_MARKS: &str = ",;=";
@@ -35,9 +35,12 @@ pub fn each_tree(tokens: Tokens<'_>, mut visit: impl FnMut(&str, Hierarchy)) -> 
                 let mut tree = newick::tree(&mut tokens)?;
                 tokens = tokens.with_marks(COMMAND_MARKS);
                 let names = if translation.is_empty() { &taxa } else { &translation };
+                let mut bytes = 0;
                 // A number on an inner node is a support value, not a taxon.
                 for leaf in tree.nodes.iter_mut().filter(|node| node.children.is_empty()) {
                     if let Some(name) = names.get(&leaf.name.to_lowercase()) {
+                        bytes += name.len();
+                        NAME_BYTES.check(bytes)?;
                         leaf.name.clone_from(name);
                     }
                 }

@@ -152,6 +152,15 @@ fn substitute_powers<R: Ring>(
     // On a small cell the high powers vanish in a truncated ring, and then cost nothing.
     let multiples =
         &multiples[multiples.iter().take_while(|m| ring.is_zero(&form[m.place as usize])).count()..];
+    if ring.is_zero(&change.scale) {
+        // A point needs only Horner's rule. The whole shift would take quadratic memory in an exact ring.
+        for multiple in multiples {
+            let c = std::mem::replace(&mut form[multiple.place as usize], ring.zero());
+            let to = multiple.quotient as usize;
+            form[to] = ring.mul_add(&c, &change.offset, &form[to]);
+        }
+        return;
+    }
     if !ring.is_zero(&change.offset) {
         taylor_shift(ring, form, multiples, change);
     }

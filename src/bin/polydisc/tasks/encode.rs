@@ -7,7 +7,7 @@ use polydisc::{Encoding, HierarchyReader, LocalField, Padic, Qp, Rational};
 use serde_json::{Value, json};
 
 use crate::output::csv;
-use crate::{Result, print};
+use crate::{Result, print, report};
 
 #[derive(Args)]
 pub struct Encode {
@@ -81,7 +81,7 @@ impl Encode {
             let rows: Value = rows.into_iter().map(object).collect();
             return Ok(print(json!({ "p": p, "notes": tree.notes(), key: rows }))?);
         }
-        tree.notes().iter().for_each(|note| eprintln!("note: {note}"));
+        tree.notes().iter().for_each(|note| report("note", note));
         Ok(print(csv(header, rows)?)?)
     }
 }
