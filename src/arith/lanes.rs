@@ -1,14 +1,15 @@
 //! Truncated arithmetic on several numbers at once.
 //!
-//! The loops have a fixed length and no branches, and are always inlined, so that they compile to the vector
-//! instructions of whichever `fearless_simd::dispatch!` they are called under.
+//! Everything is always inlined, so that it compiles to the vector instructions of whichever
+//! `fearless_simd::dispatch!` it is called under.
 
 use std::fmt::Debug;
 
-use super::{Rational, Truncated, WordRing};
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, u32x8, u32x16};
 
-/// The number of lanes in the vector types: enough registers' worth to hide the latency of a product.
-pub const WIDTH: usize = 32;
+use super::word::wrapping_inverse;
+use super::{Rational, Truncated, WordRing};
 
 /// `N` integers of a local field side by side, each modulo `π^digits`.
 pub trait Lanes<const N: usize>: Debug + Send + Sync {
@@ -22,7 +23,12 @@ pub trait Lanes<const N: usize>: Debug + Send + Sync {
     fn capped_order(&self, a: &Self::Scalar) -> u32;
 
     /// In each lane, the capped order of `Σ c·values[i]` over the terms `(i, c)`.
-    fn orders(&self, terms: &[(u32, Self::Scalar)], values: &[[Self::Scalar; N]]) -> [u32; N];
+    fn orders<S: Simd>(
+        &self,
+        simd: S,
+        terms: &[(u32, Self::Scalar)],
+        values: &[[Self::Scalar; N]],
+    ) -> [u32; N];
 }
 
 /// Any truncated ring is one lane.
@@ -47,7 +53,7 @@ impl<R: Truncated> Lanes<1> for R {
     }
 
     #[inline(always)]
-    fn orders(&self, terms: &[(u32, R::Elem)], values: &[[R::Elem; 1]]) -> [u32; 1] {
+    fn orders<S: Simd>(&self, _: S, terms: &[(u32, R::Elem)], values: &[[R::Elem; 1]]) -> [u32; 1] {
         [self.order(
             &terms.iter().fold(self.zero(), |sum, (i, c)| self.mul_add(c, &values[*i as usize][0], &sum)),
         )]
@@ -55,7 +61,6 @@ impl<R: Truncated> Lanes<1> for R {
 }
 
 /// The least non-negative integer that is `x` in `word`, if `x` is integral.
-#[cold]
 fn representative(word: &WordRing, x: &Rational) -> Option<u64> {
     word.reduce(x).map(|image| word.modulus().value(image))
 }
@@ -65,17 +70,17 @@ fn representative(word: &WordRing, x: &Rational) -> Option<u64> {
 pub struct BinaryLanes(pub WordRing);
 
 impl BinaryLanes {
+    /// Enough registers' worth to hide the latency of a product.
+    pub const WIDTH: usize = 32;
+
     /// `None` if `x` is not integral.
-    #[inline(always)]
+    #[cold]
     pub fn image(&self, x: &Rational) -> Option<u32> {
-        match x.to_i64() {
-            Some(n) => Some(n as u32),
-            None => representative(&self.0, x).map(|n| n as u32),
-        }
+        representative(&self.0, x).map(|n| n as u32)
     }
 }
 
-impl Lanes<WIDTH> for BinaryLanes {
+impl Lanes<{ Self::WIDTH }> for BinaryLanes {
     type Scalar = u32;
 
     fn precision(&self) -> u32 {
@@ -99,8 +104,13 @@ impl Lanes<WIDTH> for BinaryLanes {
     }
 
     #[inline(always)]
-    fn orders(&self, terms: &[(u32, u32)], values: &[[u32; WIDTH]]) -> [u32; WIDTH] {
-        let mut sums = [0u32; WIDTH];
+    fn orders<S: Simd>(
+        &self,
+        _: S,
+        terms: &[(u32, u32)],
+        values: &[[u32; Self::WIDTH]],
+    ) -> [u32; Self::WIDTH] {
+        let mut sums = [0u32; Self::WIDTH];
         for (i, c) in terms {
             for (sum, x) in sums.iter_mut().zip(&values[*i as usize]) {
                 *sum = sum.wrapping_add(self.product(c, x));
@@ -119,9 +129,22 @@ pub struct FloatLanes {
     word: WordRing,
     digits: u32,
     modulus: Divisor,
-    /// Each `p^s` with its `s`, for falling powers of two `s ≤ digits`.
-    steps: Vec<(Divisor, f64)>,
+    /// `p^s` for half the digits, rounded up, which parts a scalar into two short integers.
+    half: Divisor,
+    /// For falling powers of two below half the digits.
+    steps: Vec<Step>,
 }
+
+/// A `u32` times `inverse` is its quotient by `p^digits` if that is exact, and else above `most_quotient`.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    digits: u32,
+    inverse: u32,
+    most_quotient: u32,
+}
+
+/// Floats of this size have no fractional bits, so adding it rounds to an integer, which the low bits then hold.
+const ROUND: f64 = (3u64 << 51) as f64;
 
 #[derive(Clone, Copy, Debug)]
 struct Divisor {
@@ -134,40 +157,82 @@ impl Divisor {
         Self { value: n as f64, inverse: 1.0 / n as f64 }
     }
 
-    /// A quotient within 0.6 of the true one if that is below 2^49, and the exact remainder.
+    /// A quotient within `1/2 + q/2^53` of the true one `q`, which is below 2^51, and the exact remainder.
     #[inline(always)]
-    fn divide(self, x: f64) -> (f64, f64) {
-        // Floats of this size have no fractional bits, so adding it rounds to an integer.
-        const ROUND: f64 = (3u64 << 51) as f64;
-        let quotient = x.mul_add(self.inverse, ROUND) - ROUND;
-        (quotient, (-quotient).mul_add(self.value, x))
+    fn divide<S: Simd>(self, x: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+        let quotient = x.mul_add_precise(self.inverse, ROUND) - ROUND;
+        (quotient, quotient.mul_add_precise(-self.value, x))
     }
+}
+
+/// The sizes of integers that are below 2^31 in size.
+#[inline(always)]
+fn size<S: Simd>(x: f64x8<S>) -> u32x8<S> {
+    let (first, second) = (x + ROUND).bitcast::<u32x16<S>>().split();
+    first.unzip_low(second).cast_signed().unsigned_abs()
 }
 
 impl FloatLanes {
-    /// A product is under 0.6 of the modulus, so a run of products sums exactly, to below 2^52.
+    /// As many as leave a register for each half of each sum.
+    pub const WIDTH: usize = 16;
+
     const MOST_MODULUS: u64 = 1 << 47;
-    const RUN: usize = 32;
+    /// So many products sum to below 2^98, and their lowest 48 bits to below 2^52.
+    const RUN: usize = 16;
+    /// A sum that starts from this keeps one exponent, and so drops the same low bits of each product.
+    const HIGH: f64 = (3u128 << 99) as f64;
 
     /// `None` if not one digit of the odd prime `p` fits.
     pub fn new(p: u64, word: WordRing) -> Option<Self> {
-        let digits = Self::MOST_MODULUS.ilog(p);
-        let steps =
-            (0..=digits.checked_ilog2()?).rev().map(|j| (Divisor::new(p.pow(1 << j)), f64::from(1 << j)));
-        Some(Self { word, digits, modulus: Divisor::new(p.pow(digits)), steps: steps.collect() })
+        let digits = Some(Self::MOST_MODULUS.ilog(p)).filter(|&digits| digits > 0)?;
+        let half = digits.div_ceil(2);
+        let step = |digits| {
+            let power = p.pow(digits);
+            Step { digits, inverse: wrapping_inverse(power) as u32, most_quotient: u32::MAX / power as u32 }
+        };
+        let steps = (0..half.next_power_of_two().ilog2()).rev().map(|j| step(1 << j)).collect();
+        Some(Self {
+            word,
+            digits,
+            modulus: Divisor::new(p.pow(digits)),
+            half: Divisor::new(p.pow(half)),
+            steps,
+        })
+    }
+
+    /// Parts reduced scalars into a 32-bit integer and a power of p, as a vector holds more of those.
+    #[inline(always)]
+    fn shorten<S: Simd>(&self, x: f64x8<S>) -> (u32x8<S>, u32x8<S>) {
+        let (high, low) = self.half.divide(x);
+        let (high, low) = (size(high), size(low));
+        let is_multiple = low.simd_eq(0);
+        (
+            is_multiple.select(high, low),
+            is_multiple.select(u32x8::splat(x.simd, self.digits.div_ceil(2)), low - low),
+        )
+    }
+
+    #[inline(always)]
+    fn orders_of<S: Simd>(&self, [first, second]: [f64x8<S>; 2]) -> u32x16<S> {
+        let (first, second) = (self.shorten(first), self.shorten(second));
+        let (mut rests, mut orders) = (first.0.combine(second.0), first.1.combine(second.1));
+        for step in &self.steps {
+            let quotients = rests * step.inverse;
+            let is_exact = quotients.simd_le(step.most_quotient);
+            (rests, orders) =
+                (is_exact.select(quotients, rests), is_exact.select(orders + step.digits, orders));
+        }
+        rests.simd_eq(0).select(u32x16::splat(rests.simd, self.digits), orders)
     }
 
     /// `None` if `x` is not integral.
-    #[inline(always)]
+    #[cold]
     pub fn image(&self, x: &Rational) -> Option<f64> {
-        match x.to_i64() {
-            Some(n) => Some(self.natural(n)),
-            None => representative(&self.word, x).map(|n| (n % self.modulus.value as u64) as f64),
-        }
+        representative(&self.word, x).map(|n| (n % self.modulus.value as u64) as f64)
     }
 }
 
-impl Lanes<WIDTH> for FloatLanes {
+impl Lanes<{ Self::WIDTH }> for FloatLanes {
     type Scalar = f64;
 
     fn precision(&self) -> u32 {
@@ -183,7 +248,8 @@ impl Lanes<WIDTH> for FloatLanes {
     #[inline(always)]
     fn product(&self, a: &f64, b: &f64) -> f64 {
         let high = a * b;
-        self.modulus.divide(high).1 + a.mul_add(*b, -high)
+        let quotient = high.mul_add(self.modulus.inverse, ROUND) - ROUND;
+        quotient.mul_add(-self.modulus.value, high) + a.mul_add(*b, -high)
     }
 
     #[inline(always)]
@@ -192,31 +258,32 @@ impl Lanes<WIDTH> for FloatLanes {
     }
 
     #[inline(always)]
-    fn orders(&self, terms: &[(u32, f64)], values: &[[f64; WIDTH]]) -> [u32; WIDTH] {
-        let mut sums = [0.0; WIDTH];
+    fn orders<S: Simd>(
+        &self,
+        simd: S,
+        terms: &[(u32, f64)],
+        values: &[[f64; Self::WIDTH]],
+    ) -> [u32; Self::WIDTH] {
+        let mut sums = [f64x8::splat(simd, 0.0); 2];
         for run in terms.chunks(Self::RUN) {
-            for (i, c) in run {
-                for (sum, x) in sums.iter_mut().zip(&values[*i as usize]) {
-                    *sum += self.product(c, x);
+            let mut highs = [f64x8::splat(simd, Self::HIGH); 2];
+            for &(i, c) in run {
+                for ((high, low), x) in
+                    highs.iter_mut().zip(&mut sums).zip(values[i as usize].as_chunks::<8>().0)
+                {
+                    let x = f64x8::load_array_ref(simd, x);
+                    let next = x.mul_add_precise(c, *high);
+                    *low += x.mul_add_precise(c, *high - next);
+                    *high = next;
                 }
             }
-            for sum in &mut sums {
-                *sum = self.modulus.divide(*sum).1;
+            for (sum, high) in sums.iter_mut().zip(highs) {
+                *sum = self.modulus.divide(*sum + self.modulus.divide(high - Self::HIGH).1).1;
             }
         }
-        // The counts start at 2^52, where the low bits of a float are the integer itself.
-        let mut counts = [(1u64 << 52) as f64; WIDTH];
-        for &(power, s) in &self.steps {
-            for (sum, count) in sums.iter_mut().zip(&mut counts) {
-                let (quotient, remainder) = power.divide(*sum);
-                *sum = if remainder == 0.0 { quotient } else { *sum };
-                *count += if remainder == 0.0 { s } else { 0.0 };
-            }
+        if self.digits == 1 {
+            return std::array::from_fn(|lane| u32::from(sums[lane / 8][lane % 8] == 0.0));
         }
-        let mut orders = [0; WIDTH];
-        for (order, count) in orders.iter_mut().zip(counts) {
-            *order = (count.to_bits() as u32).min(self.digits);
-        }
-        orders
+        self.orders_of(sums).to_array()
     }
 }

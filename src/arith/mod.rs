@@ -19,7 +19,7 @@ mod tests;
 
 pub(crate) use big::{BigModulus, BigRing};
 pub(crate) use factor::factor;
-pub(crate) use lanes::{BinaryLanes, FloatLanes, Lanes, WIDTH};
+pub(crate) use lanes::{BinaryLanes, FloatLanes, Lanes};
 pub(crate) use online::{Approximation, Online};
 pub(crate) use prime::Prime;
 pub use rational::Rational;

@@ -46,7 +46,7 @@ impl Rational {
     }
 
     /// The value, if it is an integer that fits.
-    #[inline]
+    #[inline(always)]
     pub fn to_i64(&self) -> Option<i64> {
         self.as_integer().and_then(|n| n.try_into().ok())
     }

@@ -1,3 +1,4 @@
+use fearless_simd::{Level, dispatch};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::Zero;
@@ -64,4 +65,31 @@ fn composites_that_fool_weak_tests_are_refused() {
         assert_eq!(Prime::new(&n.into()), Err(crate::Error::NotPrime(n.to_string())));
     }
     assert!(Prime::new(&(Rational::from(2).pow(521) - 1)).is_ok());
+}
+
+proptest! {
+    #![proptest_config(config(300))]
+
+    /// The primes lie on either side of each change in the number of digits that a float holds.
+    #[test]
+    fn float_lanes_match_plain_arithmetic(
+        p in proptest::sample::select(vec![3, 5, 673, 677, 3433, 3449, 52009, 52021, 11863279, 11863289, (1 << 47) - 115]),
+        pairs in proptest::collection::vec([prop_oneof![Just(1.0), -1.0..1.0], prop_oneof![Just(1.0), -1.0..1.0]], 0..70),
+        unit in any::<i64>(),
+    ) {
+        const WIDTH: usize = FloatLanes::WIDTH;
+        let lanes = FloatLanes::new(p, WordRing::widest(p)).unwrap();
+        let (digits, modulus) = (lanes.precision(), i128::from(p.pow(lanes.precision())));
+        let pairs: Vec<_> = pairs.iter().map(|pair| pair.map(|share: f64| (share * modulus as f64).trunc())).collect();
+        let sum: i128 = pairs.iter().map(|[c, x]| *c as i128 * *x as i128).sum();
+        // A last term brings the sum in each lane to a multiple of another power of p.
+        let target = |lane: usize| i128::from(p).pow(2 * lane as u32 % (digits + 1)) * i128::from(unit) % modulus;
+        let last = std::array::from_fn(|lane| ((target(lane) - sum) % modulus) as f64);
+        let values: Vec<_> = pairs.iter().map(|pair| [pair[1]; WIDTH]).chain([last]).collect();
+        let terms: Vec<_> = (0..).zip(pairs.iter().map(|pair| pair[0]).chain([1.0])).collect();
+        let order = |lane| (0..digits).find(|k| target(lane) % i128::from(p).pow(k + 1) != 0).unwrap_or(digits);
+        for level in [Level::baseline(), Level::new()] {
+            prop_assert_eq!(dispatch!(level, simd => lanes.orders(simd, &terms, &values)), std::array::from_fn(order));
+        }
+    }
 }

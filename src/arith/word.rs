@@ -113,7 +113,7 @@ impl WordModulus {
 }
 
 /// The inverse of an odd number modulo 2^64. Each Newton step doubles the 5 bits that the first guess has.
-fn wrapping_inverse(odd: u64) -> u64 {
+pub fn wrapping_inverse(odd: u64) -> u64 {
     (0..4).fold(odd.wrapping_mul(3) ^ 2, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
 }
 

@@ -134,7 +134,11 @@ impl LocalField for Qp {
 impl PartialEq for Qp {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.p == other.0.p
+        #[cold]
+        fn same_prime(a: &Qp, b: &Qp) -> bool {
+            a.0.p == b.0.p
+        }
+        Arc::ptr_eq(&self.0, &other.0) || same_prime(self, other)
     }
 }
 

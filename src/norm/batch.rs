@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use super::dominant::Dominant;
 use super::inexact::fixed_valuation;
 use super::monomials::Divisors;
-use super::system::System;
+use super::system::{Coefficient, System};
 use super::tier::Tier;
 use super::valuations::{OPEN, Valuations, is_open};
-use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, Ring, Truncated, WIDTH};
+use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, Ring, Truncated};
 use crate::error::Result;
 use crate::field::{LocalField, Qp, Valuation};
 use crate::polynomial::{Names, Polynomial};
@@ -53,8 +53,8 @@ pub struct Norms<K: LocalField = Qp> {
 
 #[derive(Debug)]
 enum Vectors {
-    Binary(Tier<BinaryLanes, WIDTH>),
-    Float(Tier<FloatLanes, WIDTH>),
+    Binary(Tier<BinaryLanes, { BinaryLanes::WIDTH }>),
+    Float(Tier<FloatLanes, { FloatLanes::WIDTH }>),
 }
 
 impl<K: LocalField> Norms<K> {
@@ -68,12 +68,16 @@ impl<K: LocalField> Norms<K> {
         let mut system = System::with_capacity(polynomials.len(), terms);
         for f in polynomials {
             if f.names.has_symbols(field) {
-                system.push(f.in_coordinates(field, &names)?.terms(), |c| Ok(c.clone()), None)?;
+                system.push(
+                    f.in_coordinates(field, &names)?.terms(),
+                    |c| Ok(Coefficient::other(c.clone())),
+                    None,
+                )?;
                 continue;
             }
             let f = if f.names == names { Cow::Borrowed(f) } else { Cow::Owned(f.over(&names)?) };
             f.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
-            system.push(f.exact.terms(), |c| field.rational(c), f.uncertainty.clone())?;
+            system.push(f.exact.terms(), |c| Coefficient::of(field, c), f.uncertainty.clone())?;
         }
         let varies = !names.is_empty() && polynomials.iter().any(|f| f.degree() > 0);
         let dimension = varies.then_some(names.len());
@@ -94,7 +98,11 @@ impl<K: LocalField> Norms<K> {
     pub fn valuations(&self, discs: &[Polydisc<K>]) -> Result<Valuations> {
         let polynomials = self.system.members.len();
         let vectors = (discs.len() >= FEWEST_FOR_LANES).then(|| self.vectors()).flatten();
-        let lanes = if vectors.is_some() { WIDTH } else { 1 };
+        let lanes = match vectors {
+            Some(Vectors::Binary(_)) => BinaryLanes::WIDTH,
+            Some(Vectors::Float(_)) => FloatLanes::WIDTH,
+            None => 1,
+        };
         let mut cells = vec![OPEN; discs.len().next_multiple_of(lanes) * polynomials];
         let share = WORK_PER_TASK.div_ceil(self.system.terms.len() + 1).next_multiple_of(lanes);
         let task = |start: usize, discs: &[Polydisc<K>], cells: &mut [i32]| {
@@ -123,9 +131,9 @@ impl<K: LocalField> Norms<K> {
 
     #[inline(always)]
     fn check(&self, discs: &[Polydisc<K>]) -> Result<()> {
-        let fits = |disc: &Polydisc<K>| {
-            *disc.field() == self.field && self.dimension.is_none_or(|n| n == disc.dimension())
-        };
+        let (field, dimension) = (&self.field, self.dimension);
+        let fits =
+            |disc: &Polydisc<K>| disc.field() == field && dimension.is_none_or(|n| n == disc.dimension());
         let misfit = discs.iter().find(|disc| !fits(disc));
         misfit.map_or(Ok(()), |disc| disc.check_in(&self.field, self.dimension.unwrap_or(disc.dimension())))
     }
@@ -149,7 +157,7 @@ impl<K: LocalField> Norms<K> {
     }
 
     /// Fills `cells` with vector instructions, and tells whether any may be open.
-    fn sweep<L: Lanes<WIDTH>>(
+    fn sweep<L: Lanes<WIDTH>, const WIDTH: usize>(
         &self,
         tier: &Tier<L, WIDTH>,
         divisors: &Divisors,
@@ -159,12 +167,12 @@ impl<K: LocalField> Norms<K> {
     ) -> Result<bool> {
         let (mut block, mut seen) = (tier.block(divisors), [0; WIDTH]);
         let mut columns = cells.as_chunks_mut::<WIDTH>().0.iter_mut();
-        dispatch!(Level::new(), _simd => {
+        dispatch!(Level::new(), simd => {
             for discs in discs.chunks(WIDTH) {
                 self.check(discs)?;
                 tier.load(&mut block, divisors, discs, |lanes, a| image(lanes, K::as_rational(a)?));
                 for (j, column) in (0..self.system.members.len()).zip(&mut columns) {
-                    *column = tier.cells(&block, (&self.system, divisors), j);
+                    *column = tier.cells(simd, &block, (&self.system, divisors), j);
                     for (seen, cell) in seen.iter_mut().zip(&column[..discs.len()]) {
                         *seen |= cell;
                     }
@@ -197,10 +205,12 @@ impl<K: LocalField> Norms<K> {
                     if visit == 0 {
                         tier.load(block, divisors, &discs[i..=i], Truncated::reduce);
                     }
-                    [*cell] = tier.cells(block, (system, divisors), j);
+                    [*cell] =
+                        dispatch!(Level::baseline(), simd => tier.cells(simd, block, (system, divisors), j));
                 }
                 if is_open(*cell) {
-                    let stated = Dominant::of(system.terms_of(member), disc);
+                    let terms = system.terms_of(member, self.field.exact());
+                    let stated = Dominant::of(terms.iter().map(|(monomial, c)| (*monomial, &**c)), disc);
                     let valuation = fixed_valuation(stated, member.uncertainty.as_deref(), disc, &[])?;
                     exceptions.push(((start + i, j), valuation));
                 }

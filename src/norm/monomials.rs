@@ -36,6 +36,10 @@ impl Monomials {
         &self.list[number as usize]
     }
 
+    pub fn all(&self) -> &[Monomial] {
+        &self.list
+    }
+
     /// The number of a monomial that is in the list.
     pub fn number(&self, monomial: &Monomial) -> u32 {
         self.numbers[monomial]

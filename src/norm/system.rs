@@ -1,9 +1,12 @@
 //! Polynomials laid out flat, over shared monomials.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::monomials::{Divisors, Monomials};
+use crate::arith::{Rational, Ring};
 use crate::error::Result;
+use crate::field::LocalField;
 use crate::polynomial::{Monomial, Uncertainty};
 
 /// Polynomials with coefficients `E`.
@@ -13,8 +16,26 @@ pub struct System<E> {
     /// Set by `close`, if the divisors are few enough to list.
     pub divisors: Option<Divisors>,
     /// Monomial numbers and coefficients, by polynomial and then by rising degree.
-    pub terms: Vec<(u32, E)>,
+    pub terms: Vec<(u32, Coefficient<E>)>,
     pub members: Vec<Member>,
+}
+
+/// Most coefficients are short integers, and a large system is prepared far sooner if they stay so.
+#[derive(Debug)]
+pub enum Coefficient<E> {
+    Short(i64),
+    Other(Box<E>),
+}
+
+impl<E> Coefficient<E> {
+    #[inline]
+    pub fn of<K: LocalField<Element = E>>(field: &K, c: &Rational) -> Result<Self> {
+        c.to_i64().map_or_else(|| field.rational(c).map(Self::other), |n| Ok(Self::Short(n)))
+    }
+
+    pub fn other(c: E) -> Self {
+        Self::Other(Box::new(c))
+    }
 }
 
 /// One polynomial of a system.
@@ -35,7 +56,7 @@ impl<E> System<E> {
     pub fn push<C>(
         &mut self,
         terms: &[(Monomial, C)],
-        image: impl Fn(&C) -> Result<E>,
+        image: impl Fn(&C) -> Result<Coefficient<E>>,
         uncertainty: Option<Box<Uncertainty>>,
     ) -> Result<()> {
         let start = self.terms.len();
@@ -56,7 +77,14 @@ impl<E> System<E> {
         self
     }
 
-    pub fn terms_of(&self, member: &Member) -> impl Iterator<Item = (&Monomial, &E)> {
-        self.terms[member.terms.clone()].iter().map(|(number, c)| (self.monomials.get(*number), c))
+    pub fn terms_of(&self, member: &Member, ring: &impl Ring<Elem = E>) -> Vec<(&Monomial, Cow<'_, E>)>
+    where
+        E: Clone,
+    {
+        let terms = self.terms[member.terms.clone()].iter().map(|(number, c)| match c {
+            Coefficient::Short(n) => (self.monomials.get(*number), Cow::Owned(ring.integer(*n))),
+            Coefficient::Other(c) => (self.monomials.get(*number), Cow::Borrowed(&**c)),
+        });
+        terms.collect()
     }
 }

@@ -6,12 +6,15 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use fearless_simd::Simd;
+
 use super::monomials::Divisors;
 use super::rows::Level;
-use super::system::System;
+use super::system::{Coefficient, System};
 use super::valuations::OPEN;
-use crate::arith::Lanes;
+use crate::arith::{Lanes, Rational};
 use crate::field::{LocalField, Valuation};
+use crate::polynomial::Monomial;
 use crate::space::Polydisc;
 
 /// Taylor coefficients of a higher degree than this are left to the search.
@@ -53,15 +56,19 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
     pub fn new<E>(lanes: L, system: &System<E>, image: impl Fn(&L, &E) -> Option<L::Scalar>) -> Self {
         let (mut terms, mut tops) =
             (Vec::with_capacity(system.terms.len()), Vec::with_capacity(system.terms.len()));
+        let degrees: Vec<_> = system.monomials.all().iter().map(Monomial::degree).collect();
         let outlines = system.members.iter().map(|member| {
             let (start, mut content, mut fit) = (tops.len(), lanes.precision(), member.uncertainty.is_none());
             for (number, c) in &system.terms[member.terms.clone()] {
-                let c = image(&lanes, c);
+                let c = match c {
+                    Coefficient::Short(n) => Some(lanes.natural(*n)),
+                    Coefficient::Other(c) => image(&lanes, c),
+                };
                 fit &= c.is_some();
                 let c = c.unwrap_or_else(|| lanes.natural(0));
                 let order = lanes.capped_order(&c);
                 content = content.min(order);
-                if system.monomials.get(*number).degree() == member.degree {
+                if degrees[*number as usize] == member.degree {
                     tops.push((*number, count(order, lanes.precision())));
                 }
                 terms.push((*number, c));
@@ -94,21 +101,28 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
     ) {
         // A term with this weight never beats the value at the centre, so smaller radii need no more.
         let most = self.lanes.precision() as i32 + 1;
-        (block.least, block.unfit) = ([2 * most; N], [0; N]);
+        let mut least = [2 * most; N];
+        block.unfit = [0; N];
         for &(variable, number) in &divisors.variables {
-            let (values, weights) = (&mut block.values[number], &mut block.weights[number]);
-            *weights = [2 * most; N];
-            for (lane, polydisc) in discs.iter().take(N).enumerate() {
+            let mut weights = [2 * most; N];
+            let lanes = block.values[number].iter_mut().zip(&mut weights).zip(&mut block.unfit);
+            for (((value, weight), unfit), polydisc) in lanes.zip(discs) {
                 let disc = &polydisc.discs()[variable];
-                match (radius_order(polydisc.field(), disc.digits()), image(&self.lanes, disc.centre())) {
+                let centre = match K::as_rational(disc.centre()).and_then(Rational::to_i64) {
+                    Some(n) => Some(self.lanes.natural(n)),
+                    None => image(&self.lanes, disc.centre()),
+                };
+                match (radius_order(polydisc.field(), disc.digits()), centre) {
                     (Some(order @ 0..), Some(centre)) => {
-                        (values[lane], weights[lane]) = (centre, 2 * order.min(most.into()) as i32);
+                        (*value, *weight) = (centre, 2 * order.min(most.into()) as i32)
                     }
-                    _ => block.unfit[lane] = OPEN,
+                    _ => *unfit = OPEN,
                 }
             }
-            lower(&mut block.least, weights, 0);
+            lower(&mut least, &weights, 0);
+            block.weights[number] = weights;
         }
+        block.least = least;
         for &[product, a, b] in &divisors.products {
             let (mut values, mut weights) = (block.values[a].clone(), block.weights[a]);
             for (x, y) in values.iter_mut().zip(&block.values[b]) {
@@ -125,12 +139,13 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
     #[inline(always)]
     pub fn cells<E>(
         &self,
+        simd: impl Simd,
         block: &Block<L::Scalar, N>,
         source: (&System<E>, &Divisors),
         j: usize,
     ) -> [i32; N] {
         let Some(outline) = &self.members[j] else { return [OPEN; N] };
-        let mut best = self.counts(block, &self.first.terms[self.first.rows[j].terms.clone()]);
+        let mut best = self.counts(simd, block, &self.first.terms[self.first.rows[j].terms.clone()]);
         let (mut level, mut floor) = (&self.first, [outline.content; N]);
         for degree in 1..=outline.degree {
             for (floor, least) in floor.iter_mut().zip(&block.least) {
@@ -155,7 +170,7 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
             for row in &level.rows[level.members[j].clone()] {
                 let weights = &block.weights[row.exponent as usize];
                 if any_below(weights, outline.content, &best) {
-                    let counts = self.counts(block, &level.terms[row.terms.clone()]);
+                    let counts = self.counts(simd, block, &level.terms[row.terms.clone()]);
                     for lane in 0..N {
                         best[lane] = best[lane].min(counts[lane] + weights[lane]);
                     }
@@ -169,9 +184,9 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
     }
 
     #[inline(always)]
-    fn counts(&self, block: &Block<L::Scalar, N>, terms: &[(u32, L::Scalar)]) -> [i32; N] {
+    fn counts(&self, simd: impl Simd, block: &Block<L::Scalar, N>, terms: &[(u32, L::Scalar)]) -> [i32; N] {
         let mut counts = [0; N];
-        for (doubled, order) in counts.iter_mut().zip(self.lanes.orders(terms, &block.values)) {
+        for (doubled, order) in counts.iter_mut().zip(self.lanes.orders(simd, terms, &block.values)) {
             *doubled = count(order, self.lanes.precision());
         }
         counts

@@ -1,6 +1,7 @@
 //! The names of a polynomial's variables.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::error::{Error, Result};
 
 /// Distinct names in coordinate order. Polynomials that are made together share one list.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Names(Arc<[String]>);
 
 impl Names {
@@ -46,6 +47,20 @@ impl Names {
     pub fn position(&self, name: &str) -> Result<usize> {
         let unknown = || Error::UnknownVariable { name: name.to_owned(), known: self.to_vec() };
         self.iter().position(|known| known == name).ok_or_else(unknown)
+    }
+}
+
+/// Polynomials that were made together share one list, which spares comparing the names.
+impl PartialEq for Names {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl Hash for Names {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
     }
 }
 
