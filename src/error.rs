@@ -72,6 +72,10 @@ pub enum Error {
         excerpt: String,
     },
 
+    /// A time limit or a cancellation ended work that has no partial answer.
+    #[error("the work was stopped before {0} could be found; allow more time")]
+    Stopped(&'static str),
+
     /// A setting or an argument makes no sense. The text says what to change.
     #[error("{0}")]
     Invalid(String),

@@ -14,7 +14,8 @@ use super::system::{Coefficient, System};
 use super::tier::Tier;
 use super::valuations::{OPEN, Valuations, is_open};
 use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, Ring, Truncated};
-use crate::error::Result;
+use crate::budget::{Budget, Limits, limit_setters};
+use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp, Valuation};
 use crate::polynomial::{Names, Polynomial};
 use crate::space::Polydisc;
@@ -24,6 +25,8 @@ const FEWEST_FOR_LANES: usize = 6;
 
 /// The number of terms times polydiscs that is worth handing to another thread.
 const WORK_PER_TASK: usize = 1 << 18;
+
+const STOPPED: Error = Error::Stopped("every norm");
 
 /// Valuations by polydisc and polynomial.
 type Exceptions = Vec<((usize, usize), Valuation)>;
@@ -47,6 +50,7 @@ pub struct Norms<K: LocalField = Qp> {
     /// `None` if all are constants, which fit any dimension.
     dimension: Option<usize>,
     system: System<K::Element>,
+    limits: Limits,
     vectors: OnceLock<Option<Vectors>>,
     word: OnceLock<Option<Tier<K::Word, 1>>>,
 }
@@ -82,8 +86,22 @@ impl<K: LocalField> Norms<K> {
         let varies = !names.is_empty() && polynomials.iter().any(|f| f.degree() > 0);
         let dimension = varies.then_some(names.len());
         let (vectors, word) = Default::default();
-        Ok(Self { field: field.clone(), names, dimension, system: system.close(), vectors, word })
+        Ok(Self {
+            field: field.clone(),
+            names,
+            dimension,
+            system: system.close(),
+            limits: Limits::default(),
+            vectors,
+            word,
+        })
     }
+
+    limit_setters!([limits]
+        /// Some norms are no answer, though, so here the call ends in [`Error::Stopped`].
+        time_limit,
+        cancellation
+    );
 
     /// The names of the variables, in coordinate order: the longest list among the polynomials if it holds
     /// them all, and else all of them in natural order.
@@ -94,9 +112,9 @@ impl<K: LocalField> Norms<K> {
     /// The [`valuation`](Polynomial::valuation) of each polynomial on each polydisc.
     ///
     /// # Errors
-    /// If a polydisc has another field or dimension, or inexact coefficients do not fix a norm.
+    /// If a polydisc has another field or dimension, inexact coefficients do not fix a norm, or time runs out.
     pub fn valuations(&self, discs: &[Polydisc<K>]) -> Result<Valuations> {
-        let polynomials = self.system.members.len();
+        let (polynomials, budget) = (self.system.members.len(), self.limits.start());
         let vectors = (discs.len() >= FEWEST_FOR_LANES).then(|| self.vectors()).flatten();
         let lanes = match vectors {
             Some(Vectors::Binary(_)) => BinaryLanes::WIDTH,
@@ -106,6 +124,7 @@ impl<K: LocalField> Norms<K> {
         let mut cells = vec![OPEN; discs.len().next_multiple_of(lanes) * polynomials];
         let share = WORK_PER_TASK.div_ceil(self.system.terms.len() + 1).next_multiple_of(lanes);
         let task = |start: usize, discs: &[Polydisc<K>], cells: &mut [i32]| {
+            (start == 0 || budget.has_time()).then_some(()).ok_or(STOPPED)?;
             let open = match (vectors, &self.system.divisors) {
                 (Some(Vectors::Binary(tier)), Some(divisors)) => {
                     self.sweep(tier, divisors, discs, cells, BinaryLanes::image)?
@@ -115,7 +134,7 @@ impl<K: LocalField> Norms<K> {
                 }
                 _ => self.check(discs).map(|()| true)?,
             };
-            if open { self.finish(start, discs, cells, lanes) } else { Ok(Vec::new()) }
+            if open { self.finish(start, discs, cells, lanes, &budget) } else { Ok(Vec::new()) }
         };
         let exceptions = if discs.len() <= share || polynomials == 0 {
             task(0, discs, &mut cells)?.into_iter().collect()
@@ -189,6 +208,7 @@ impl<K: LocalField> Norms<K> {
         discs: &[Polydisc<K>],
         cells: &mut [i32],
         lanes: usize,
+        budget: &Budget,
     ) -> Result<Exceptions> {
         let (system, mut exceptions) = (&self.system, Vec::new());
         let tier =
@@ -210,7 +230,8 @@ impl<K: LocalField> Norms<K> {
                 }
                 if is_open(*cell) {
                     let terms = system.terms_of(member, self.field.exact());
-                    let stated = Dominant::of(terms.iter().map(|(monomial, c)| (*monomial, &**c)), disc);
+                    let terms = terms.iter().map(|(monomial, c)| (*monomial, &**c));
+                    let stated = Dominant::of_while(terms, disc, &|| budget.has_time()).ok_or(STOPPED)?;
                     let valuation = fixed_valuation(stated, member.uncertainty.as_deref(), disc, &[])?;
                     exceptions.push(((start + i, j), valuation));
                 }

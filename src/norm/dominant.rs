@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use crate::arith::{Ring, Truncated};
 use crate::field::{LocalField, Valuation};
 use crate::polynomial::Monomial;
+use crate::polynomial::dense::{Proceed, to_the_end};
 use crate::space::Polydisc;
 
 /// Exact arithmetic takes over once its numbers are at most this many times as long as truncated ones.
@@ -29,6 +30,14 @@ impl Dominant {
         terms: impl Iterator<Item = (&'a Monomial, &'a K::Element)>,
         disc: &Polydisc<K>,
     ) -> Self {
+        to_the_end(|proceed| Self::of_while(terms, disc, proceed))
+    }
+
+    pub fn of_while<'a, K: LocalField>(
+        terms: impl Iterator<Item = (&'a Monomial, &'a K::Element)>,
+        disc: &Polydisc<K>,
+        proceed: Proceed,
+    ) -> Option<Self> {
         let (field, axes) = (disc.field(), Axis::all(disc));
         let mut ranks = vec![None; disc.dimension()];
         for (rank, axis) in axes.iter().enumerate() {
@@ -46,11 +55,11 @@ impl Dominant {
                 .push(term);
         }
         let mut groups: Vec<_> =
-            groups.into_iter().map(|(e, terms)| Group::new(disc, &axes, e, terms)).collect();
+            groups.into_iter().map(|(e, terms)| Group::new(disc, &axes, e, terms, proceed)).collect();
         groups.sort_by(|a, b| a.floor.cmp(&b.floor));
         let mut best = Self::NONE;
-        groups.iter().for_each(|group| group.improve(&mut best));
-        best
+        groups.iter().try_for_each(|group| group.improve(&mut best))?;
+        Some(best)
     }
 
     pub fn offer(&mut self, valuation: Valuation, exponent: Monomial) {
@@ -102,6 +111,7 @@ struct Group<'a, K: LocalField> {
     least_order: i64,
     /// No Taylor term of the group has a lower valuation.
     floor: Valuation,
+    proceed: Proceed<'a>,
 }
 
 /// `value·p^carries`, times powers of the axes that are still to expand. Keeping the binomial's power of p
@@ -125,38 +135,43 @@ struct Node<'a, E> {
 }
 
 impl<'a, K: LocalField> Group<'a, K> {
-    fn new(disc: &'a Polydisc<K>, axes: &'a [Axis<K>], exponent: Monomial, mut terms: Vec<Term<K>>) -> Self {
+    fn new(
+        disc: &'a Polydisc<K>,
+        axes: &'a [Axis<K>],
+        exponent: Monomial,
+        mut terms: Vec<Term<K>>,
+        proceed: Proceed<'a>,
+    ) -> Self {
         terms.sort_by(|a, b| a.powers.iter().rev().cmp(b.powers.iter().rev()));
         let (field, least_order) = (disc.field(), terms.iter().map(|term| term.order).min().unwrap_or(0));
         let lowest = field.valuation_of_order(least_order);
         let floor = exponent.factors().fold(lowest, |sum, (i, k)| &sum + &(disc.discs()[i].digits() * k));
-        Self { field, axes, exponent, terms, least_order, floor }
+        Self { field, axes, exponent, terms, least_order, floor, proceed }
     }
 
     /// Offers the group's largest terms, with ever more digits until they are certain.
-    fn improve(&self, best: &mut Dominant) {
+    fn improve(&self, best: &mut Dominant) -> Option<()> {
         if self.floor.is_infinite() || self.floor > best.valuation {
-            return;
+            return Some(());
         }
         if self.terms.len() == 1 {
-            return best.offer(self.floor.clone(), self.exponent.clone());
+            best.offer(self.floor.clone(), self.exponent.clone());
+            return Some(());
         }
-        if self.field.word().is_some_and(|ring| self.settle(ring, best)) {
-            return;
+        if let Some(ring) = self.field.word()
+            && self.settle(ring, best)?
+        {
+            return Some(());
         }
         let exact_length = self.exact_length();
-        let first = self.field.word().map_or(2, |ring| 2 * ring.digits());
-        let mut precisions = std::iter::successors(Some(first), |digits| digits.checked_mul(2))
-            .take_while(|&digits| u64::from(digits) * EXACT_ADVANTAGE < exact_length);
-        if !precisions.any(|digits| self.settle(&self.field.wide(digits), best)) {
-            self.search(
-                self.field.exact(),
-                Clone::clone,
-                |x| self.field.order(x),
-                &Valuation::INFINITE,
-                best,
-            );
+        let mut digits = self.field.word().map_or(2, |ring| 2 * u64::from(ring.digits()));
+        while digits * EXACT_ADVANTAGE < exact_length.min(u32::MAX.into()) {
+            if self.settle(&self.field.wide(digits as u32), best)? {
+                return Some(());
+            }
+            digits *= 2;
         }
+        self.search(self.field.exact(), Clone::clone, |x| self.field.order(x), &Valuation::INFINITE, best)
     }
 
     /// Roughly the number of characters in the longest `aᵐ`.
@@ -168,11 +183,11 @@ impl<'a, K: LocalField> Group<'a, K> {
     }
 
     /// Whether `ring` has enough digits to offer all that the group has to offer.
-    fn settle(&self, ring: &impl Truncated<Exact = K::Element>, best: &mut Dominant) -> bool {
+    fn settle(&self, ring: &impl Truncated<Exact = K::Element>, best: &mut Dominant) -> Option<bool> {
         let horizon = &self.floor + &self.field.valuation_of_order(ring.digits().into());
         let image = |x: &K::Element| ring.reduce(x).expect("units and π are integral");
-        self.search(ring, image, |x| (!ring.is_zero(x)).then(|| ring.order(x).into()), &horizon, best);
-        best.valuation < horizon
+        self.search(ring, image, |x| (!ring.is_zero(x)).then(|| ring.order(x).into()), &horizon, best)?;
+        Some(best.valuation < horizon)
     }
 
     /// Offers the largest Taylor terms, if their valuation is below `horizon`.
@@ -183,17 +198,18 @@ impl<'a, K: LocalField> Group<'a, K> {
         order: impl Fn(&R::Elem) -> Option<i64>,
         horizon: &Valuation,
         best: &mut Dominant,
-    ) {
+    ) -> Option<()> {
         // A prime past 32 bits divides no exponent.
         let p = self.field.prime().as_word().and_then(|p| u32::try_from(p).ok());
-        let (parts, exponent) = (self.parts(ring, image), self.exponent.clone());
+        let (parts, exponent) = (self.parts(ring, image)?, self.exponent.clone());
         let root = Node { parts, exponent, weight: self.floor.clone(), content: 0, step: None };
         let mut queue = BTreeMap::from([((self.floor.clone(), Reverse(0)), root)]);
         let mut pushed = 0u64;
         while let Some(((bound, _), node)) = queue.pop_first() {
             if bound >= *horizon || bound > best.valuation {
-                return;
+                break;
             }
+            (self.proceed)().then_some(())?;
             let next_axis = || node.parts.iter().filter_map(|part| Some((part.powers.first()?.0, 0))).min();
             let Some((rank, e)) = node.step.or_else(|| next_axis().filter(|_| node.parts.len() > 1)) else {
                 best.offer(bound, node.exponent);
@@ -209,10 +225,15 @@ impl<'a, K: LocalField> Group<'a, K> {
                 }
             }
         }
+        Some(())
     }
 
     /// Each `tₘ`, divided by the power of π that all share.
-    fn parts<R: Ring>(&self, ring: &R, image: impl Fn(&K::Element) -> R::Elem) -> Vec<Part<'_, R::Elem>> {
+    fn parts<R: Ring>(
+        &self,
+        ring: &R,
+        image: impl Fn(&K::Element) -> R::Elem,
+    ) -> Option<Vec<Part<'_, R::Elem>>> {
         let uniformiser = image(&self.field.shift(&self.field.exact().one(), 1));
         let mut latest = vec![None; self.axes.len()];
         let mut power = |rank: usize, k: u32| {
@@ -229,7 +250,7 @@ impl<'a, K: LocalField> Group<'a, K> {
             let size = ring.pow(&uniformiser, &term.order.abs_diff(self.least_order).into());
             let coefficient = ring.mul(&image(&term.unit), &size);
             let value = term.powers.iter().fold(coefficient, |c, &(rank, k)| ring.mul(&c, &power(rank, k)));
-            Part { powers: &term.powers, value, carries: 0 }
+            (self.proceed)().then_some(Part { powers: &term.powers, value, carries: 0 })
         });
         parts.collect()
     }

@@ -161,3 +161,14 @@ fn a_polydisc_of_another_shape_or_field_is_refused() -> crate::Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_cancelled_call_gives_no_table() -> crate::Result<()> {
+    let (q2, cancellation) = (Qp::new(2)?, crate::Cancellation::new());
+    let norms = Norms::new(&q2, &[(Polynomial::variable("x") - 1).pow(3)])?.cancellation(&cancellation);
+    let discs = [Polydisc::new(&q2, [1], [500])?];
+    assert_eq!(norms.valuations(&discs)?.get(0, 0), 1500.into());
+    cancellation.cancel();
+    assert!(matches!(norms.valuations(&discs), Err(Error::Stopped(_))));
+    Ok(())
+}

@@ -18,7 +18,8 @@ use dashu_int::{IBig, UBig};
 use radix::{Column, Radix};
 use run::Run;
 
-/// The longest root that is worth lifting this way, in words.
+/// The longest root that is worth lifting this way, in words. At p = 2, where Newton's method needs no long
+/// division either, it is half that.
 const MOST_WORDS: u32 = 2000;
 
 /// The products between two questions whether to go on.
@@ -68,7 +69,7 @@ impl Online {
     /// unless p is below 2^62.
     pub fn new(p: u64, terms: &[(usize, &IBig)], digits: u32) -> Option<Self> {
         let radix = Radix::new(p)?;
-        let words = digits.div_ceil(radix.digits).clamp(2, MOST_WORDS);
+        let words = digits.div_ceil(radix.digits).clamp(2, MOST_WORDS >> u32::from(p == 2));
         let circuit = Circuit::new(&radix, terms, words as usize + 1);
         Some(Self { most_digits: words * radix.digits, radix, circuit })
     }

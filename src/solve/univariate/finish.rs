@@ -20,6 +20,9 @@ const TRACE_WORDS: f64 = 16.0;
 /// Fewer roots than this are short work together, unless each is long enough to look at the clock itself.
 const FEW_ROOTS: usize = 16;
 
+/// The most digits of an unfinished root that are given, as more would take long to put in shape.
+const REGION_DIGITS: u32 = 1000;
+
 pub enum Finding<K: LocalField> {
     Root(Root<K>),
     /// A region that may hold roots, if they are bounded.
@@ -83,7 +86,10 @@ impl<K: LocalField> Finisher<'_, K> {
             Piece::Undecided(centre, order) => self.undecided(side, &centre, order),
             Piece::Root(mut root) => match self.root(side, &mut root, multiplicity, centre) {
                 Some(root) => Finding::Root(root),
-                None => self.undecided(side, &root.x, root.known().min(self.fixed(side, &root))),
+                None => {
+                    let order = root.known().min(self.fixed(side, &root)).min(root.depth + REGION_DIGITS);
+                    self.undecided(side, &self.rings.field.truncate(&root.x, order.into()), order)
+                }
             },
         }
     }
@@ -140,8 +146,8 @@ impl<K: LocalField> Finisher<'_, K> {
         let digits = self.fixed(side, root).min(self.order + 2 * v);
         let mut centre = lifter.digits(root, digits)?;
         if side.reversed {
-            centre =
-                field.shift(&rings.inverse(&field.shift(&centre, -i64::from(v)), digits - v), -i64::from(v));
+            centre = field
+                .shift(&lifter.reciprocal(&field.shift(&centre, -i64::from(v)), digits - v)?, -i64::from(v));
         }
         Some(self.disc(centre, i64::from(digits) - 2 * i64::from(v), None, multiplicity))
     }

@@ -7,6 +7,9 @@ use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
 use crate::field::LocalField;
 use crate::solve::Budget;
 
+/// From this size on, an inverse is found in steps, with a look at the clock between them.
+const LONG_BYTES: usize = 1 << 12;
+
 type Long<K> = <<K as LocalField>::Wide as Ring>::Elem;
 
 /// The truncated rings of one call, which its roots share.
@@ -38,12 +41,6 @@ impl<'a, K: LocalField> Rings<'a, K> {
         let Ok(digits @ 1..) = u32::try_from(order + below) else { return self.field.exact().zero() };
         let ring = self.get(digits);
         self.field.shift(&ring.lift(&ring.integral(&self.field.shift(x, below))), -below)
-    }
-
-    /// The first `digits` digits of the inverse of a unit.
-    pub fn inverse(&self, unit: &K::Element, digits: u32) -> K::Element {
-        let ring = self.get(digits);
-        ring.lift(&ring.inverse(&ring.integral(unit)).expect("a unit has an inverse"))
     }
 }
 
@@ -78,6 +75,7 @@ impl<K: LocalField> Lifter<'_, K> {
         }
         let half = digits.div_ceil(2);
         self.lift(root, root.depth + half)?;
+        self.budget.has_time().then_some(())?;
         let (short, middle, long) =
             (rings.get(half), rings.get(root.order + half), rings.get(root.order + digits));
         let inverse = self.inverse(root, &short, &middle)?;
@@ -89,6 +87,17 @@ impl<K: LocalField> Lifter<'_, K> {
         root.x = long.lift(&long.sub(&x, &long.times_modulus(&rings.get(root.depth + half), &step)));
         root.digits = digits;
         Some(())
+    }
+
+    /// The first `digits` digits of the inverse of a unit. `None` if time runs out.
+    pub fn reciprocal(&self, unit: &K::Element, digits: u32) -> Option<K::Element> {
+        let ring = self.rings.get(digits);
+        let unit = ring.integral(unit);
+        if ring.element_size() < LONG_BYTES || digits == 1 {
+            return Some(ring.lift(&ring.inverse(&unit).expect("a unit has an inverse")));
+        }
+        let half = ring.integral(&self.reciprocal(&ring.lift(&unit), digits.div_ceil(2))?);
+        self.budget.has_time().then(|| ring.lift(&ring.improve_inverse(&unit, &half)))
     }
 
     /// The quick way to more digits, if the field is Q_p and they are not too many.
@@ -121,7 +130,7 @@ impl<K: LocalField> Lifter<'_, K> {
             inverse = if 2 * root.inverse_digits >= short.digits() {
                 short.improve_inverse(&slope, &inverse)
             } else {
-                short.inverse(&slope).expect("the root is simple")
+                short.integral(&self.reciprocal(&short.lift(&slope), short.digits())?)
             };
             (root.inverse, root.inverse_digits) = (short.lift(&inverse), short.digits());
         }
