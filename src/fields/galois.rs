@@ -6,7 +6,7 @@ use dashu_base::DivRem;
 use dashu_int::UBig;
 
 use super::algebra::Algebra;
-use crate::arith::{BigModulus, FiniteField, Ring};
+use crate::arith::{BigModulus, FiniteField, Ring, WordModulus};
 use crate::polynomial::Dense;
 
 /// Fields up to this size keep a table of their products.
@@ -48,7 +48,13 @@ impl Galois {
         let (base, bound) = (BigModulus::new(p.clone()), p.clone().min(256u16.into()));
         let candidate = |number: u64| {
             let coefficients = digits(&(bound.pow(degree) + number), &bound);
-            Self::new(Algebra { modulus: Dense::new(&base, coefficients), base: base.clone() })
+            let modulus = Dense::new(&base, coefficients);
+            // Most candidates fail, and arithmetic in words shows that much sooner.
+            if let Ok(word) = u64::try_from(p).map(WordModulus::new) {
+                let modulus = modulus.map(&word, |c| word.big(c.as_ibig()));
+                Algebra { modulus, base: word }.is_field().then_some(())?;
+            }
+            Self::new(Algebra { modulus, base: base.clone() })
         };
         (0..).find_map(candidate).expect("about one polynomial in `degree` is irreducible")
     }

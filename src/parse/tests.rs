@@ -35,6 +35,11 @@ fn polynomials_read_as_other_systems_print_them() {
 }
 
 #[test]
+fn an_index_has_only_what_a_name_may_have() {
+    assert_eq!(place("x_{1²}".parse::<Polynomial>()), 2);
+}
+
+#[test]
 fn words_split_into_declared_variables_in_one_way_only() {
     let over = |names: &[&str], text| Parser::new().variables(names).unwrap().polynomial(text);
     assert_eq!(over(&["x", "y"], "3yx^2").unwrap(), polynomial("3*x^2*y"));

@@ -130,7 +130,7 @@ fn word(input: &mut &str) -> Lexed<String> {
     let command = preceded('\\', (alpha1.verify(is_word), opt(('_', digit0))).take());
     let upright = delimited(alt(("\\operatorname{", "\\mathrm{", "\\mathcal{", "\\text{")), alpha1, '}');
     let stem = alt((plain, command, upright)).parse_next(input)?;
-    let index = || take_while(1.., |c: char| c.is_alphanumeric() || c == ',' || c == ' ');
+    let index = || take_while(1.., |c: char| c.is_alphabetic() || c.is_ascii_digit() || c == ',' || c == ' ');
     let subscript = if stem.ends_with('_') {
         opt(delimited('{', index(), '}').map(str::to_owned)).parse_next(input)?
     } else {

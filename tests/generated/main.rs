@@ -12,6 +12,9 @@ use std::time::{Duration, Instant};
 use polydisc::*;
 use text::Writer;
 
+/// A value that prints longer than this may be past a limit when it is read again.
+const SHORT: usize = 1000;
+
 /// Gives sentences of a rule to `read`, which says whether it took them.
 fn try_all(rule: &str, mut read: impl FnMut(&str) -> bool) {
     let count = std::env::var("POLYDISC_INPUTS").map_or(1000, |count| count.parse().unwrap());
@@ -41,7 +44,7 @@ where
 {
     let Ok(value) = read(text) else { return false };
     let printed = value.to_string();
-    if printed.len() < 1000 {
+    if printed.len() <= SHORT {
         assert_eq!(read(&printed), Ok(value));
     }
     true
@@ -74,7 +77,8 @@ fn expressions() {
     try_all("expression", |text| {
         let Ok(objective) = text.parse::<Expression>() else { return false };
         let parser = Parser::new().variables(objective.variables()).unwrap();
-        parser.expression(&objective.to_string()).unwrap();
+        let printed = objective.to_string();
+        assert!(printed.len() > SHORT || parser.expression(&printed).is_ok(), "{printed}");
         true
     });
 }
