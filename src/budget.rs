@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+const LEAST_OVERTIME: Duration = Duration::from_millis(5);
+
 /// A flag that stops the searches that hold a clone of it, from any thread.
 ///
 /// ```
@@ -119,6 +121,18 @@ impl Budget {
         Self { limits, started: self.started, spent: AtomicU64::new(0) }
     }
 
+    /// The budget of a stage that must end when this share of the time has passed.
+    pub fn share(&self, share: f64) -> Self {
+        self.with(Limits { time: self.limits.time.map(|limit| scaled(limit, share)), ..self.limits.clone() })
+    }
+
+    /// The budget for putting what was found into shape. It runs a little past the time limit, and a cancellation
+    /// does not end it.
+    pub fn overtime(&self) -> Self {
+        let longer = |limit: Duration| limit.saturating_add((limit / 25).max(LEAST_OVERTIME));
+        self.with(Limits { time: self.limits.time.map(longer), cancellation: None, ..self.limits.clone() })
+    }
+
     /// Counts `n` evaluations. False, with none counted, if they do not fit or the work must stop.
     pub fn spend(&self, n: u64) -> bool {
         let most = self.limits.evaluations.unwrap_or(u64::MAX);
@@ -132,6 +146,11 @@ impl Budget {
             observer(self.spent(), self.elapsed());
         }
         !self.is_cancelled() && self.limits.time.is_none_or(|limit| self.elapsed() < limit)
+    }
+
+    /// Whether there is time for a step that cannot be interrupted, and is expected to take this long.
+    pub fn has_time_for(&self, step: Duration) -> bool {
+        self.has_time() && self.limits.time.is_none_or(|limit| self.elapsed().saturating_add(step) < limit)
     }
 
     #[inline]
@@ -148,4 +167,8 @@ impl Budget {
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }
+}
+
+fn scaled(time: Duration, share: f64) -> Duration {
+    Duration::try_from_secs_f64(time.as_secs_f64() * share).unwrap_or(time)
 }

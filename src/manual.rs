@@ -32,5 +32,6 @@ pages! {
     roots: "docs/roots.md",
     serde: "docs/serde.md",
     tables: "docs/tables.md",
+    time_limits: "docs/time-limits.md",
     verdicts: "docs/verdicts.md",
 }

@@ -123,3 +123,16 @@ fn the_solver_decides_curves_at_large_primes_and_near_infinity() {
     assert_eq!(soluble(i128::MAX, "y^2 = (2^127 - 1)*x - (x^2 + 1)^2"), Some(false));
     assert_eq!(soluble(3, "y^2 = 9x^4 + 2"), Some(true));
 }
+
+#[test]
+fn places_that_the_budget_does_not_reach_are_undecided() {
+    for text in ["x^2 + y^2 = 21", "2y^2 = x^4 - 17", "y^2 = -(x^2 - 2)^2*(3x^2 + 3)"] {
+        let full = curve(text).everywhere().unwrap();
+        let limited = (0..3).map(|places| curve(text).evaluations(places));
+        for curve in limited.chain([curve(text).time_limit(Default::default())]) {
+            let part = curve.everywhere().unwrap();
+            assert!(!part.undecided.is_empty() && part.soluble() != Some(true), "{text}");
+            assert!(part.failing.iter().all(|place| full.failing.contains(place)), "{text}");
+        }
+    }
+}

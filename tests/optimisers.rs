@@ -213,3 +213,42 @@ fn settings_that_make_no_sense_are_refused() {
     assert!(message(Box::new(Doo::new()), &space.clone().precision(1 << 40)).contains("precision"));
     assert!(message(Box::new(Doo::new()), &Polydiscs::unit(&Qp::new(2).unwrap(), 3)).contains("coordinates"));
 }
+
+/// Raises a flag once the driver has looked at it, so that only the inside of a step can notice.
+struct Interrupted<M>(M, Cancellation, usize);
+
+impl<N: polydisc::Node, M: Optimiser<N>> Optimiser<N> for Interrupted<M> {
+    fn start(&mut self, context: &mut polydisc::Context<N>) -> polydisc::Result<()> {
+        self.0.start(context)
+    }
+
+    fn step(&mut self, context: &mut polydisc::Context<N>) -> std::ops::ControlFlow<StopReason> {
+        match self.2.checked_sub(1) {
+            Some(left) => self.2 = left,
+            None => self.1.cancel(),
+        }
+        self.0.step(context)
+    }
+
+    fn lower_bound(&self) -> Option<polydisc::Value> {
+        self.0.lower_bound()
+    }
+}
+
+#[test]
+fn a_step_that_is_cut_short_proves_nothing_false() {
+    // The least value is zero, and a dive would reach the precision in one step.
+    let (space, objective) = parsed(10007, "|x^2 - 10011| + |y^2 - x^2 - 5|", 5000);
+    for steps in [0, 1, 3] {
+        let methods: [Box<dyn Optimiser<_>>; 3] =
+            [Box::new(BranchAndBound::new()), Box::new(Greedy::new()), Box::new(Mcts::new())];
+        for method in methods {
+            let stop = Cancellation::new();
+            let search = Interrupted(method, stop.clone(), steps).search(&space, &objective).unwrap();
+            let outcome = search.cancellation(&stop).run();
+            assert!(outcome.stop == StopReason::Cancelled || steps > 0 && outcome.is_optimal(), "{steps}");
+            assert_eq!(outcome.value, objective.value(&outcome.best).unwrap());
+            assert_eq!(outcome.lower_bound, Some(0.into()));
+        }
+    }
+}

@@ -153,3 +153,20 @@ fn a_column_of_remarks_is_not_an_input() {
     assert_eq!(polydisc::Inputs::all_but(&table, ["y"]).unwrap().columns(), ["x", "z"]);
     assert!(!table.column("z").unwrap().is_text());
 }
+
+#[test]
+fn with_no_time_every_method_gives_a_true_value_and_claims_nothing() {
+    let rows: Vec<Row> = (1..200).map(|n| (n, n * n % 17, n * n * n % 101, 1)).collect();
+    let lines = rows.iter().map(|(u, v, y, _)| format!("{u},{v},{y}\n"));
+    let table = table(&format!("u,v,y\n{}", lines.collect::<String>()));
+    for loss in [Loss::Absolute, Loss::Max] {
+        let model = Model::new("y", "a*u + b*v".parse().unwrap());
+        let regression = regression(3, model).loss(loss.clone()).time_limit(Default::default());
+        for fit in [regression.fit(&table), regression.fit_with(Doo::new(), &table)] {
+            let outcome = fit.unwrap().outcome;
+            assert_eq!((outcome.stop, outcome.lower_bound), (StopReason::Time, Some(0.into())));
+            let point = outcome.best.centre().try_into().unwrap();
+            assert_eq!(outcome.value, loss_at(3, &loss, &rows, &point).into());
+        }
+    }
+}

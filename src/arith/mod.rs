@@ -2,6 +2,7 @@
 
 mod big;
 pub(crate) mod carryless;
+mod denominator;
 mod factor;
 mod lanes;
 pub(crate) mod matrix;
@@ -18,6 +19,7 @@ pub(crate) mod testing;
 mod tests;
 
 pub(crate) use big::{BigModulus, BigRing};
+pub(crate) use denominator::{clear_denominators, common_denominator};
 pub(crate) use factor::factor;
 pub(crate) use lanes::{BinaryLanes, FloatLanes, Lanes};
 pub(crate) use online::{Approximation, Online};

@@ -132,6 +132,7 @@ impl<N: Node> Context<N> {
     ) -> ControlFlow<StopReason, Expansion> {
         let mut first = self.expand_by(node, degree, Some(0), children)?;
         for choice in 1..first.choices {
+            self.in_time()?;
             first.complete |= self.expand_by(node, degree, Some(choice), children)?.complete;
         }
         ControlFlow::Continue(first)
@@ -164,6 +165,9 @@ impl<N: Node> Context<N> {
             || nodes.iter().map(N::work).sum::<usize>() < HAND_OFF
         {
             for (place, node) in nodes.iter().enumerate() {
+                if place > 0 {
+                    self.in_time()?;
+                }
                 let before = children.len();
                 let complete = self.expand(node, degree, children)?.complete;
                 report(self, place, children.len() - before, complete);
@@ -177,7 +181,10 @@ impl<N: Node> Context<N> {
         }
         let expand = |(node, mut split): (&N, Split)| {
             let mut brood = Vec::new();
-            let result = node.expand(&mut split, &mut brood);
+            let result = match split.budget.has_time() {
+                true => node.expand(&mut split, &mut brood),
+                false => Ok(Expansion { complete: false, choices: 1 }),
+            };
             (brood, result)
         };
         let broods: Vec<_> = jobs.into_par_iter().with_max_len(1).map(expand).collect();
@@ -187,6 +194,11 @@ impl<N: Node> Context<N> {
             children.extend(brood);
         }
         ControlFlow::Continue(())
+    }
+
+    /// Breaks after the time limit or a cancellation, in a step that expands several times.
+    fn in_time(&self) -> ControlFlow<StopReason> {
+        StopReason::interruption(&self.budget).map_or(ControlFlow::Continue(()), ControlFlow::Break)
     }
 
     /// How many expansions as large as any so far the budget still allows.

@@ -39,6 +39,20 @@ impl Numbers {
         }
     }
 
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Words(words) => words.len(),
+            Self::Fractions(fractions) => fractions.len(),
+        }
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Words(words) => Self::Words(rows.iter().map(|&row| words[row]).collect()),
+            Self::Fractions(_) => Self::Fractions(rows.iter().map(|&row| self.get(row)).collect()),
+        }
+    }
+
     pub fn into_rationals(self) -> Vec<Rational> {
         match self {
             Self::Words(words) => words.into_iter().map(Rational::from).collect(),

@@ -1,12 +1,13 @@
 //! What all tasks share. A task is solved by the same code whether it came as arguments or as JSON.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::Args;
-use polydisc::{AnyField, LocalField, Parser, Qp, Rational};
+use polydisc::{AnyField, LocalField, Parser, Predictor, Qp, Rational, Table};
 use serde_json::{Map, Value};
 
 use crate::fields::Fields;
+use crate::models::Scores;
 use crate::values::Number;
 use crate::{Result, print};
 
@@ -63,13 +64,18 @@ pub struct Settings {
     /// The most polydiscs that a search evaluates
     #[arg(long, value_name = "COUNT")]
     pub evaluations: Option<u64>,
-    /// The most time that a search takes
+    /// The most time to take, reading the input included
     #[arg(long, value_name = "SECONDS")]
     pub time_limit: Option<f64>,
+    #[arg(skip = Instant::now())]
+    started: Instant,
 }
 
 impl Settings {
     const PRECISION: i64 = 20;
+    /// The multiple of the time limit by which scores must be ready, on a table with more than a few rows.
+    const OVERTIME: f64 = 1.05;
+    const FEW_ROWS: usize = 1024;
 
     fn from_json(fields: &mut Fields) -> Result<Self> {
         Ok(Self {
@@ -80,7 +86,31 @@ impl Settings {
             seed: fields.optional("seed")?.unwrap_or(0),
             evaluations: fields.optional("evaluations")?,
             time_limit: fields.optional("time_limit")?,
+            started: Instant::now(),
         })
+    }
+
+    /// What is left of the time limit, which runs from before any text or table is read.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.time_left_of(1.0)
+    }
+
+    /// As [`time_left`](Self::time_left), of a multiple of the limit.
+    fn time_left_of(&self, multiple: f64) -> Option<Duration> {
+        let limit = Duration::try_from_secs_f64(self.time_limit? * multiple).unwrap_or(Duration::MAX);
+        Some(limit.saturating_sub(self.started.elapsed()))
+    }
+
+    /// A model's scores on the rows that it was fitted to, unless a trial on a few shows that they would take too long.
+    pub fn scores(&self, model: &Predictor, table: &Table) -> Result<Option<Scores>> {
+        if let Some(left) = self.time_left_of(Self::OVERTIME).filter(|_| table.rows() > Self::FEW_ROWS) {
+            let few = table.select(&Vec::from_iter(0..Self::FEW_ROWS / 8))?;
+            let (_, seconds) = timed(|| Scores::of(model, &few))?;
+            if seconds * table.rows() as f64 > left.as_secs_f64() * few.rows() as f64 {
+                return Ok(None);
+            }
+        }
+        Scores::of(model, table).map(Some)
     }
 
     pub fn parser(&self) -> Result<Parser> {

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use polydisc::{
-    Approximator, Cancellation, Candidate, Lattice, LawSearch, LocalField, Node, Optimiser, Progress,
-    Regression, Search, Solver,
+    Approximator, Cancellation, Candidate, Everywhere, Hyperelliptic, Lattice, LawSearch, LocalField, Node,
+    Optimiser, Progress, Regression, Search, Solver,
 };
 
 use crate::task::Settings;
@@ -37,19 +37,31 @@ pub fn interrupted() -> bool {
     CANCELLATION.is_cancelled()
 }
 
+/// A builder with the limits of `settings`: Ctrl-C, the time that is left, and evaluations by the setter named.
+macro_rules! limited {
+    ($builder:expr, $settings:expr $(, $count:ident)?) => {{
+        let mut builder = $builder.cancellation(&CANCELLATION);
+        if let Some(left) = $settings.time_left() {
+            builder = builder.time_limit(left);
+        }
+        $(if let Some(budget) = $settings.evaluations {
+            builder = builder.$count(budget);
+        })?
+        builder
+    }};
+}
+
 /// Runs a search with the seed and budgets of `settings`.
 pub fn run<'a, N: Node + 'a, M: Optimiser<N>, T>(
     search: Search<'a, N, M>,
     settings: &Settings,
     run: impl FnOnce(Search<'a, N, M>) -> T,
 ) -> T {
-    let mut search = search.seed(settings.seed).cancellation(&CANCELLATION);
-    let (evaluations, time_limit) = (settings.evaluations, settings.time_limit);
-    if let Some(budget) = evaluations {
-        search = search.evaluations(budget);
-    }
-    if let Some(seconds) = time_limit {
-        search = search.time_limit(duration(seconds));
+    let mut search = limited!(search.seed(settings.seed), settings, evaluations);
+    if let Some(left) = settings.time_left() {
+        // Its clock started when it was made.
+        let limit = left.saturating_add(search.progress().elapsed());
+        search = search.time_limit(limit);
     }
     if let Some(mut bar) = Bar::new(settings) {
         search = search.observe(move |progress: &Progress<'_, N>| {
@@ -63,14 +75,8 @@ pub fn run<'a, N: Node + 'a, M: Optimiser<N>, T>(
 
 /// Does some work with a solver that has the precision, seed and budgets of `settings`.
 pub fn solve<K: LocalField, T>(field: &K, settings: &Settings, work: impl FnOnce(Solver<K>) -> T) -> T {
-    let mut solver =
-        Solver::new(field).precision(settings.precision).seed(settings.seed).cancellation(&CANCELLATION);
-    if let Some(budget) = settings.evaluations {
-        solver = solver.evaluations(budget);
-    }
-    if let Some(seconds) = settings.time_limit {
-        solver = solver.time_limit(duration(seconds));
-    }
+    let solver = Solver::new(field).precision(settings.precision).seed(settings.seed);
+    let mut solver = limited!(solver, settings, evaluations);
     if let Some(observer) = counter(settings) {
         solver = solver.observe(observer);
     }
@@ -79,14 +85,8 @@ pub fn solve<K: LocalField, T>(field: &K, settings: &Settings, work: impl FnOnce
 
 /// Does some work with a regression that has the precision, seed and budgets of `settings`.
 pub fn fit<T>(regression: Regression, settings: &Settings, work: impl FnOnce(Regression) -> T) -> T {
-    let mut regression =
-        regression.precision(settings.precision).seed(settings.seed).cancellation(&CANCELLATION);
-    if let Some(budget) = settings.evaluations {
-        regression = regression.evaluations(budget);
-    }
-    if let Some(seconds) = settings.time_limit {
-        regression = regression.time_limit(duration(seconds));
-    }
+    let regression = regression.precision(settings.precision).seed(settings.seed);
+    let mut regression = limited!(regression, settings, evaluations);
     if let Some(observer) = counter(settings) {
         regression = regression.observe(observer);
     }
@@ -103,8 +103,9 @@ fn counter(settings: &Settings) -> Option<impl Fn(u64, Duration) + use<>> {
     })
 }
 
-fn duration(seconds: f64) -> Duration {
-    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
+/// Checks a curve at every place, with the budgets of `settings`.
+pub fn everywhere(curve: Hyperelliptic, settings: &Settings) -> polydisc::Result<Everywhere> {
+    interruptible(|| limited!(curve, settings, evaluations).everywhere())
 }
 
 /// Does some work with an approximator that has the seed and time limit of `settings`.
@@ -113,26 +114,20 @@ pub fn approximate<T>(
     settings: &Settings,
     work: impl FnOnce(Approximator) -> T,
 ) -> T {
-    let approximator = approximator.seed(settings.seed).cancellation(&CANCELLATION);
-    interruptible(|| {
-        work(settings.time_limit.map(duration).into_iter().fold(approximator, Approximator::time_limit))
-    })
+    interruptible(|| work(limited!(approximator.seed(settings.seed), settings)))
 }
 
 /// Does some work with a search for laws that has the seed and time limit of `settings`.
 pub fn laws<T>(search: LawSearch, settings: &Settings, work: impl FnOnce(LawSearch) -> T) -> T {
-    let search = search.seed(settings.seed).cancellation(&CANCELLATION);
     let spinner =
         ProgressBar::new_spinner().with_message("looking for laws").with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(REDRAW);
-    interruptible(|| work(settings.time_limit.map(duration).into_iter().fold(search, LawSearch::time_limit)))
+    interruptible(|| work(limited!(search.seed(settings.seed), settings)))
 }
 
 /// Runs a lattice with the seed and budgets of `settings`.
 pub fn discover(lattice: Lattice, settings: &Settings) -> polydisc::Result<(Lattice, Vec<Candidate>)> {
-    let lattice = lattice.seed(settings.seed).cancellation(&CANCELLATION);
-    let lattice = settings.evaluations.into_iter().fold(lattice, Lattice::samples);
-    let mut lattice = settings.time_limit.map(duration).into_iter().fold(lattice, Lattice::time_limit);
+    let mut lattice = limited!(lattice.seed(settings.seed), settings, samples);
     let (mut bar, start) = (Bar::new(settings), Instant::now());
     let candidates = interruptible(|| {
         lattice.run_with(|samples, best| {

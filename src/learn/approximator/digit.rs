@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::design::Design;
 use crate::arith::Random;
+use crate::budget::Budget;
 
 /// The forms that are returned.
 const KEPT: usize = 6;
@@ -25,6 +26,7 @@ type Tally = (i64, i64);
 
 struct Decoder<'a> {
     design: &'a Design,
+    budget: &'a Budget,
     groups: Vec<Tally>,
     total: Tally,
     /// The best forms so far: the variance explained, the tally of the zeros, and the coefficients.
@@ -38,6 +40,7 @@ pub fn best_forms(
     rows: Vec<Vec<u32>>,
     residuals: &[f64],
     effort: usize,
+    budget: &Budget,
     random: &mut Random,
 ) -> Vec<Vec<u32>> {
     let scale = 1e9 / residuals.iter().fold(f64::MIN_POSITIVE.sqrt(), |most, r| r.abs().max(most));
@@ -58,13 +61,13 @@ pub fn best_forms(
         form.extend((1..=unknowns).map(|j| u32::from(i == j)));
     }
     let total = groups.iter().copied().fold((0, 0), sum);
-    let mut decoder = Decoder { design, groups, total, best: Vec::new() };
+    let mut decoder = Decoder { design, budget, groups, total, best: Vec::new() };
     let mut base = forms.remove(0);
     let mut forms = decoder.independent(forms);
     // A few groups can be split in any way, so a long search among them would learn nothing.
     let passes = (effort / (decoder.groups.len() + design.p as usize + 64)).min(decoder.groups.len().pow(3));
     if decoder.enumerate(&base, &forms, passes) < forms.len() {
-        for draw in 0..DRAWS {
+        for draw in (0..DRAWS).take_while(|_| budget.has_time()) {
             let order = decoder.extremes(draw, random);
             decoder.diagonalise(&mut base, &mut forms, &order);
             decoder.enumerate(&base, &forms, passes / DRAWS);
@@ -103,6 +106,9 @@ impl Decoder<'_> {
     fn independent(&self, mut forms: Vec<Form>) -> Vec<Form> {
         let mut pivots = Vec::<(usize, Form)>::new();
         forms.retain(|form| {
+            if !self.budget.has_time() {
+                return false;
+            }
             let mut rest = form[..self.groups.len()].to_vec();
             pivots.iter().for_each(|(group, pivot)| self.clear(&mut rest, pivot, *group));
             rest.iter().position(|&a| a != 0).map(|group| pivots.push((group, rest))).is_some()
@@ -128,6 +134,9 @@ impl Decoder<'_> {
         let mut rank = 0;
         for &group in order {
             let Some(place) = (rank..forms.len()).find(|&i| forms[i][group] != 0) else { continue };
+            if !self.budget.has_time() {
+                return;
+            }
             forms.swap(rank, place);
             let pivot = forms[rank].clone();
             let others = forms.iter_mut().enumerate().filter(|(i, _)| *i != rank).map(|(_, form)| form);
@@ -169,7 +178,7 @@ impl Decoder<'_> {
             for factor in 1..=multiples {
                 self.offer(sum(tallies[p - factor], tallies[p]), base, factor as u32, form);
             }
-            if weight > 1 && i + 1 < forms.len() {
+            if weight > 1 && i + 1 < forms.len() && self.budget.has_time() {
                 let mut next = base.to_vec();
                 for _ in 0..multiples {
                     self.add(&mut next, 1, form);

@@ -1,15 +1,26 @@
 //! The polynomials that vanish on given rows to given orders form a lattice, whose short vectors are short formulas.
 
 use super::design::{Coefficients, Design, LARGEST, balanced, value};
+use crate::budget::Budget;
+
+/// The steps between two looks at the clock.
+const STRIDE: usize = 32;
 
 /// A triangular basis of the polynomials in the first `size` monomials whose valuation on each row is at least its
-/// entry in `orders`.
-pub fn vanishing(design: &Design, size: usize, rows: &[Vec<i32>], orders: &[u32]) -> Vec<Coefficients> {
+/// entry in `orders`. `None` if time runs out.
+pub fn vanishing(
+    design: &Design,
+    size: usize,
+    rows: &[Vec<i32>],
+    orders: &[u32],
+    budget: &Budget,
+) -> Option<Vec<Coefficients>> {
     let (p, depth) = (design.p, orders.iter().copied().max().unwrap_or(0));
     let mut basis: Vec<Coefficients> = (0..size).map(|i| [vec![0; i], vec![1]].concat()).collect();
     for level in 0..depth {
         let (unit, modulus) = (p.pow(level), p.pow(depth));
-        for (row, _) in rows.iter().zip(orders).filter(|(_, order)| **order > level) {
+        for (count, (row, _)) in rows.iter().zip(orders).filter(|(_, order)| **order > level).enumerate() {
+            (count % STRIDE != 0 || budget.has_time()).then_some(())?;
             let digit = |f: &[i64]| (value(f, row) / unit).rem_euclid(p);
             let Some(first) = basis.iter().position(|f| value(f, row) % (unit * p) != 0) else { continue };
             let (earlier, later) = basis.split_at_mut(first + 1);
@@ -23,12 +34,12 @@ pub fn vanishing(design: &Design, size: usize, rows: &[Vec<i32>], orders: &[u32]
             pivot[first] *= p;
         }
     }
-    basis
+    Some(basis)
 }
 
 /// Short vectors of the lattice with this triangular basis, by the algorithm of Lenstra, Lenstra and Lovász.
 /// Rounding can only make them less useful, as every polynomial is judged on the data afterwards.
-pub fn short_vectors(triangle: &[Coefficients]) -> Vec<Coefficients> {
+pub fn short_vectors(triangle: &[Coefficients], budget: &Budget) -> Vec<Coefficients> {
     let size = triangle.len();
     let padded = |f: &Coefficients| (0..size).map(|i| f.get(i).map_or(0.0, |&c| c as f64)).collect();
     let mut basis: Vec<Vec<f64>> = triangle.iter().map(padded).collect();
@@ -36,8 +47,8 @@ pub fn short_vectors(triangle: &[Coefficients]) -> Vec<Coefficients> {
     let mut squares: Vec<_> = (0..size).map(|i| basis[i][i].powi(2)).collect();
     let mut mu: Vec<Vec<_>> = basis.iter().map(|f| (0..size).map(|j| f[j] / basis[j][j]).collect()).collect();
     let mut k = 1;
-    for _ in 0..20_000 {
-        if k >= size {
+    for step in 0..20_000 {
+        if k >= size || step % STRIDE == 0 && !budget.has_time() {
             break;
         }
         for j in (0..k).rev() {

@@ -22,6 +22,10 @@ use crate::polynomial::Polynomial;
 use crate::table::{Column, Numbers, Table};
 
 const CLASSES: Limit = Limit { what: "the number of classes", most: 32 };
+/// What ends a search on noisy data, where there is always something more to try.
+const WORK: f64 = 1.5e10;
+/// The share of a time limit for choosing polynomials. The rest is for their weights, on every row.
+const CHOOSING: f64 = 0.9;
 
 /// Learns `b + Σ aᵢ|fᵢ(x)|`, both the real weights and the polynomials, as a real prediction or as class scores.
 ///
@@ -49,7 +53,7 @@ impl Approximator {
     pub fn new(field: &Qp) -> Self {
         Self {
             field: field.clone(),
-            search: Search { terms: None, degree: 1, seed: 0 },
+            search: Search { terms: None, degree: 1, seed: 0, work: WORK },
             limits: Limits::default(),
         }
     }
@@ -110,7 +114,7 @@ impl Approximator {
     ) -> Result<Vec<Expression>> {
         let budget = self.limits.start();
         let columns = input_columns(table, inputs, column)?;
-        let features = self.search.run(&self.field, &columns, target, &budget)?;
+        let features = self.search.run(&self.field, &columns, target, &budget.share(CHOOSING))?;
         let weights = short_weights(target, &features, exponent);
         Ok(weights.chunks(features.len() + 1).map(|weights| formula(inputs, &features, weights)).collect())
     }
@@ -143,11 +147,14 @@ pub(crate) fn classes(column: &Column) -> Result<(Target, Vec<String>)> {
     Ok((Target::Class { labels, classes: keys.len() }, names.into_iter().map(String::from).collect()))
 }
 
+/// Refuses a table with nothing to learn from.
+pub(crate) fn check_rows(table: &Table) -> Result<()> {
+    if table.rows() == 0 { Err(Error::Invalid("the table has no rows to learn from".into())) } else { Ok(()) }
+}
+
 /// The inputs from which `column` is to be learned.
-pub(crate) fn input_columns(table: &Table, inputs: &Inputs, column: &Column) -> Result<Vec<Numbers>> {
-    if table.rows() == 0 {
-        return Err(Error::Invalid("the table has no rows to learn from".into()));
-    }
+fn input_columns(table: &Table, inputs: &Inputs, column: &Column) -> Result<Vec<Numbers>> {
+    check_rows(table)?;
     let read = |name: &String| match table.column(name)? {
         input if input.name() == column.name() => {
             Err(Error::Invalid(format!("the target `{name}` cannot also be an input")))

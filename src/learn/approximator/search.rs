@@ -31,6 +31,8 @@ pub struct Search {
     pub terms: Option<usize>,
     pub degree: u32,
     pub seed: u64,
+    /// The operations, roughly counted, after which it settles for the best so far.
+    pub work: f64,
 }
 
 /// A polynomial in the numbered columns, with its norm on every row. Norms below about 2⁻²⁶ count as zero.
@@ -59,7 +61,7 @@ impl Search {
         chosen.truncate(SAMPLE.max(200 * design.p as usize));
         let rows = chosen.iter().map(|&row| design.row(row)).collect();
         let sample = Sample { design: &design, rows, target: target.select(&chosen), budget };
-        let terms = Fitting { sample, most: self.terms, effort: EFFORT, random }.best();
+        let terms = Fitting { sample, most: self.terms, effort: EFFORT, work: self.work, random }.best();
 
         let norms = design.norms(design.digits);
         let on_row = |row| {
@@ -80,17 +82,21 @@ struct Fitting<'a> {
     sample: Sample<'a>,
     most: Option<usize>,
     effort: usize,
+    work: f64,
     random: Random,
 }
 
 impl Fitting<'_> {
     fn best(mut self) -> Vec<Term> {
         let (mut best, mut idle) = (self.complete(Vec::new(), 0), 0);
-        while idle < PATIENCE && !self.is_settled(&best) && self.sample.budget.has_time() {
+        while idle < PATIENCE && self.can_go_on() && !self.is_settled(&best) {
             self.effort = EFFORT << (idle / 2);
             let start = self.shaken(best.clone(), idle);
             // A spare term can stand in for what two others share, and so can part them.
             let other = self.complete(start, 1);
+            if !self.sample.budget.has_time() {
+                break;
+            }
             let gain = self.sample.cost(&best) - self.sample.cost(&other);
             idle = if gain > 3.0 { 0 } else { idle + 1 };
             if gain > 0.0 {
@@ -98,6 +104,14 @@ impl Fitting<'_> {
             }
         }
         best
+    }
+
+    fn can_go_on(&self) -> bool {
+        self.work > 0.0 && self.sample.budget.has_time()
+    }
+
+    fn best_term(&mut self, others: &[Term]) -> Option<Term> {
+        self.sample.best_term(others, self.effort, &mut self.work, &mut self.random)
     }
 
     /// A start for another attempt. Two terms that agree in their first digits can have their later ones swapped,
@@ -111,7 +125,7 @@ impl Fitting<'_> {
         terms.iter_mut().for_each(|term| self.sample.blur(term, [2, 1, 3][attempt / 2 % 3]));
         for _ in 0..terms.len() {
             terms.remove(0);
-            terms.extend(self.sample.best_term(&terms, self.effort, &mut self.random));
+            terms.extend(self.best_term(&terms));
         }
         self.backfit(&mut terms);
         self.prune(&mut terms, usize::MAX);
@@ -131,9 +145,9 @@ impl Fitting<'_> {
     /// Adds terms while they help, up to `spare` more than are wanted, and then drops the least useful.
     fn complete(&mut self, mut terms: Vec<Term>, spare: usize) -> Vec<Term> {
         let most = self.most.unwrap_or(TERMS.most as usize);
-        while terms.len() < most + spare && !self.is_settled(&terms) {
+        while terms.len() < most + spare && self.can_go_on() && !self.is_settled(&terms) {
             let before = self.sample.cost(&terms);
-            terms.extend(self.sample.best_term(&terms, self.effort, &mut self.random));
+            terms.extend(self.best_term(&terms));
             if self.sample.cost(&terms) >= before {
                 break;
             }
@@ -150,12 +164,15 @@ impl Fitting<'_> {
 
     /// Replaces the oldest term by the best one given the others, until none changes.
     fn backfit(&mut self, terms: &mut [Term]) {
+        if !self.can_go_on() {
+            return;
+        }
         let (mut cost, mut unchanged) = (self.sample.cost(terms), 1);
         while unchanged < terms.len() {
             terms.rotate_left(1);
             unchanged += 1;
             let last = terms.len() - 1;
-            let Some(term) = self.sample.best_term(&terms[..last], self.effort, &mut self.random) else {
+            let Some(term) = self.best_term(&terms[..last]) else {
                 return;
             };
             let old = std::mem::replace(&mut terms[last], term);
@@ -168,14 +185,16 @@ impl Fitting<'_> {
         }
     }
 
-    /// Drops the terms that do not pay for themselves, and any beyond `most`.
+    /// Drops the terms that do not pay for themselves, and any beyond `most`. Out of time, the newest go.
     fn prune(&self, terms: &mut Vec<Term>, most: usize) {
-        loop {
+        while self.sample.budget.has_time() {
             let without = |i: usize| (self.sample.cost(&[&terms[..i], &terms[i + 1..]].concat()), i);
-            match (0..terms.len()).map(without).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            let in_time = (0..terms.len()).take_while(|_| self.sample.budget.has_time());
+            match in_time.map(without).min_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((cost, i)) if terms.len() > most || cost <= self.sample.cost(terms) => terms.remove(i),
-                _ => return,
+                _ => break,
             };
         }
+        terms.truncate(most);
     }
 }

@@ -74,29 +74,47 @@ impl Sample<'_> {
     }
 
     /// The best term that is found, searching each degree in turn as fewer unknowns are easier to decode.
-    pub fn best_term(&self, others: &[Term], effort: usize, random: &mut Random) -> Option<Term> {
+    /// What it does is taken from `work`, and with none left it finds nothing.
+    pub fn best_term(
+        &self,
+        others: &[Term],
+        effort: usize,
+        work: &mut f64,
+        random: &mut Random,
+    ) -> Option<Term> {
         let monomials = &self.design.monomials;
         let degrees = 1..=monomials.last()?.degree();
         let starts: Vec<_> = degrees
             .map(|degree| (monomials.partition_point(|m| m.degree() <= degree), random.random()))
             .collect();
-        let found: Vec<_> = starts
-            .into_par_iter()
-            .filter_map(|(size, seed)| self.search(others, size, effort, seed))
-            .collect();
-        found.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+        let search = |(size, seed)| {
+            let mut left = *work;
+            (self.search(others, size, effort, &mut left, seed), *work - left)
+        };
+        let (found, spent): (Vec<_>, Vec<f64>) = starts.into_par_iter().map(search).unzip();
+        *work -= spent.iter().sum::<f64>();
+        found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
     }
 
     /// The best term in the first `size` monomials, with its cost.
-    fn search(&self, others: &[Term], size: usize, effort: usize, seed: u64) -> Option<(f64, Term)> {
+    fn search(
+        &self,
+        others: &[Term],
+        size: usize,
+        effort: usize,
+        work: &mut f64,
+        seed: u64,
+    ) -> Option<(f64, Term)> {
+        (*work > 0.0 && self.budget.has_time()).then_some(())?;
         let mut random = Random::seed_from_u64(seed);
         let zero = || Node { term: self.term(vec![0; size]), loss: f64::INFINITY };
         let (mut beam, mut best) = (vec![zero()], None::<(f64, Term)>);
         let (mut record, mut idle) = (self.loss(others), 0);
         for depth in 1..=self.design.digits {
-            if idle == 2 || !self.budget.has_time() {
+            if idle == 2 || *work <= 0.0 || !self.budget.has_time() {
                 break;
             }
+            *work -= self.work_of_digit(others.len(), size, effort);
             let parents: Vec<_> = beam.iter().map(|node| (&node.term, random.random())).collect();
             let children = parents
                 .into_par_iter()
@@ -107,9 +125,13 @@ impl Sample<'_> {
             beam.extend(self.ranked(others, short, depth));
             let costs: Vec<_> = beam
                 .par_iter()
-                .map(|node| self.fit(others, &node.term.norms).1 + self.length(&node.term.f))
+                .map(|node| {
+                    self.budget
+                        .has_time()
+                        .then(|| self.fit(others, &node.term.norms).1 + self.length(&node.term.f))
+                })
                 .collect();
-            for (node, &cost) in beam.iter().zip(&costs) {
+            for (node, cost) in beam.iter().zip(costs).filter_map(|(node, cost)| Some((node, cost?))) {
                 if best.as_ref().is_none_or(|best| cost < best.0) {
                     best = Some((cost, node.term.clone()));
                 }
@@ -124,6 +146,21 @@ impl Sample<'_> {
             }
         }
         best
+    }
+
+    /// Roughly the operations that one digit takes: to decode it, to reduce lattices, and to judge the candidates.
+    fn work_of_digit(&self, others: usize, size: usize, effort: usize) -> f64 {
+        let [rows, size, terms, outputs] =
+            [self.rows.len(), size, others + 2, self.target.outputs()].map(|n| n as f64);
+        let fit = match self.target {
+            Target::Real(_) => rows * terms * (4.0 + terms / 4.0),
+            // Rows with equal norms are fitted as one.
+            Target::Class { .. } => {
+                let (distinct, unknowns) = (rows.min(3f64.powf(terms)), outputs * terms);
+                10.0 * rows * terms + 4.0 * distinct * unknowns * (unknowns + 30.0)
+            }
+        };
+        15.0 * effort as f64 + 4.0 * size * size * (rows + 4.0 * size) + 60.0 * (fit + rows * (size + 10.0))
     }
 
     /// The distinct polynomials, best first, judged by their first `depth` digits.
@@ -146,7 +183,7 @@ impl Sample<'_> {
             let term = self.term(f);
             Node { loss: self.fit(others, &self.norms(&term.orders, depth)).1, term }
         };
-        let mut nodes = candidates.into_par_iter().map(node).collect();
+        let mut nodes = candidates.into_par_iter().filter(|_| self.budget.has_time()).map(node).collect();
         self.sort(&mut nodes);
         nodes
     }
@@ -167,7 +204,7 @@ impl Sample<'_> {
         seed: u64,
     ) -> Vec<Coefficients> {
         let live: Vec<_> = (0..self.rows.len()).filter(|&i| parent.orders[i] >= depth).collect();
-        if live.len() < 2 {
+        if live.len() < 2 || !self.budget.has_time() {
             return Vec::new();
         }
         let mut random = Random::seed_from_u64(seed);
@@ -182,7 +219,7 @@ impl Sample<'_> {
 
         // The changes that keep each row's leading digit, if it is among the first `depth`.
         let orders: Vec<_> = parent.orders.iter().map(|order| depth.min(order + 1)).collect();
-        let moves = lattice::vanishing(self.design, parent.f.len(), &self.rows, &orders);
+        let Some(moves) = self.vanishing(parent, &orders) else { return Vec::new() };
         let (p, unit) = (self.design.p, self.design.p.pow(depth));
         let digits = |&i: &usize| {
             let digit = |f: &Coefficients| (value(f, &self.rows[i]) / unit).rem_euclid(p) as u32;
@@ -196,21 +233,21 @@ impl Sample<'_> {
             f.iter().map(|&c| balanced(c, unit * p)).collect()
         };
         let effort = if depth == 0 { 8 * effort } else { effort };
-        let forms = digit::best_forms(
-            self.design,
-            live.iter().map(digits).collect(),
-            &residuals,
-            effort,
-            &mut random,
-        );
+        let rows = live.iter().map(|i| self.budget.has_time().then(|| digits(i))).collect();
+        let Some(rows) = rows else { return Vec::new() };
+        let forms = digit::best_forms(self.design, rows, &residuals, effort, self.budget, &mut random);
         forms.into_iter().map(child).collect()
+    }
+
+    fn vanishing(&self, like: &Term, orders: &[u32]) -> Option<Vec<Coefficients>> {
+        lattice::vanishing(self.design, like.f.len(), &self.rows, orders, self.budget)
     }
 
     /// Short polynomials that vanish wherever the first `depth` digits of this one do.
     fn shortened(&self, term: &Term, depth: u32) -> Vec<Coefficients> {
         let orders: Vec<_> = term.orders.iter().map(|&order| order.min(depth)).collect();
         let mut short =
-            lattice::short_vectors(&lattice::vanishing(self.design, term.f.len(), &self.rows, &orders));
+            lattice::short_vectors(&self.vanishing(term, &orders).unwrap_or_default(), self.budget);
         short.retain(|f| f.iter().any(|c| c % self.design.p != 0));
         short.sort_by(|a, b| self.length(a).total_cmp(&self.length(b)));
         short.truncate(SHORT);

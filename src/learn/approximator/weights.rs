@@ -133,6 +133,8 @@ pub fn least_squares(features: &[&[f64]], y: &[f64]) -> Weights {
 }
 
 /// Solves a positive semidefinite system, given by its lower triangle, by Cholesky's method. Dependent unknowns are 0.
+///
+/// Features are often dependent up to rounding, and a library's Cholesky either refuses those or gives them huge weights.
 pub fn solve(mut lower: Vec<Vec<f64>>, mut x: Vec<f64>) -> Vec<f64> {
     for i in 0..x.len() {
         for j in 0..i {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::candidate::{ranked, survivors};
 use super::island::{Island, lessons};
 use super::{Candidate, Lattice, Structure};
+use crate::budget::{Budget, Limits};
 use crate::error::{Error, Result};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(8);
@@ -27,7 +28,7 @@ impl Lattice {
     /// Returns the best 20 different functions and the Pareto front of loss against complexity, best first.
     ///
     /// # Errors
-    /// If the settings contradict each other, or no structure was fitted.
+    /// If the settings contradict each other, the table is past a limit for its kind of target, or no structure was fitted.
     pub fn run(&mut self) -> Result<Vec<Candidate>> {
         self.run_with(|_, _| {})
     }
@@ -38,22 +39,17 @@ impl Lattice {
     /// As `run`.
     pub fn run_with(&mut self, mut observer: impl FnMut(u64, &Candidate)) -> Result<Vec<Candidate>> {
         self.check()?;
-        let limit = self.limits.time.or(self.limits.evaluations.is_none().then_some(DEFAULT_TIME));
-        let preparation = std::mem::take(&mut self.preparation);
-        let clock = self.limits.start();
-        let has_time_after = |earlier: Duration| {
-            !clock.is_cancelled() && limit.is_none_or(|limit| earlier + clock.elapsed() < limit)
-        };
-        let has_time = || has_time_after(preparation);
+        let time = self.limits.time.or(self.limits.evaluations.is_none().then_some(DEFAULT_TIME));
+        let budget = &Limits { time, ..self.limits.clone() }.start();
+        self.prepare(budget)?;
         let before = self.seen.len();
         let spent = |lattice: &Self| (lattice.seen.len() - before) as u64;
-        let budget = self.limits.evaluations.unwrap_or(u64::MAX);
-        let left = |lattice: &Self| usize::try_from(budget - spent(lattice)).unwrap_or(usize::MAX);
+        let most = self.limits.evaluations.unwrap_or(u64::MAX);
+        let left = |lattice: &Self| usize::try_from(most - spent(lattice)).unwrap_or(usize::MAX);
 
-        let mut openings = self.openings.clone();
+        let mut openings = self.openings.clone().unwrap_or_default();
         openings.extend((0..self.grammar.inputs).map(Structure::Input).chain(self.grammar.required.clone()));
-        // The openings are what the preparation was for, so they are fitted even if it took all the time.
-        let opened = self.try_out(openings, left(self), || has_time_after(Duration::ZERO));
+        let opened = self.try_out(openings, left(self), budget);
         self.update(&opened[..opened.len().min(KEEP)]);
 
         let (mut record, mut improved) = (f64::INFINITY, 0);
@@ -62,13 +58,13 @@ impl Lattice {
                 observer(spent(self), best);
                 if best.score < record {
                     (record, improved) = (best.score, spent(self));
-                    self.shrink(left(self), has_time);
+                    self.shrink(left(self), budget);
                     continue;
                 }
             }
             let is_perfect = self.found.first().is_some_and(|best| best.is_perfect);
             let is_stalled = spent(self) - improved >= if is_perfect { PERFECT_STALL } else { STALL };
-            if is_stalled || !has_time() || !self.round(left(self), has_time)? {
+            if is_stalled || !budget.has_time() || !self.round(left(self), budget)? {
                 break;
             }
         }
@@ -82,18 +78,13 @@ impl Lattice {
     }
 
     /// Fits up to `most` of these structures, those that are allowed and new, and returns them best first.
-    fn try_out(
-        &mut self,
-        mut structures: Vec<Structure>,
-        most: usize,
-        has_time: impl Fn() -> bool + Sync,
-    ) -> Vec<Candidate> {
+    fn try_out(&mut self, mut structures: Vec<Structure>, most: usize, budget: &Budget) -> Vec<Candidate> {
         let mut keys = FxHashSet::default();
         structures.retain(|shape| {
             self.grammar.admits(shape) && !self.seen.contains(&shape.key()) && keys.insert(shape.key())
         });
         structures.truncate(most);
-        let fits = self.fit_while(&structures, has_time);
+        let fits = self.fit_within(&structures, budget);
         let candidates =
             survivors(fits.into_iter().flatten().map(|(candidate, _)| candidate).collect(), KEEP);
         self.keep(&candidates);
@@ -101,7 +92,7 @@ impl Lattice {
     }
 
     /// Tries the best structure without each of its interactions in turn.
-    fn shrink(&mut self, most: usize, has_time: impl Fn() -> bool + Sync) {
+    fn shrink(&mut self, most: usize, budget: &Budget) {
         let best = self.found[0].clone();
         let cuts = best
             .structure
@@ -110,7 +101,7 @@ impl Lattice {
             .enumerate()
             .flat_map(|(site, part)| part.operands().iter().map(move |operand| (site, operand)));
         let smaller = cuts.map(|(site, operand)| best.structure.with_part(site, operand).sorted()).collect();
-        let smaller = self.try_out(smaller, most, has_time);
+        let smaller = self.try_out(smaller, most, budget);
         for island in &mut self.islands {
             if island.pool.first().is_some_and(|own| own.fingerprint == best.fingerprint) {
                 island.admit(smaller.iter().cloned(), self.parents);
@@ -119,10 +110,10 @@ impl Lattice {
     }
 
     /// Lets each island sample, fit and learn once. False if none drew anything new.
-    fn round(&mut self, most: usize, has_time: impl Fn() -> bool + Sync) -> Result<bool> {
+    fn round(&mut self, most: usize, budget: &Budget) -> Result<bool> {
         let drawn = self.draw(most.min(BATCH * self.islands.len()))?;
         let structures: Vec<_> = drawn.iter().flatten().map(|(structure, _)| structure.clone()).collect();
-        let mut fits = self.fit_while(&structures, has_time).into_iter();
+        let mut fits = self.fit_within(&structures, budget).into_iter();
         for (index, batch) in drawn.into_iter().enumerate() {
             let fits: Vec<_> = fits.by_ref().take(batch.len()).collect();
             let scores = fits.iter().map(|fit| fit.as_ref().filter(|fit| fit.1).map(|fit| fit.0.score));

@@ -1,6 +1,8 @@
 //! What the search over structures asks of each kind of target.
 
 use super::{Interaction, Structure};
+use crate::budget::Budget;
+use crate::error::Result;
 use crate::learn::Rule;
 
 /// Fits structures to one target.
@@ -11,11 +13,13 @@ pub(crate) trait Fitter: Send + Sync {
     /// The interactions that make sense for this target.
     fn interactions(&self) -> Vec<Interaction>;
 
-    /// Structures that are worth fitting before any is sampled.
-    fn openings(&self) -> Vec<Structure>;
+    /// Learns what it can of the table before any fit, and gives structures that are worth fitting before any is
+    /// sampled, best first. Its work is bounded with no time limit too.
+    fn prepare(&mut self, budget: &Budget) -> Result<Vec<Structure>>;
 
-    /// Fits the constants. The result depends on the structure alone, and is `None` if it is undefined on the rows.
-    fn fit(&self, structure: &Structure) -> Option<Fitted>;
+    /// Fits the constants. Given time, the result depends on the structure alone, and is `None` only if that is
+    /// undefined on the rows. The first opening has a result however little time there is.
+    fn fit(&self, structure: &Structure, budget: &Budget) -> Option<Fitted>;
 }
 
 /// A structure's best constants, and how well they do.

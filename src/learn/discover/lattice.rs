@@ -1,7 +1,6 @@
 //! The search over structures: its settings, and the steps of its loop.
 
 use std::fmt;
-use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +12,7 @@ use super::grammar::{Address, Grammar};
 use super::island::{Island, lessons};
 use super::real::RealFitter;
 use super::{Candidate, Criterion, Interaction, Structure};
-use crate::budget::{Limits, limit_setters};
+use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Limit, Result};
 use crate::field::Qp;
 use crate::learn::guide::{Trace, check_rate, normalised};
@@ -57,15 +56,14 @@ pub struct Lattice {
     target: String,
     field: Option<Qp>,
     pub(super) grammar: Grammar,
-    pub(super) openings: Vec<Structure>,
+    pub(super) openings: Option<Vec<Structure>>,
+    is_prepared: bool,
     criterion: Criterion,
     pub(super) seed: u64,
     pub(super) rate: f64,
     pub(super) parents: usize,
     island_count: usize,
     pub(super) limits: Limits,
-    /// The time that `new` took, which counts against the limit of the first run.
-    pub(super) preparation: Duration,
     pub(super) islands: Vec<Island>,
     /// The keys of the structures that have been fitted.
     pub(super) seen: FxHashSet<u64>,
@@ -94,20 +92,20 @@ impl Lattice {
         if inputs.columns().iter().any(|input| table.column(input).is_ok_and(|input| input.name() == name)) {
             return Err(Error::Invalid(format!("the target `{name}` cannot also be an input")));
         }
-        let started = Instant::now();
         let fitter: Result<Box<dyn Fitter>> = match kind {
             Target::Exact => Ok(Box::new(ExactFitter::new(table, inputs, target, field)?)),
             Target::Real | Target::Class => {
                 Ok(Box::new(RealFitter::new(table, inputs, target, kind == Target::Class, field)?))
             }
         };
-        Ok(Self { preparation: started.elapsed(), ..Self::over(fitter?, inputs, target, field) })
+        Ok(Self::over(fitter?, inputs, target, field))
     }
 
     pub(super) fn over(fitter: Box<dyn Fitter>, inputs: &Inputs, target: &str, field: Option<&Qp>) -> Self {
         let (count, interactions) = (inputs.columns().len(), fitter.interactions());
         Self {
-            openings: fitter.openings(),
+            openings: None,
+            is_prepared: false,
             fitter,
             inputs: inputs.clone(),
             target: target.into(),
@@ -119,7 +117,6 @@ impl Lattice {
             parents: 8,
             island_count: 2,
             limits: Limits::default(),
-            preparation: Duration::ZERO,
             islands: Vec::new(),
             seen: FxHashSet::default(),
             evidence: FxHashMap::default(),
@@ -185,7 +182,7 @@ impl Lattice {
     /// Sets the structures that a run fits before it samples any. The default is a set that suits the table.
     #[must_use]
     pub fn openings(self, structures: impl IntoIterator<Item = Structure>) -> Self {
-        Self { openings: structures.into_iter().collect(), ..self }
+        Self { openings: Some(structures.into_iter().collect()), ..self }
     }
 
     /// Sets the size of the guides' gradient steps. The default is 0.02, and zero keeps the prior weights.
@@ -202,17 +199,31 @@ impl Lattice {
     }
 
     /// Up to `count` different structures that keep to the limits and have not been fitted. There are fewer when
-    /// new ones are hard to come by, and none under settings that [`run`](Self::run) refuses.
-    pub fn sample(&mut self, count: usize) -> Vec<Structure> {
-        let drawn = self.check().and_then(|()| self.draw(count)).unwrap_or_default();
-        drawn.into_iter().flatten().map(|(structure, _)| structure).collect()
+    /// new ones are hard to come by.
+    ///
+    /// # Errors
+    /// If the settings contradict each other.
+    pub fn sample(&mut self, count: usize) -> Result<Vec<Structure>> {
+        self.check()?;
+        Ok(self.draw(count)?.into_iter().flatten().map(|(structure, _)| structure).collect())
     }
 
-    /// Fits each structure's constants, in parallel. Those that break a limit or are undefined on the rows are left out.
-    pub fn fit(&mut self, structures: &[Structure]) -> Vec<Candidate> {
+    /// Fits each structure's constants, in parallel. Those that break a limit, are undefined on the rows or are not
+    /// reached within the time limit are left out.
+    ///
+    /// # Errors
+    /// If the prime or the number of inputs is too large for a real or class target.
+    pub fn fit(&mut self, structures: &[Structure]) -> Result<Vec<Candidate>> {
+        let budget = self.limits.start();
+        self.prepare(&budget)?;
         let admitted: Vec<_> =
             structures.iter().filter(|shape| self.grammar.admits(shape)).cloned().collect();
-        self.fit_while(&admitted, || true).into_iter().flatten().map(|(candidate, _)| candidate).collect()
+        Ok(self
+            .fit_within(&admitted, &budget)
+            .into_iter()
+            .flatten()
+            .map(|(candidate, _)| candidate)
+            .collect())
     }
 
     /// The best `keep` by the criterion, best first. Of those that are the same function, only the best stays.
@@ -288,6 +299,16 @@ impl Lattice {
         Err(Error::Invalid(fault.into()))
     }
 
+    /// Lets the fitter learn the table, the first time that it is needed.
+    pub(super) fn prepare(&mut self, budget: &Budget) -> Result<()> {
+        if !self.is_prepared {
+            let openings = self.fitter.prepare(budget)?;
+            self.openings.get_or_insert(openings);
+            self.is_prepared = true;
+        }
+        Ok(())
+    }
+
     /// Each island's share of `count` new structures, with the runs that made them.
     pub(super) fn draw(&mut self, count: usize) -> Result<Vec<Vec<Drawn>>> {
         let islands = self.islands.len();
@@ -302,16 +323,18 @@ impl Lattice {
     }
 
     /// Fits structures for as long as there is time. Each candidate comes with whether its function is new.
-    pub(super) fn fit_while(
+    pub(super) fn fit_within(
         &mut self,
         structures: &[Structure],
-        has_time: impl Fn() -> bool + Sync,
+        budget: &Budget,
     ) -> Vec<Option<(Candidate, bool)>> {
-        let fits: Vec<_> = structures
-            .par_iter()
-            .with_max_len(1)
-            .map(|shape| has_time().then(|| self.candidate(shape)))
-            .collect();
+        let fit = |(place, shape)| {
+            // The very first is fitted whatever the time, so that there is an answer.
+            let is_first = place == 0 && self.evidence.is_empty();
+            let candidate = (is_first || budget.has_time()).then(|| self.candidate(shape, budget))?;
+            (candidate.is_some() || budget.has_time()).then_some(candidate)
+        };
+        let fits: Vec<_> = structures.par_iter().enumerate().with_max_len(1).map(fit).collect();
         let record = |(structure, fit): (&Structure, Option<Option<Candidate>>)| {
             let (fit, is_unseen) = (fit?, self.seen.insert(structure.key()));
             let candidate = fit?;
@@ -325,8 +348,8 @@ impl Lattice {
         structures.iter().zip(fits).map(record).collect()
     }
 
-    fn candidate(&self, structure: &Structure) -> Option<Candidate> {
-        let fitted = self.fitter.fit(structure)?;
+    fn candidate(&self, structure: &Structure, budget: &Budget) -> Option<Candidate> {
+        let fitted = self.fitter.fit(structure, budget)?;
         let symbols = self.grammar.inputs + self.grammar.interactions.len();
         let score = |criterion: Criterion| {
             Some(criterion.score(structure, &fitted, self.fitter.rows(), symbols))

@@ -2,6 +2,7 @@
 
 mod candidate;
 mod edit;
+mod equations;
 mod evolve;
 mod exact;
 mod fitter;

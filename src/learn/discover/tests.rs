@@ -2,8 +2,9 @@ use std::sync::{Arc, Mutex};
 
 use super::fitter::{Fitted, Fitter};
 use super::*;
+use crate::budget::Budget;
 use crate::learn::{Inputs, Rule};
-use crate::{Cancellation, Expression, Qp};
+use crate::{Expression, Qp};
 use Interaction::{Add, Exp, Linear, Multiply, Squared};
 use Structure::{Input, Node};
 
@@ -31,11 +32,11 @@ impl Fitter for Hidden {
         vec![Add, Multiply, Squared, Linear, Exp]
     }
 
-    fn openings(&self) -> Vec<Structure> {
-        Vec::new()
+    fn prepare(&mut self, _: &Budget) -> crate::Result<Vec<Structure>> {
+        Ok(Vec::new())
     }
 
-    fn fit(&self, structure: &Structure) -> Option<Fitted> {
+    fn fit(&self, structure: &Structure, _: &Budget) -> Option<Fitted> {
         self.0.lock().unwrap().push(structure.clone());
         let function = without_linear(structure);
         let loss = hidden().parts().into_iter().filter(|part| !function.contains(part)).count() as f64;
@@ -106,8 +107,8 @@ fn a_small_space_is_exhausted() {
 fn equivalent_structures_pool_their_evidence() {
     let mut lattice = lattice();
     let structures = [Input(0), Node(Linear, vec![Input(0)]), Input(1)];
-    lattice.fit(&structures);
-    let candidates = lattice.fit(&structures);
+    lattice.fit(&structures).unwrap();
+    let candidates = lattice.fit(&structures).unwrap();
     // A node is one of nine symbols, so the second structure weighs a ninth as much as the others.
     for (found, exact) in lattice.posterior(&candidates).into_iter().zip([10.0 / 19.0, 0.0, 9.0 / 19.0]) {
         assert!((found - exact).abs() < 1e-9);
@@ -118,7 +119,7 @@ fn equivalent_structures_pool_their_evidence() {
 #[test]
 fn the_distribution_moves_towards_what_the_user_reinforces() {
     let weight_of_d = |mut lattice: Lattice| {
-        let chosen = lattice.fit(&[Node(Squared, vec![Input(3)])]);
+        let chosen = lattice.fit(&[Node(Squared, vec![Input(3)])]).unwrap();
         (0..20).for_each(|_| lattice.update(&chosen));
         lattice.weights().into_iter().find(|point| point.0 == "input").unwrap().1[3].1
     };
@@ -128,8 +129,6 @@ fn the_distribution_moves_towards_what_the_user_reinforces() {
 
 #[test]
 fn settings_that_allow_nothing_are_refused() {
-    let stop = Cancellation::new();
-    stop.cancel();
     for mut lattice in [
         lattice().islands(0),
         lattice().islands(usize::MAX),
@@ -138,9 +137,8 @@ fn settings_that_allow_nothing_are_refused() {
         lattice().require(Input(4)),
         lattice().require(Node(Add, vec![])),
         lattice().require(hidden()).max_complexity(5),
-        lattice().samples(0),
-        lattice().cancellation(&stop),
     ] {
-        assert!(lattice.run().is_err(), "{lattice:?}");
+        assert!(lattice.run().is_err() && lattice.sample(1).is_err(), "{lattice:?}");
     }
+    assert!(lattice().samples(0).run().is_err());
 }

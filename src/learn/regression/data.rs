@@ -36,7 +36,8 @@ impl Data {
     ) -> Result<Self> {
         loss.validate()?;
         let (rows, weights) = weighted_rows(table, weights)?;
-        let kept = |numbers| if rows.len() == table.rows() { numbers } else { select(&numbers, &rows) };
+        let kept =
+            |numbers: Numbers| if rows.len() == table.rows() { numbers } else { numbers.select(&rows) };
         let terms = || model.outputs.iter().flat_map(|output| &output.1);
         let higher: BTreeSet<_> = terms().map(|term| term.0.clone()).filter(|m| m.degree() > 1).collect();
         let monomials: Vec<_> =
@@ -139,13 +140,6 @@ fn weighted_rows(table: &Table, weights: Option<&str>) -> Result<(Vec<usize>, Op
         return Err(Error::Invalid(format!("every weight in `{name}` is zero")));
     }
     Ok((rows, Some(weights)))
-}
-
-fn select(numbers: &Numbers, rows: &[usize]) -> Numbers {
-    match numbers {
-        Numbers::Words(words) => Numbers::Words(rows.iter().map(|&row| words[row]).collect()),
-        Numbers::Fractions(_) => Numbers::Fractions(rows.iter().map(|&row| numbers.get(row)).collect()),
-    }
 }
 
 fn stack(parts: impl Iterator<Item = Numbers>) -> Numbers {

@@ -6,6 +6,7 @@
 use super::data::Data;
 use super::loss::largest;
 use crate::arith::Rational;
+use crate::budget::Budget;
 use crate::field::LocalField;
 use crate::learn::robust::combination_orders;
 
@@ -16,6 +17,8 @@ pub(super) struct Elimination {
     /// For each parameter, a direction that vanishes on the earlier pivot rows, and its order on its own pivot row.
     /// With no such row it moves no residual, and the parameter is *free*: no other direction involves it.
     directions: Vec<(Vec<Rational>, Option<i64>)>,
+    /// False if time ran out. Only the point is then of use.
+    is_finished: bool,
 }
 
 impl Elimination {
@@ -24,6 +27,7 @@ impl Elimination {
     pub fn new(
         data: &Data,
         slopes: Option<&[Vec<Rational>]>,
+        budget: &Budget,
         mut pivot: impl FnMut(&[Option<i64>]) -> Option<usize>,
     ) -> Self {
         let (n, design) = (data.dimension(), &data.design);
@@ -31,6 +35,9 @@ impl Elimination {
         let mut directions: Vec<(Vec<Rational>, _)> = (0..n).map(|i| (unit(i), None)).collect();
         let mut point = vec![Rational::ZERO; n];
         for k in 0..n {
+            if !budget.has_time() {
+                return Self { point, directions, is_finished: false };
+            }
             let ((direction, order), later) = directions[k..].split_first_mut().expect("k is below n");
             let combination = slopes.map_or_else(
                 || direction.clone(),
@@ -48,7 +55,8 @@ impl Elimination {
                 let step = excess / &size;
                 vector[..=k].iter_mut().zip(&*direction).for_each(|(x, d)| *x = &*x - &step * d);
             };
-            for (other, _) in later {
+            // If this stops early, so does the next round.
+            for (other, _) in later.iter_mut().take_while(|_| budget.has_time()) {
                 let excess = dot(&row, other);
                 clear(other, excess);
             }
@@ -56,24 +64,28 @@ impl Elimination {
             clear(&mut point, residual);
             *order = orders[at];
         }
-        Self { point, directions }
+        Self { point, directions, is_finished: true }
     }
 
-    /// For an affine model, the point where the largest weighted residual is least. The residual there vanishes on
-    /// every pivot row, and each move is largest on one of those, so no move lowers its norm. It takes no
-    /// more pivots once `keep_going` says no.
-    pub fn minimax(data: &Data, keep_going: impl Fn() -> bool) -> Self {
-        Self::new(data, None, |orders| {
-            Some(largest(&data.field, &data.design, orders).filter(|_| keep_going())?.1)
-        })
+    /// For an affine model, the point where the largest weighted residual is least, if there is time to finish. The
+    /// residual there vanishes on every pivot row, and each move is largest on one of those, so no move lowers its norm.
+    pub fn minimax(data: &Data, budget: &Budget) -> Self {
+        Self::new(data, None, budget, |orders| Some(largest(&data.field, &data.design, orders)?.1))
     }
 
-    /// Pivots on the largest entry among some rows, which makes the directions orthogonal on them.
-    pub fn orthogonal(data: &Data, slopes: Option<&[Vec<Rational>]>, among: impl Fn(usize) -> bool) -> Self {
-        Self::new(data, slopes, |orders| {
+    /// Pivots on the largest entry among some rows, which makes the directions orthogonal on them. `None` if time
+    /// runs out.
+    pub fn orthogonal(
+        data: &Data,
+        slopes: Option<&[Vec<Rational>]>,
+        budget: &Budget,
+        among: impl Fn(usize) -> bool,
+    ) -> Option<Self> {
+        let elimination = Self::new(data, slopes, budget, |orders| {
             let rows = orders.iter().enumerate().filter(|(at, _)| among(*at));
             rows.filter_map(|(at, order)| Some(((*order)?, at))).min().map(|largest| largest.1)
-        })
+        });
+        elimination.is_finished.then_some(elimination)
     }
 
     /// For orthogonal directions: the digits that each parameter keeps while the free ones stay put and every

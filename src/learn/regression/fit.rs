@@ -6,6 +6,7 @@ use std::fmt;
 use super::data::Data;
 use super::elimination::Elimination;
 use crate::arith::{Rational, Ring, matrix};
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::{LocalField, Padic, Valuation};
 use crate::learn::{Predictor, Rule};
@@ -38,7 +39,8 @@ pub struct Parameter {
     pub name: String,
     /// An exact fraction, or the digits that are determined.
     pub value: Padic,
-    /// False if the agreeing rows leave it open, as they do for a repeated column. The value is then one choice.
+    /// False if the agreeing rows leave it open, as they do for a repeated column, or if time ran out before
+    /// that was settled. The value is then one choice.
     pub determined: bool,
 }
 
@@ -56,7 +58,7 @@ impl fmt::Display for Parameter {
 }
 
 impl Fit {
-    pub(super) fn new(data: &Data, outcome: Outcome, precision: i64) -> Result<Self> {
+    pub(super) fn new(data: &Data, outcome: Outcome, precision: i64, budget: &Budget) -> Result<Self> {
         let (field, point) = (&data.field, outcome.best.centre());
         let orders = data.orders(&point);
         let level = agreement(data, &orders, precision);
@@ -66,13 +68,17 @@ impl Fit {
             vec![(Some(0), true); point.len()]
         } else {
             let slopes = (!data.is_affine()).then(|| data.slopes(&point));
-            let basis = Elimination::orthogonal(data, slopes.as_deref(), agrees);
-            basis
-                .digits(data, 0)
-                .into_iter()
-                .enumerate()
-                .map(|(i, gain)| (gain, !basis.is_loose(i)))
-                .collect()
+            let basis = Elimination::orthogonal(data, slopes.as_deref(), &budget.overtime(), agrees);
+            basis.map_or_else(
+                || vec![(None, false); point.len()],
+                |basis| {
+                    basis
+                        .digits(data, 0)
+                        .into_iter()
+                        .zip((0..point.len()).map(|i| !basis.is_loose(i)))
+                        .collect()
+                },
+            )
         };
         let parameter = |((name, x), (gain, determined)): ((&String, &Rational), (Option<i64>, bool))| {
             let value = match level.zip(gain) {

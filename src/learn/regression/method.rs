@@ -20,6 +20,8 @@ const TINY_CELLS: usize = 1 << 7;
 const PROVED_PARAMETERS: usize = 10;
 /// The evaluations times cells that may pass without an improvement.
 const PATIENCE: u64 = 1 << 24;
+/// The share of a time limit for seeking a good point. The rest is for solving for it, and judging it on every row.
+const SEEKING: f64 = 0.9;
 
 impl Regression {
     pub(super) fn minimise(&self, data: &Data, budget: &Budget) -> Result<Outcome> {
@@ -29,32 +31,45 @@ impl Regression {
         let is_settled =
             outcome.stop != StopReason::Converged || !is_small && self.limits.evaluations.is_none();
         if !(data.is_affine() && is_inside && (is_settled || stride(data) > 1)) {
-            let guess = (data.is_affine() && is_inside).then_some(outcome.best);
-            outcome = self.certify(data, guess, budget)?;
+            let guess = (data.is_affine() && is_inside).then_some(&outcome.best);
+            outcome = match self.space_around(data, guess, budget)? {
+                Some(space) => self.certify(data, &space, guess, budget)?,
+                None => Outcome { stop: StopReason::interruption(budget).unwrap_or(outcome.stop), ..outcome },
+            };
         }
-        self.sharpen(data, &mut outcome);
+        self.sharpen(data, &mut outcome, &budget.overtime());
         Ok(Outcome { elapsed: budget.elapsed(), ..outcome })
     }
 
     /// A good point in all of Q_p^n if the model is affine, and else the origin.
     fn incumbent(&self, data: &Data, budget: &Budget) -> Outcome {
+        let budget = &budget.share(SEEKING);
         let is_minimax = data.is_affine() && self.loss == Loss::Max;
         let point = match data.is_affine() {
             false => vec![Rational::ZERO; data.dimension()],
             true if is_minimax || data.equations() * data.dimension() <= TINY_CELLS => {
-                Elimination::minimax(data, || budget.has_time()).point
+                Elimination::minimax(data, budget).point
             }
             true => self.decode(data, budget),
         };
+        let mut outcome = self.outcome_at(data, point, budget);
+        if is_minimax && outcome.stop == StopReason::Converged {
+            outcome.lower_bound = Some(outcome.value.clone());
+            judge(&mut outcome);
+        }
+        outcome
+    }
+
+    /// The outcome of work that ends at this point, with nothing proved but that the loss is not negative.
+    pub(super) fn outcome_at(&self, data: &Data, point: Vec<Rational>, budget: &Budget) -> Outcome {
         let stop = StopReason::interruption(budget).unwrap_or(StopReason::Converged);
         let value = data.value(&point);
-        let lower_bound = if is_minimax && stop == StopReason::Converged { value.clone() } else { 0.into() };
         let tolerance = self.tolerance.clone().unwrap_or_default().into();
         let mut outcome = Outcome {
             best: Polydisc::point(&data.field, point),
             history: vec![Improvement { evaluations: 1, value: value.estimate() }],
             value,
-            lower_bound: Some(lower_bound),
+            lower_bound: Some(0.into()),
             tolerance,
             stop,
             evaluations: 1,
@@ -70,19 +85,24 @@ impl Regression {
             seed: self.seed,
             power: self.loss.exponent().to_f64(),
             precision: self.precision.try_into().unwrap_or(u32::MAX),
-            keep_going: &|| budget.has_time(),
+            budget,
         };
         robust::solve(&data.field, &data.design, &settings)
     }
 
     /// Branch and bound. On a long table it sees only some rows, whose loss is a lower bound for that of all.
-    fn certify(&self, data: &Data, guess: Option<Polydisc>, budget: &Budget) -> Result<Outcome> {
-        let space = self.space_around(data, guess.as_ref())?;
+    fn certify(
+        &self,
+        data: &Data,
+        space: &Polydiscs,
+        guess: Option<&Polydisc>,
+        budget: &Budget,
+    ) -> Result<Outcome> {
         let equations = (0..data.equations()).step_by(stride(data));
         let cells = (equations.len() * data.design.columns.len().max(1)) as u64;
         let objective = data.objective(equations);
-        let mut search = self.prepare(BranchAndBound::new().search(&space, &objective)?, budget);
-        if let Some(guess) = &guess {
+        let mut search = self.prepare(BranchAndBound::new().search(space, &objective)?, budget);
+        if let Some(guess) = guess {
             search = search.guess(guess)?;
         }
         let patience = if self.limits.evaluations.is_some() { u64::MAX } else { PATIENCE / cells };
@@ -119,8 +139,13 @@ impl Regression {
     ///
     /// At a point that is as good as `guess`, as at `guess`, no row's part of the loss is above the whole loss
     /// there. That bounds how far any residual moves between them, and so how far each parameter does. A free
-    /// parameter can be held still, since the others make up for it.
-    pub(super) fn space_around(&self, data: &Data, guess: Option<&Polydisc>) -> Result<Polydiscs> {
+    /// parameter can be held still, since the others make up for it. `None` if time runs out.
+    pub(super) fn space_around(
+        &self,
+        data: &Data,
+        guess: Option<&Polydisc>,
+        budget: &Budget,
+    ) -> Result<Option<Polydiscs>> {
         let start = match &self.start {
             Some(start) => start.clone(),
             None if !data.is_affine() => Polydisc::unit(&data.field, data.dimension()),
@@ -131,19 +156,22 @@ impl Regression {
                 let ratio = data.value(&centre).estimate().log10() - Value::from(lightest).estimate().log10();
                 let per_digit = self.loss.exponent().to_f64() * data.field.prime().log2() * 2f64.log10();
                 let level = (-ratio / per_digit - 1e-3).ceil().clamp(-1e15, 1e15) as i64;
-                let digits = Elimination::orthogonal(data, None, |_| true).digits(data, level);
-                let digits = digits
+                let Some(basis) = Elimination::orthogonal(data, None, budget, |_| true) else {
+                    return Ok(None);
+                };
+                let digits = basis
+                    .digits(data, level)
                     .into_iter()
                     .map(|kept| Valuation::of_order(kept.map(|n| n.min(self.precision)), 1));
                 Polydisc::new(&data.field, centre, digits)?
             }
         };
-        Ok(Polydiscs::inside(start).precision(self.precision))
+        Ok(Some(Polydiscs::inside(start).precision(self.precision)))
     }
 
     /// Moves to an exact point where one is at least as good: the simple fractions with the same digits, or the
     /// point through the rows that are fitted best.
-    fn sharpen(&self, data: &Data, outcome: &mut Outcome) {
+    fn sharpen(&self, data: &Data, outcome: &mut Outcome, budget: &Budget) {
         let (field, centre) = (&data.field, outcome.best.centre());
         let digits = outcome.best.digits();
         if digits.iter().all(Valuation::is_infinite) {
@@ -160,9 +188,9 @@ impl Regression {
                 let rows = (0..orders.len()).filter(|&at| orders[at].is_some());
                 rows.max_by_key(|&at| fitted[at].unwrap_or(i64::MAX))
             };
-            points.push(Elimination::new(data, None, best_row).point);
+            points.push(Elimination::new(data, None, budget, best_row).point);
         }
-        for point in points {
+        for point in points.into_iter().take_while(|_| budget.has_time()) {
             let (value, point) = (data.value(&point), Polydisc::point(field, point));
             let unit = (!data.is_affine()).then(|| Polydisc::unit(field, data.dimension()));
             if value <= outcome.value

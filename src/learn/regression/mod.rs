@@ -15,7 +15,7 @@ pub use loss::Loss;
 pub use model::Model;
 
 use crate::arith::Rational;
-use crate::budget::{Limits, limit_setters};
+use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::objective::{Expression, ExpressionNode};
@@ -116,7 +116,7 @@ impl Regression {
     pub fn fit(&self, table: &Table) -> Result<Fit> {
         let budget = self.limits.start();
         let data = self.data(table)?;
-        Fit::new(&data, self.minimise(&data, &budget)?, self.precision)
+        Fit::new(&data, self.minimise(&data, &budget)?, self.precision, &budget)
     }
 
     /// Fits by running an optimiser on the [`problem`](Self::problem), with no help from the default method.
@@ -126,9 +126,14 @@ impl Regression {
     pub fn fit_with(&self, optimiser: impl Optimiser<ExpressionNode>, table: &Table) -> Result<Fit> {
         let budget = self.limits.start();
         let data = self.data(table)?;
-        let (space, objective) = self.problem_of(&data)?;
-        let outcome = self.prepare(optimiser.search(&space, &objective)?, &budget).run();
-        Fit::new(&data, outcome, self.precision)
+        let outcome = match self.space_around(&data, None, &budget)? {
+            Some(space) => {
+                let objective = data.objective(0..data.equations());
+                self.prepare(optimiser.search(&space, &objective)?, &budget).run()
+            }
+            None => self.outcome_at(&data, vec![Rational::ZERO; data.dimension()], &budget),
+        };
+        Fit::new(&data, outcome, self.precision, &budget)
     }
 
     /// The space of parameters and the loss on it, with one term a row. Where the parameters range over all of
@@ -137,11 +142,9 @@ impl Regression {
     /// # Errors
     /// As for [`fit`](Self::fit).
     pub fn problem(&self, table: &Table) -> Result<(Polydiscs, Expression)> {
-        self.problem_of(&self.data(table)?)
-    }
-
-    fn problem_of(&self, data: &Data) -> Result<(Polydiscs, Expression)> {
-        Ok((self.space_around(data, None)?, data.objective(0..data.equations())))
+        let data = self.data(table)?;
+        let space = self.space_around(&data, None, &Budget::unlimited())?.expect("there is no time limit");
+        Ok((space, data.objective(0..data.equations())))
     }
 
     fn data(&self, table: &Table) -> Result<Data> {

@@ -94,12 +94,12 @@ impl<F: Ring> Decoder<'_, F> {
             let cost = (width / narrowest).max(1);
             let steps = (24 * rank / cost).max(4 * rank) + 32;
             let seeds: [u64; CHAINS] = search.rng.random();
-            let keep_going = search.settings.keep_going;
+            let budget = search.settings.budget;
             let chain = |&seed: &u64| {
                 let rng = &mut Random::seed_from_u64(seed);
                 let drawn = index::sample(rng, voters.len(), width);
                 let window: Vec<_> = basis.iter().copied().chain(drawn.iter().map(|i| voters[i])).collect();
-                let (basis, residuals) = self.walk(&window, steps, rng, keep_going);
+                let (basis, residuals) = self.walk(&window, steps, rng, &|| budget.has_time());
                 judge(basis, &residuals)
             };
             spent += CHAINS * steps * cost;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::arith::{Rational, Ring, Truncated};
+use crate::arith::{Rational, Ring, Truncated, clear_denominators};
 use crate::field::{LocalField, Qp};
 use crate::table::Numbers;
 
@@ -18,10 +18,7 @@ pub struct Design {
 
 impl Design {
     pub fn rows(&self) -> usize {
-        match &self.target {
-            Numbers::Words(words) => words.len(),
-            Numbers::Fractions(fractions) => fractions.len(),
-        }
+        self.target.len()
     }
 
     pub fn weight(&self, row: usize) -> Rational {
@@ -44,15 +41,6 @@ impl Design {
         }
         tally
     }
-}
-
-/// The least common denominator of `numbers`, and their numerators over it.
-pub fn clear_denominators(numbers: &[Rational]) -> (Rational, Vec<Rational>) {
-    let common = numbers.iter().fold(Rational::from(1), |common, x| {
-        Rational::integer((x * &common).denominator().clone().into()) * common
-    });
-    let numerators = numbers.iter().map(|x| x * &common).collect();
-    (common, numerators)
 }
 
 /// The exact order of each row's residual at `point`, or `None` where it is zero.

@@ -15,13 +15,14 @@ mod walk;
 #[cfg(test)]
 mod tests;
 
-pub use design::clear_denominators;
 pub use design::{Design, combination_orders, orders};
 pub use digits::ShortField;
+pub use tableau::pick;
 
 use rand::SeedableRng;
 
 use crate::arith::{Random, Rational, Truncated};
+use crate::budget::Budget;
 use crate::field::{LocalField, Qp};
 use sample::Sample;
 use tableau::Tableau;
@@ -33,8 +34,8 @@ pub struct Settings<'a> {
     pub power: f64,
     /// The search tells residuals apart to at least this many digits.
     pub precision: u32,
-    /// Asked often. Once it says no, the best point so far is returned.
-    pub keep_going: &'a (dyn Fn() -> bool + Sync),
+    /// Out of time, the best point so far is returned.
+    pub budget: &'a Budget,
 }
 
 /// A point with a low loss, which passes exactly through as many rows as it can be made to. Its fractions are
@@ -57,7 +58,11 @@ pub fn solve(field: &Qp, design: &Design, settings: &Settings) -> Vec<Rational> 
     }
     let sample = Sample::draw(design, &[heavy, basis].concat(), &mut search.rng);
     let (_, other) = search.fit(field, design, &sample);
-    if search.losses(field, design, &other).iter().sum::<f64>() < loss { other } else { point }
+    if search.keep_going() && search.losses(field, design, &other).iter().sum::<f64>() < loss {
+        other
+    } else {
+        point
+    }
 }
 
 /// A row is heavy if this many like it would exceed the whole loss.
@@ -72,7 +77,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn keep_going(&self) -> bool {
-        (self.settings.keep_going)()
+        self.settings.budget.has_time()
     }
 
     /// The loss of a residual of this order, kept so far within the range of floats that sums stay finite.
@@ -90,37 +95,46 @@ impl Search<'_> {
     /// A basis and the point through it. It searches in words, and goes on in longer numbers only if a residual
     /// lies within the precision but beyond their reach.
     fn fit(&mut self, field: &Qp, design: &Design, sample: &Sample) -> (Vec<usize>, Vec<Rational>) {
-        let precision = self.settings.precision.max(1);
-        let mut basis = Vec::new();
+        let (precision, budget) = (self.settings.precision.max(1), self.settings.budget);
+        let through = |basis: Vec<usize>| {
+            let point = vertex::through(design, &basis, &budget.overtime());
+            let point = point.unwrap_or_else(|| vertex::near(field, design, &basis));
+            (basis, point)
+        };
+        let mut best = (Vec::new(), vec![Rational::ZERO; design.columns.len()]);
         if let Some(ring) = field.word() {
-            let tableau = Tableau::new(field, ring, design, sample);
+            let Some(tableau) = Tableau::new(field, ring, design, sample, budget) else { return best };
             let unseen = tableau.spare_digits()..i64::from(precision);
             if unseen.start > i64::from(ring.digits() / 2) {
-                basis = self.improve(&tableau, &[]);
-                let point = vertex::through(design, &basis);
+                best = through(self.improve(&tableau, &[]));
                 let is_seen = |order: &i64| !unseen.contains(order);
                 if unseen.is_empty()
                     || !self.keep_going()
-                    || orders(field, design, &point).iter().flatten().all(is_seen)
+                    || orders(field, design, &best.1).iter().flatten().all(is_seen)
                 {
-                    return (basis, point);
+                    return best;
                 }
             }
         }
         let digits = precision.max((64.0 / field.prime().log2()) as u32) + 2;
-        let mut tableau = Tableau::new(field, &field.wide(digits), design, sample);
-        if let Ok(missing @ 1..) = u32::try_from(i64::from(precision) - tableau.spare_digits()) {
-            tableau = Tableau::new(field, &field.wide(digits + missing), design, sample);
+        let wide = |digits| Tableau::new(field, &field.wide(digits), design, sample, budget);
+        let tableau = wide(digits).and_then(|tableau| {
+            match u32::try_from(i64::from(precision) - tableau.spare_digits()) {
+                Ok(missing @ 1..) => wide(digits + missing),
+                _ => Some(tableau),
+            }
+        });
+        match tableau {
+            Some(tableau) => through(self.improve(&tableau, &best.0)),
+            None => best,
         }
-        let basis = self.improve(&tableau, &basis);
-        let point = vertex::through(design, &basis);
-        (basis, point)
     }
 
     /// Rows of the design that make a good basis, found from the rows `known`.
     fn improve<R: Truncated>(&mut self, start: &Tableau<R>, known: &[usize]) -> Vec<usize> {
-        let mut tableau = start.clone();
-        tableau.rebase(&start.sample.places(known));
+        let Some(tableau) = start.rebased(&start.sample.places(known), self.settings.budget) else {
+            return known.to_vec();
+        };
         let rows = self.descend(tableau);
         polish::polish(start, &start.sample.places(&rows), self)
     }
@@ -135,7 +149,9 @@ impl Search<'_> {
             let effort = trust * (stake / (settled + stake)).sqrt().max(1e-3);
             let decoded = decode::decode(&tableau, effort, self);
             trust = if decoded.significant { 1.0 } else { 0.05 };
-            tableau.rebase(&decoded.basis);
+            if tableau.rebase(&decoded.basis, self.settings.budget).is_none() {
+                return pick(&tableau.sample.rows, &decoded.basis);
+            }
             settled += self.size(order) * tableau.drop_rows(order);
         }
         tableau.basis_rows()

@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::Search;
-use super::tableau::Tableau;
+use super::tableau::{Tableau, pick};
 use crate::arith::Truncated;
 
 /// Rows tried in place of each basis row, in a sweep.
@@ -13,24 +13,23 @@ const WORK: usize = 1 << 23;
 
 /// Improves `basis`, which holds places in the sample of `start`, and returns rows of the design.
 pub fn polish<R: Truncated>(start: &Tableau<R>, basis: &[usize], search: &mut Search) -> Vec<usize> {
-    let rebuilt = |basis: &[usize]| {
-        let mut tableau = start.clone();
-        tableau.rebase(basis);
-        tableau
-    };
-    let mut tableau = rebuilt(basis);
+    let budget = search.settings.budget;
+    let Some(mut tableau) = start.rebased(basis, budget) else { return pick(&start.sample.rows, basis) };
     let sweep = basis.len() * start.sample.rows.len() * CANDIDATES;
-    for _ in 0..(WORK / sweep.max(1)).clamp(1, 64) {
+    'sweeps: for _ in 0..(WORK / sweep.max(1)).clamp(1, 64) {
         let mut improved = false;
         for j in 0..basis.len() {
             if search.keep_going()
                 && let Some(row) = best_exchange(&tableau, j, search)
             {
-                tableau.pivot(row, j);
+                if tableau.pivot(row, j, budget).is_none() {
+                    break 'sweeps;
+                }
                 improved = true;
                 // Pivots that are not units use up digits.
                 if tableau.known() < start.known() / 2 {
-                    tableau = rebuilt(&tableau.basis);
+                    let Some(rebuilt) = start.rebased(&tableau.basis, budget) else { break 'sweeps };
+                    tableau = rebuilt;
                 }
             }
         }
@@ -78,5 +77,6 @@ fn best_exchange<R: Truncated>(tableau: &Tableau<R>, j: usize, search: &mut Sear
         // A gain within rounding error is none, and nor is one that rests on few digits.
         (gain > 1e-11 * change && 2 * depth < known).then_some((gain, entering))
     };
-    candidates.iter().filter_map(|&(_, row)| gain(row)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row)
+    let in_time = candidates.iter().take_while(|_| search.keep_going());
+    in_time.filter_map(|&(_, row)| gain(row)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row)
 }

@@ -3,6 +3,7 @@
 use super::design::Design;
 use super::sample::Sample;
 use crate::arith::{Rational, Truncated};
+use crate::budget::Budget;
 use crate::field::{LocalField, Qp};
 use crate::table::Numbers;
 
@@ -50,6 +51,8 @@ impl<R: Truncated> Column<R> {
 }
 
 /// Column `j` is the change in the residuals along the line that keeps every basis row but the `j`th exact.
+///
+/// A method that runs out of time gives `None`, and leaves nothing of use but the basis.
 #[derive(Clone)]
 pub struct Tableau<R: Truncated> {
     pub ring: R,
@@ -63,18 +66,19 @@ pub struct Tableau<R: Truncated> {
 impl<R: Truncated<Exact = Rational>> Tableau<R> {
     /// Every pivot is a unit, so the columns span all the integral changes in the residuals, even those that
     /// need parameters outside Z_p. Columns that depend on others are left out.
-    pub fn new(field: &Qp, ring: &R, design: &Design, sample: &Sample) -> Self {
+    pub fn new(field: &Qp, ring: &R, design: &Design, sample: &Sample, budget: &Budget) -> Option<Self> {
         let load = |numbers: &Numbers| {
+            budget.has_time().then_some(())?;
             let exact: Vec<_> = sample.rows.iter().map(|&row| numbers.get(row)).collect();
             let scale = exact.iter().filter_map(|x| field.order(x)).min();
             let entries = exact.iter().map(|x| ring.integral(&field.shift(x, -scale.unwrap_or(0)))).collect();
-            Column { entries, scale: scale.unwrap_or(0), known: scale.map_or(0, |_| ring.digits()) }
+            Some(Column { entries, scale: scale.unwrap_or(0), known: scale.map_or(0, |_| ring.digits()) })
         };
         let mut tableau = Self {
             ring: ring.clone(),
             sample: sample.clone(),
-            columns: design.columns.iter().map(load).collect(),
-            residuals: load(&design.target),
+            columns: design.columns.iter().map(load).collect::<Option<_>>()?,
+            residuals: load(&design.target)?,
             basis: Vec::new(),
         };
         while let Some(column) = tableau.columns.get(tableau.basis.len()) {
@@ -82,31 +86,33 @@ impl<R: Truncated<Exact = Rational>> Tableau<R> {
             match (0..sample.rows.len()).find(|&row| column.order(ring, row) == Some(0)) {
                 Some(row) => {
                     tableau.basis.push(row);
-                    tableau.pivot(row, j);
+                    tableau.pivot(row, j, budget)?;
                 }
                 None => drop(tableau.columns.remove(j)),
             }
         }
-        tableau
+        Some(tableau)
     }
 }
 
 impl<R: Truncated> Tableau<R> {
     /// Makes `row` the `j`th of the basis, unless its entry there cannot be told from zero.
-    pub fn pivot(&mut self, row: usize, j: usize) {
+    pub fn pivot(&mut self, row: usize, j: usize, budget: &Budget) -> Option<()> {
         let ring = &self.ring;
-        let Some(depth) = self.columns[j].order(ring, row) else { return };
+        let Some(depth) = self.columns[j].order(ring, row) else { return Some(()) };
         let (before, rest) = self.columns.split_at_mut(j);
         let (pivot, after) = rest.split_first_mut().expect("the column exists");
         let inverse = ring.inverse(&ring.shift_down(&pivot.entries[row], depth)).expect("it is a unit");
         for column in before.iter_mut().chain(after).chain([&mut self.residuals]) {
+            budget.has_time().then_some(())?;
             column.clear(ring, row, pivot, depth, &inverse);
         }
         self.basis[j] = row;
+        Some(())
     }
 
     /// Exchanges rows until the basis is `rows`, which are independent.
-    pub fn rebase(&mut self, rows: &[usize]) {
+    pub fn rebase(&mut self, rows: &[usize], budget: &Budget) -> Option<()> {
         for &row in rows {
             if self.basis.contains(&row) {
                 continue;
@@ -115,9 +121,16 @@ impl<R: Truncated> Tableau<R> {
             if let Some((_, j)) =
                 leaving.filter_map(|j| Some((self.columns[j].order(&self.ring, row)?, j))).min()
             {
-                self.pivot(row, j);
+                self.pivot(row, j, budget)?;
             }
         }
+        Some(())
+    }
+
+    /// A copy whose basis is `rows`.
+    pub fn rebased(&self, rows: &[usize], budget: &Budget) -> Option<Self> {
+        let mut tableau = budget.has_time().then(|| self.clone())?;
+        tableau.rebase(rows, budget).map(|()| tableau)
     }
 
     /// Drops the rows whose residuals have this order or a lower one, and returns their weight. No basis row goes.

@@ -3,14 +3,15 @@ use rand::{RngExt, SeedableRng};
 
 use super::digits::ShortField;
 use super::walk::System;
-use super::{Design, Settings, orders, solve};
+use super::{Design, Settings, orders, solve, vertex};
 use crate::arith::testing::{any_prime, config, integer, multiple};
 use crate::arith::{Random, Rational, Ring};
+use crate::budget::Budget;
 use crate::field::{LocalField, Qp};
 use crate::table::Numbers;
 
 fn fit(field: &Qp, design: &Design) -> Vec<Rational> {
-    solve(field, design, &Settings { seed: 1, power: 1.0, precision: 8, keep_going: &|| true })
+    solve(field, design, &Settings { seed: 1, power: 1.0, precision: 8, budget: &Budget::unlimited() })
 }
 
 fn numbers(entries: Vec<Rational>) -> Numbers {
@@ -130,5 +131,14 @@ proptest! {
         prop_assert_eq!(&record.residuals, &(0..rows).map(plain).collect::<Vec<_>>());
         prop_assert_eq!(usize::from(record.votes), (0..rows).filter(|&row| plain(row) == 0).count());
         prop_assert!(record.basis.iter().all(|&row| plain(row) == 0));
+    }
+}
+
+#[test]
+fn a_point_that_there_is_no_time_to_solve_for_keeps_its_simple_fractions() {
+    let point: Vec<_> = (0..12).map(|j| Rational::from(j * j - 7) / (j % 4 + 1)).collect();
+    let (design, rows) = (planted(random_columns(12, 40), 40, &point, 0.0), Vec::from_iter(0..40));
+    for p in [5u128, (1 << 127) - 1] {
+        assert_eq!(vertex::near(&Qp::new(p).unwrap(), &design, &rows), point);
     }
 }

@@ -2,21 +2,25 @@
 
 use dashu_int::IBig;
 
-use super::design::{Design, clear_denominators};
-use crate::arith::Rational;
+use super::design::Design;
+use crate::arith::matrix::Echelon;
+use crate::arith::{Rational, Truncated, clear_denominators};
+use crate::budget::Budget;
+use crate::field::{LocalField, Qp};
 
 /// The point at which the independent ones of `rows` have no residual. Parameters that they leave free are zero.
+/// `None` if time runs out.
 ///
 /// Bareiss's elimination keeps every entry a minor, so it needs no greatest common divisors.
-pub fn through(design: &Design, rows: &[usize]) -> Vec<Rational> {
+pub fn through(design: &Design, rows: &[usize], budget: &Budget) -> Option<Vec<Rational>> {
     let unknowns = design.columns.len();
     let mut echelon: Vec<(usize, Vec<IBig>)> = Vec::new();
     let mut minor = IBig::ONE;
     for &row in rows {
-        let entries: Vec<_> = design.augmented().map(|column| column.get(row)).collect();
-        let mut row: Vec<_> = clear_denominators(&entries).1.iter().map(|x| x.numerator().clone()).collect();
+        let mut row: Vec<_> = integers(design, row).iter().map(|x| x.numerator().clone()).collect();
         let mut previous = &IBig::ONE;
         for (pivot, other) in &echelon {
+            budget.has_time().then_some(())?;
             let factor = row[*pivot].clone();
             for (a, b) in row.iter_mut().zip(other) {
                 *a = (&*a * &other[*pivot] - &factor * b) / previous;
@@ -35,5 +39,33 @@ pub fn through(design: &Design, rows: &[usize]) -> Vec<Rational> {
         numerators[*pivot] = (&row[unknowns] * &minor - known) / &row[*pivot];
     }
     let minor = Rational::integer(minor);
-    numerators.into_iter().map(|x| Rational::integer(x) / &minor).collect()
+    numerators.into_iter().map(|x| budget.has_time().then(|| Rational::integer(x) / &minor)).collect()
+}
+
+/// The first digits of that point, which are far quicker to find, as simple fractions where they are such. It leaves
+/// out rows that are dependent modulo p.
+pub fn near(field: &Qp, design: &Design, rows: &[usize]) -> Vec<Rational> {
+    match field.word() {
+        Some(ring) => truncated(field, ring, design, rows),
+        None => truncated(field, &field.wide(1), design, rows),
+    }
+}
+
+fn truncated<R: Truncated<Exact = Rational>>(
+    field: &Qp,
+    ring: &R,
+    design: &Design,
+    rows: &[usize],
+) -> Vec<Rational> {
+    let mut echelon = Echelon::new(ring, design.columns.len());
+    for &row in rows {
+        echelon.insert(integers(design, row).iter().map(|x| ring.integral(x)).collect());
+    }
+    let simplest = |x: Rational| field.reconstruct(&x, ring.digits()).unwrap_or(x);
+    echelon.solution().iter().map(|x| simplest(ring.lift(x))).collect()
+}
+
+/// A row and its target, scaled to integers.
+fn integers(design: &Design, row: usize) -> Vec<Rational> {
+    clear_denominators(&design.augmented().map(|column| column.get(row)).collect::<Vec<_>>()).1
 }

@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::Instant;
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -32,6 +33,13 @@ const LINEAR_SURPLUS: usize = 4;
 /// Newton's method goes straight to a precision of about this many digits.
 const SHORT: u32 = 64;
 
+/// Doubling the precision, and then evaluating and writing out the point, takes about this many times as long as
+/// the doubling before.
+const DOUBLING: u32 = 12;
+
+/// A term with more coefficients than this is tried in truncated arithmetic before it is tried exactly.
+const LONG_TERM: usize = 64;
+
 /// A point is recognised as simple from at most this many digits.
 const RECOGNISED: i64 = 2048;
 
@@ -58,23 +66,29 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let lost =
             terms.iter().map(|(open, _)| problem.terms[open.term as usize].lost(open.level.order)).max();
         let mut terms: Vec<_> = terms.iter().map(|(open, _)| &problem.terms[open.term as usize]).collect();
-        let digits = lost.unwrap_or(0) + room;
+        let (digits, mut reach) = (lost.unwrap_or(0) + room, room);
         if is_linear && digits <= problem.ring.digits() {
             terms = eliminate(&problem.ring, &terms, &cell, &mut u);
         } else if is_linear {
             terms = eliminate(&problem.field.wide(digits), &terms, &cell, &mut u);
         } else {
             // Long precision is reached by doubling, so that only the last steps are at full length.
+            // If there is no time for the next, the polydisc has the precision that was reached.
             for halvings in (0..=(room / SHORT).checked_ilog2().unwrap_or(0)).rev() {
-                if !split.budget.has_time() {
-                    return Ok(());
-                }
-                let wide = problem.field.wide(lost.unwrap_or(0) + room.div_ceil(1 << halvings));
+                let started = (halvings > 0).then(Instant::now);
+                reach = room.div_ceil(1 << halvings);
+                let wide = problem.field.wide(lost.unwrap_or(0) + reach);
                 let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
                 let mut lifted: Vec<_> = u.iter().map(|u| wide.integral(u)).collect();
                 hensel::lift(&wide, &equations, &mut lifted);
                 u = lifted.iter().map(|u| wide.lift(u)).collect();
+                if started.is_some_and(|started| !split.budget.has_time_for(DOUBLING * started.elapsed())) {
+                    break;
+                }
             }
+        }
+        if !split.budget.has_time() {
+            return Ok(());
         }
         let point = cell.at(problem.field.exact(), &u);
 
@@ -83,10 +97,11 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
                 || self.place.axes[i] != Axis::Frozen
                     && terms.iter().any(|term| term.depends_on(&problem.field, i))
         };
-        let around = self.around(&cell, &point, is_pinned);
+        let around = self.around(&cell, &point, reach, is_pinned);
         let first = self.undecided().take(1).map(|(open, _)| &problem.terms[open.term as usize]);
         let exact = problem.exact_zero(
             &around,
+            lost.unwrap_or(0) + reach,
             is_pinned,
             &if terms.is_empty() { first.collect() } else { terms.clone() },
         );
@@ -130,21 +145,22 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         // A monotone objective needs the smallest polydisc only if some term can still fall.
         let is_pinned =
             problem.monotone && !self.open().all(|(open, _)| open.reduction == Reduction::Settled);
-        self.evaluate(self.around(&cell, &point, |_| is_pinned), depth, children)
+        self.evaluate(self.around(&cell, &point, u32::MAX, |_| is_pinned), depth, children)
     }
 
     /// The polydisc around a point that is smallest in the pinned coordinates, and in the others as wide as the
-    /// cell holds.
+    /// cell holds. No coordinate shrinks more than `reach` times.
     fn around(
         &self,
         cell: &Cell<K::Element>,
         point: &[K::Element],
+        reach: u32,
         is_pinned: impl Fn(usize) -> bool,
     ) -> Cell<K::Element> {
         let (problem, field) = (&*self.problem, &self.problem.field);
         let row = |(start, room): (&Substitution<K::Element>, &Option<u32>)| {
             let (i, Some(order)) = (start.variable, field.order(&start.scale)) else { return start.clone() };
-            let finest = order + i64::from(room.unwrap_or(0));
+            let finest = order + i64::from(room.unwrap_or(0).min(reach));
             let widest = || {
                 cell.direction(field.exact(), i)
                     .iter()
@@ -201,10 +217,12 @@ fn pass_over(error: Error) -> Result<()> {
 }
 
 impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
-    /// The polydisc with its pinned coordinates shrunk to simple exact values, if the terms are then zero.
+    /// The polydisc with its pinned coordinates shrunk to simple exact values, if the terms are then zero. They
+    /// already vanish to about `digits`.
     fn exact_zero(
         &self,
         around: &Cell<K::Element>,
+        digits: u32,
         is_pinned: impl Fn(usize) -> bool,
         terms: &[&Term<K>],
     ) -> Option<Cell<K::Element>> {
@@ -221,7 +239,11 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
             inside.then(|| Substitution::along(row.variable, value, field.exact().zero()))
         };
         let cell = Cell(around.0.iter().map(row).collect::<Option<_>>()?);
-        let vanishes = |term: &&Term<K>| term.is_exact() && term.vanishes_on(field, &cell);
+        let may_vanish = |term: &Term<K>| {
+            term.support.len() <= LONG_TERM || term.on(&field.wide(digits + SHORT), &cell).is_zero()
+        };
+        let vanishes =
+            |term: &&Term<K>| term.is_exact() && may_vanish(term) && term.vanishes_on(field, &cell);
         // Where a norm is zero, a logarithm or a quotient has no finite value.
         (!terms.is_empty() && self.outer.is_bounded() && terms.iter().all(vanishes)).then_some(cell)
     }

@@ -10,8 +10,10 @@ use num_prime::nt_funcs;
 
 use super::{Hyperelliptic, exact_root, real, squares};
 use crate::arith::{Rational, Rationals, factor, to_biguint};
+use crate::budget::{Budget, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::Qp;
+use crate::polynomial::dense::Proceed;
 use crate::polynomial::residue::monic_root;
 
 /// A completion of Q. It prints as `R` or as `Q_p`.
@@ -38,22 +40,51 @@ impl fmt::Display for Place {
 pub struct Everywhere {
     /// The places proved to have no point: the reals first, then by rising prime.
     pub failing: Vec<Place>,
-    /// Numbers too hard to factor. Their prime factors are undecided, and every other place that is not
-    /// [`failing`](Self::failing) is proved to have a point.
+    /// The places that the budget did not reach, in the same order.
+    pub undecided: Vec<Place>,
+    /// Numbers too hard to factor, whose prime factors are undecided too. Every other place that is not listed is
+    /// proved to have a point.
     pub unfactored: Vec<BigUint>,
 }
 
 impl Everywhere {
     /// Whether every place has a point, or `None` if that is undecided.
     pub fn soluble(&self) -> Option<bool> {
-        if self.failing.is_empty() { self.unfactored.is_empty().then_some(true) } else { Some(false) }
+        let is_decided = self.undecided.is_empty() && self.unfactored.is_empty();
+        if self.failing.is_empty() { is_decided.then_some(true) } else { Some(false) }
     }
 }
 
 impl Hyperelliptic {
+    limit_setters!([limits]
+        /// They are the places that [`everywhere`](Self::everywhere) examines.
+        evaluations,
+        /// It applies to [`everywhere`](Self::everywhere). For one prime, set it on a [`Solver`](crate::Solver).
+        time_limit,
+        cancellation
+    );
+
     /// Whether the curve has a point over the real numbers.
     pub fn has_real_point(&self) -> bool {
-        !real::is_negative(&self.simple) || real::has_root(&self.repeated)
+        self.real_point_while(&|| true).expect("nothing interrupts the work")
+    }
+
+    fn real_point_while(&self, proceed: Proceed) -> Option<bool> {
+        Some(!real::is_negative(&self.simple, proceed)? || real::has_root(&self.repeated, proceed)?)
+    }
+
+    /// Whether there is a point at a place, or `None` if the budget runs out.
+    fn has_point_at(&self, place: &Place, budget: &Budget) -> Result<Option<bool>> {
+        let has_time = || budget.has_time();
+        let field = match place {
+            _ if !budget.spend(1) => return Ok(None),
+            Place::Real => return Ok(self.real_point_while(&has_time)),
+            Place::Prime(p) => Qp::new(p)?,
+        };
+        Ok(match squares::abscissa(&field, &self.simple, &has_time) {
+            Some(None) => self.singular_abscissa(&field, 1, budget)?.map(|x| x.is_some()),
+            smooth => smooth.map(|_| true),
+        })
     }
 
     /// The places of Q at which the curve has no point.
@@ -71,7 +102,7 @@ impl Hyperelliptic {
     /// If the curve is a pair of conjugate lines or graphs, such as `y² = 2(x² + 1)²`, for which infinitely many
     /// places may fail.
     pub fn everywhere(&self) -> Result<Everywhere> {
-        let degree = self.simple.degree();
+        let (budget, degree) = (self.limits.start(), self.simple.degree());
         if degree % 2 == 1 || self.simple.coefficients().last().is_none_or(|top| exact_root(top).is_some()) {
             // The smooth model has a rational point at infinity.
             return Ok(Everywhere::default());
@@ -83,19 +114,23 @@ impl Hyperelliptic {
         // Past d², Weil's bound gives a point unless the reduction is a constant times a square.
         let small = nt_funcs::primes(degree.pow(2) as u64).into_iter().map(UBig::from);
         let (mut primes, mut unfactored) = (small.collect::<BTreeSet<_>>(), BTreeSet::new());
-        for (found, resisting) in self.obstructions().map(factor) {
+        for n in self.obstructions().into_iter().filter(|n| !n.is_one()) {
+            let (found, resisting) = if budget.has_time() { factor(n) } else { (BTreeSet::new(), vec![n]) };
             primes.extend(found);
             unfactored.extend(resisting.iter().map(to_biguint));
         }
-        let mut failing = Vec::from_iter((!self.has_real_point()).then_some(Place::Real));
-        for p in primes.iter().map(to_biguint) {
-            let field = Qp::new(&p)?;
-            let smooth = squares::abscissa(&field, &self.simple, &|| true).flatten();
-            if smooth.is_none() && self.singular_abscissa(&field, 1)?.is_none() {
-                failing.push(Place::Prime(p));
+        let mut answer = Everywhere { unfactored: unfactored.into_iter().collect(), ..Everywhere::default() };
+        // The reals can take the longest, so they come last.
+        for place in primes.iter().map(|p| Place::Prime(to_biguint(p))).chain([Place::Real]) {
+            match self.has_point_at(&place, &budget)? {
+                Some(true) => {}
+                Some(false) => answer.failing.push(place),
+                None => answer.undecided.push(place),
             }
         }
-        Ok(Everywhere { failing, unfactored: unfactored.into_iter().collect() })
+        answer.failing.sort();
+        answer.undecided.sort();
+        Ok(answer)
     }
 
     /// Two numbers, one of which is divisible by each odd prime modulo which the polynomial, of even degree, is

@@ -8,13 +8,12 @@ mod squares;
 pub use everywhere::{Everywhere, Place};
 
 use dashu_base::NthRoot;
-use dashu_int::UBig;
 
-use super::Solver;
-use crate::arith::{Rational, Rationals};
+use super::{Solver, univariate};
+use crate::arith::{Rational, Rationals, common_denominator};
+use crate::budget::{Budget, Limits};
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Padic, Qp};
-use crate::polynomial::dense::Proceed;
 use crate::polynomial::{Dense, Polynomial};
 use crate::space::Polydisc;
 
@@ -43,6 +42,7 @@ pub struct Hyperelliptic {
     repeated: Dense<Rational>,
     simple: Dense<Rational>,
     y_is_first: bool,
+    limits: Limits,
 }
 
 impl Hyperelliptic {
@@ -67,17 +67,22 @@ impl Hyperelliptic {
         let scale = Rational::from(-1) / &c.coefficients()[0];
         let middle = h.scale(&Rationals, &(&scale / 2));
         let square = middle.mul(&Rationals, &middle).add(&Rationals, &f.scale(&Rationals, &scale));
-        let bits =
-            square.scale(&Rationals, &denominator(&square)).coefficients().iter().map(Rational::bits).max();
+        let bits = square
+            .scale(&Rationals, &common_denominator(square.coefficients()))
+            .coefficients()
+            .iter()
+            .map(Rational::bits)
+            .max();
         SIZE.check(square.degree().pow(2) * bits.unwrap_or(0))?;
-        let repeated = square_factor(&square);
+        let repeated = square_factor(&square)?;
         let simple = square.div_rem(&Rationals, &repeated.mul(&Rationals, &repeated)).0;
-        let denominator = denominator(&simple);
+        let denominator = common_denominator(simple.coefficients());
         Ok(Self {
             middle,
             repeated: repeated.map(&Rationals, |c| c / &denominator),
             simple: simple.scale(&Rationals, &denominator.pow(2)),
             y_is_first: y == 0,
+            limits: Limits::default(),
         })
     }
 
@@ -87,7 +92,8 @@ impl Hyperelliptic {
     /// # Errors
     /// If the precision is past the limit.
     pub fn point(&self, field: &Qp, precision: i64) -> Result<Option<Polydisc>> {
-        let point = self.point_while(field, precision, &|| true)?.expect("nothing interrupts the work");
+        let point =
+            self.point_while(field, precision, &Budget::unlimited())?.expect("nothing interrupts the work");
         point.map(|point| Polydisc::new(field, point, [precision; 2])).transpose()
     }
 
@@ -96,17 +102,20 @@ impl Hyperelliptic {
         &self,
         field: &Qp,
         precision: i64,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Result<Option<Option<[Rational; 2]>>> {
         field.check_digits(precision as f64)?;
-        let point = match squares::abscissa(field, &self.simple, proceed) {
+        let point = match squares::abscissa(field, &self.simple, &|| budget.has_time()) {
             None => return Ok(None),
             Some(Some(x)) => {
                 let square =
                     self.repeated.evaluate(&Rationals, &x).pow(2) * self.simple.evaluate(&Rationals, &x);
                 Some((x, square_root(field, square, precision)?))
             }
-            Some(None) => self.singular_abscissa(field, precision)?.map(|x| (x, Rational::ZERO)),
+            Some(None) => match self.singular_abscissa(field, precision, budget)? {
+                None => return Ok(None),
+                Some(x) => x.map(|x| (x, Rational::ZERO)),
+            },
         };
         Ok(Some(point.map(|(x, offset)| {
             let y = self.middle.evaluate(&Rationals, &x) + offset;
@@ -114,10 +123,16 @@ impl Hyperelliptic {
         })))
     }
 
-    /// A root of the repeated factor, with enough digits to fix y to `precision` too.
-    fn singular_abscissa(&self, field: &Qp, precision: i64) -> Result<Option<Rational>> {
+    /// A root of the repeated factor, with enough digits to fix y to `precision` too. The outer `None` is for an
+    /// interruption.
+    fn singular_abscissa(
+        &self,
+        field: &Qp,
+        precision: i64,
+        budget: &Budget,
+    ) -> Result<Option<Option<Rational>>> {
         if self.repeated.degree() == 0 {
-            return Ok(None);
+            return Ok(Some(None));
         }
         let pole = |c: &Rational| -field.order(c).unwrap_or(0).min(0);
         let worst_pole = |f: &Dense<Rational>| f.coefficients().iter().map(pole).max().unwrap_or(0);
@@ -125,32 +140,34 @@ impl Hyperelliptic {
         let lost = worst_pole(&self.middle)
             + self.middle.degree() as i64 * worst_pole(&self.repeated.monic(&Rationals));
         let f = Polynomial::new(Polynomial::variable("x").names, self.repeated.to_sparse(&Rationals, 0));
-        let found = Solver::new(field).precision(precision.max(1) + lost).roots(&[f])?;
-        if found.roots.is_empty() && !found.complete {
-            return Err(Error::Imprecise("the singular points of the curve".into()));
+        let solver = Solver::new(field).precision(precision.max(1) + lost);
+        field.check_digits(solver.precision as f64)?;
+        let found = univariate::roots(
+            &solver,
+            &[f],
+            &budget.with(Limits { evaluations: None, ..budget.limits.clone() }),
+        )?;
+        match found.roots.first() {
+            Some(root) => Ok(Some(Some(root.enclosure().centre().remove(0)))),
+            None if found.complete => Ok(Some(None)),
+            None if budget.has_time() => Err(Error::Imprecise("the singular points of the curve".into())),
+            None => Ok(None),
         }
-        Ok(found.roots.first().map(|root| root.enclosure().centre().remove(0)))
     }
-}
-
-/// The least common denominator of the coefficients.
-fn denominator(f: &Dense<Rational>) -> Rational {
-    let lcm = |d: UBig, c: &Rational| (c * Rational::integer(d.clone().into())).denominator() * d;
-    Rational::integer(f.coefficients().iter().fold(UBig::ONE, lcm).into())
 }
 
 /// The greatest monic polynomial whose square divides `f`, or 1 for zero.
-fn square_factor(f: &Dense<Rational>) -> Dense<Rational> {
-    let lower = |f: &Dense<Rational>| f.gcd(&Rationals, &f.derivative(&Rationals));
-    let mut factor = Dense::new(&Rationals, vec![Rational::ONE]);
-    // Each `lower` takes one from every multiplicity.
-    let mut once = lower(f);
-    while once.degree() > 0 {
-        let twice = lower(&once);
-        factor = factor.mul(&Rationals, &once.div_rem(&Rationals, &twice).0);
-        once = lower(&twice);
+fn square_factor(f: &Dense<Rational>) -> Result<Dense<Rational>> {
+    let mut product = Dense::new(&Rationals, vec![Rational::ONE]);
+    if f.degree() > 0 {
+        // The factors are over Q, whichever of its completions is named.
+        let factors =
+            univariate::square_free(&Qp::new(2)?, f.clone(), &|| true).expect("nothing interrupts it");
+        for (factor, multiplicity) in factors {
+            product = (0..multiplicity / 2).fold(product, |product, _| product.mul(&Rationals, &factor));
+        }
     }
-    factor
+    Ok(product.monic(&Rationals))
 }
 
 fn exact_root(a: &Rational) -> Option<Rational> {

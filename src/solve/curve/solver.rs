@@ -14,9 +14,10 @@ impl<K: LocalField> Solver<K> {
     pub(crate) fn soluble_curve(&self, polynomials: &[Polynomial]) -> Result<Option<Solubility<K>>> {
         let is_qp = K::as_rational(&self.field.exact().one()).is_some();
         let ([equation], Domain::Field, true) = (polynomials, self.domain, is_qp) else { return Ok(None) };
+        let budget = self.budget();
         let Ok(curve) = Hyperelliptic::new(equation) else { return Ok(None) };
-        let (field, budget) = (Qp::of(self.field.prime().clone()), self.budget());
-        Ok(Some(match curve.point_while(&field, self.precision, &|| budget.has_time())? {
+        let field = Qp::of(self.field.prime().clone());
+        Ok(Some(match curve.point_while(&field, self.precision, &budget)? {
             Some(Some(point)) => {
                 let is_exact = equation.exact.evaluate(&Rationals, &point).is_zero();
                 let point = point.iter().map(|x| self.field.rational(x)).collect::<Result<_>>()?;

@@ -1,5 +1,7 @@
 //! Proofs that a cell holds a solution.
 
+use std::time::Instant;
+
 use super::algebra::multiplier;
 use super::cell::{Cell, Digit, Exact, primitive, translate};
 use super::infinity::only_origin;
@@ -12,6 +14,9 @@ use crate::polynomial::ideal::Ideal;
 
 /// The digits to which surplus equations must hold before an exact proof is tried.
 const SURPLUS_DIGITS: u32 = 48;
+
+/// Doubling the precision and checking the point takes about this many times as long as all the lifting before.
+const DOUBLING: u32 = 4;
 
 /// A proved solution.
 pub struct Solution<K: LocalField> {
@@ -47,7 +52,7 @@ impl<K: LocalField> Search<'_, K> {
             if smooth.is_empty() || self.eliminations == 0 {
                 return None;
             }
-            let (ring, local) = (field.wide(SURPLUS_DIGITS), self.newton(&smooth, zero, SURPLUS_DIGITS));
+            let (ring, local) = (field.wide(SURPLUS_DIGITS), self.newton(&smooth, zero, SURPLUS_DIGITS)?);
             let local: Vec<_> = local.iter().map(|u| ring.integral(u)).collect();
             let vanishes = |f: &Exact<K>| {
                 let f = primitive(field, f).map(&ring, |c| ring.integral(c));
@@ -61,7 +66,7 @@ impl<K: LocalField> Search<'_, K> {
         }
         let known = cell.ranges(field).map(|range| range.1).min().unwrap_or(0);
         let digits = (self.job.order - known).max(1);
-        let point = cell.point(field, &self.newton(&smooth, zero, digits as u32));
+        let point = cell.point(field, &self.newton(&smooth, zero, digits as u32)?);
         let is_on_curve = smooth.len() < n;
         // Another root may agree with this one to the precision, but not within its class.
         let in_class = |exact: &Vec<K::Element>| {
@@ -73,17 +78,21 @@ impl<K: LocalField> Search<'_, K> {
         Some(Solution { is_exact: exact.is_some(), point: exact.unwrap_or(point), is_on_curve })
     }
 
-    /// Lifts in rings of doubling size, so that only the last steps are costly.
-    fn newton(&self, forms: &[Exact<K>], zero: &[Digit<K>], digits: u32) -> Vec<K::Element> {
+    /// Lifts in rings of doubling size, so that only the last steps are costly. `None` if there is no time for them.
+    fn newton(&self, forms: &[Exact<K>], zero: &[Digit<K>], digits: u32) -> Option<Vec<K::Element>> {
         let start = match digits {
             ..=SURPLUS_DIGITS => zero.iter().map(|digit| self.ring.lift(&self.ring.digit(digit))).collect(),
-            _ => self.newton(forms, zero, digits.div_ceil(2)),
+            _ => {
+                let started = Instant::now();
+                let half = self.newton(forms, zero, digits.div_ceil(2))?;
+                self.job.budget.has_time_for(DOUBLING * started.elapsed()).then_some(half)?
+            }
         };
         let ring = self.job.field.wide(digits);
         let forms: Vec<_> = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
         let mut point: Vec<_> = start.iter().map(|u| ring.integral(u)).collect();
         hensel::lift(&ring, &forms, &mut point);
-        point.iter().map(|u| ring.lift(u)).collect()
+        Some(point.iter().map(|u| ring.lift(u)).collect())
     }
 
     /// A rational solution in the cell, and whether the search of the cell may end with it.

@@ -12,7 +12,7 @@ use finish::{Finding, Finisher};
 use isolate::{Piece, isolate};
 use lift::Rings;
 use side::Side;
-use square_free::square_free;
+pub(super) use square_free::square_free;
 
 use super::{Budget, Domain, Roots, Solver};
 use crate::arith::{Ring, Truncated};

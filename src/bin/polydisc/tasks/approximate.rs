@@ -67,21 +67,28 @@ impl Shape {
         let model = watch::approximate(approximator, settings, |approximator| {
             fit(&approximator, table, inputs, target)
         })?;
-        Ok(Approximated { scores: Scores::of(&model, table)?, model })
+        Ok(Approximated { scores: settings.scores(&model, table)?, model })
     }
 }
 
 pub struct Approximated {
     pub model: Predictor,
-    scores: Scores,
+    scores: Option<Scores>,
 }
 
 impl Answer for Approximated {
     fn json(&self) -> Vec<(&'static str, Value)> {
-        vec![("formulas", self.model.formulas(Notation::Plain).into()), ("fitted", self.scores.json())]
+        vec![
+            ("formulas", self.model.formulas(Notation::Plain).into()),
+            ("fitted", self.scores.as_ref().map(Scores::json).into()),
+        ]
     }
 
     fn text(&self) -> String {
-        [self.model.formulas(Notation::Plain), self.scores.lines("fitted")].concat().join("\n")
+        let scores = self.scores.as_ref().map_or_else(
+            || vec!["fitted       not scored within the time limit".into()],
+            |scores| scores.lines("fitted"),
+        );
+        [self.model.formulas(Notation::Plain), scores].concat().join("\n")
     }
 }

@@ -3,13 +3,13 @@
 use polydisc::{Everywhere, Hyperelliptic};
 use serde_json::Value;
 
-use crate::Result;
 use crate::task::{Answer, Settings, Timed, timed};
+use crate::{Result, watch};
 
 pub fn solve(polynomials: &[String], settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
     let [equation] = polynomials else { return Err("`everywhere` takes one equation, y^2 = f(x)".into()) };
     let equation = settings.parser()?.polynomial(equation)?;
-    let (answer, seconds) = timed(|| Ok(Hyperelliptic::new(&equation)?.everywhere()?))?;
+    let (answer, seconds) = timed(|| Ok(watch::everywhere(Hyperelliptic::new(&equation)?, settings)?))?;
     Ok((Box::new(answer), seconds))
 }
 
@@ -22,6 +22,7 @@ impl Answer for Everywhere {
         vec![
             ("soluble", self.soluble().into()),
             ("failing", names(&self.failing).into()),
+            ("undecided", names(&self.undecided).into()),
             ("unfactored", names(&self.unfactored).into()),
         ]
     }
@@ -33,6 +34,11 @@ impl Answer for Everywhere {
             None => "soluble at every place that was decided".into(),
         };
         let open = self.unfactored.iter().map(|n| format!("\nundecided: the prime factors of {n}"));
-        verdict + &open.collect::<String>()
+        let places = match &self.undecided[..] {
+            [] => String::new(),
+            [only] => format!("\nundecided: {only}"),
+            [first, ..] => format!("\nundecided: {} places, from {first}", self.undecided.len()),
+        };
+        verdict + &places + &open.collect::<String>()
     }
 }

@@ -102,7 +102,7 @@ impl Steering {
         }
         let (posterior, marginals) = (lattice.posterior(&candidates), lattice.marginals(&candidates));
         let ranked = |(candidate, probability): (Candidate, f64)| {
-            Ok(Ranked { scores: Scores::of(&candidate.model, table)?, candidate, probability })
+            Ok(Ranked { scores: settings.scores(&candidate.model, table)?, candidate, probability })
         };
         let ranked = candidates.into_iter().zip(posterior).take(LISTED).map(ranked).collect::<Result<_>>()?;
         Ok(Formulas { ranked, marginals, notation })
@@ -112,7 +112,7 @@ impl Steering {
 struct Ranked {
     candidate: Candidate,
     probability: f64,
-    scores: Scores,
+    scores: Option<Scores>,
 }
 
 pub struct Formulas {
@@ -139,7 +139,7 @@ impl Answer for Formulas {
                 "loss": candidate.loss,
                 "complexity": candidate.complexity,
                 "probability": probability,
-                "fitted": scores.json(),
+                "fitted": scores.as_ref().map(Scores::json),
             })
         };
         let marginals = self.marginals().map(|(name, probability)| (name.as_str(), probability));
@@ -152,7 +152,9 @@ impl Answer for Formulas {
         }
         let entry = |(Ranked { candidate, probability, scores }, rank): (&Ranked, usize)| {
             let formulas = candidate.model.formulas(self.notation).join("\n   ");
-            let (scores, complexity) = (scores.brief(), candidate.complexity);
+            let scores =
+                scores.as_ref().map_or_else(|| format!("loss {:.5e}", candidate.loss), Scores::brief);
+            let complexity = candidate.complexity;
             format!("{rank}. {formulas}\n   {scores}; complexity {complexity}; probability {probability:.2}")
         };
         let marginals: Vec<_> = self.marginals().map(|(name, share)| format!("{name} {share:.2}")).collect();

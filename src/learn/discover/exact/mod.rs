@@ -4,7 +4,6 @@
 //! in quick arithmetic. What that cannot tell from an identity is solved modulo a prime and verified exactly.
 
 mod digits;
-pub(super) mod relation;
 mod shape;
 mod sizes;
 #[cfg(test)]
@@ -22,8 +21,9 @@ use self::shape::{Shape, Slopes, Terms};
 use self::sizes::Sizes;
 use self::wire::{Solution, Wire, update};
 use super::fitter::{Fitted, Fitter};
-use super::{Interaction, Structure};
+use super::{Interaction, Structure, equations};
 use crate::arith::{Random, Rational};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::learn::{Graph, Inputs, Rule};
@@ -31,6 +31,9 @@ use crate::table::Table;
 
 /// The rows that constants are fitted to, besides two for each node.
 const SAMPLE: usize = 12;
+
+/// The rows that are graded between two looks at the clock.
+const BLOCK: usize = 1024;
 
 /// The most passes over the inner constants.
 const PASSES: usize = 12;
@@ -88,7 +91,7 @@ impl<W: Wire> Columns<W> {
 
     fn trial(&self, shape: &Shape, constants: &mut Vec<i64>, rows: usize) -> Option<Trial<W::Number>> {
         let (wire, terms) = (&self.wire, shape.terms(constants)?);
-        let values = |term: &Graph| wire.evaluate(term, &self.inputs, rows);
+        let values = |term: &Graph| wire.evaluate(term, &self.inputs, 0..rows);
         let (columns, right) = terms.equations(values, |term| {
             let mut column = values(term)?;
             update(&mut column, &self.target, |a, y| wire.mul(a, y)).map(|()| column)
@@ -100,7 +103,7 @@ impl<W: Wire> Columns<W> {
     }
 
     /// Changes one inner constant at a time while that helps. Gives the best trial and the number of constants.
-    fn climb(&self, shape: &Shape, rows: usize) -> Option<(Trial<W::Number>, usize)> {
+    fn climb(&self, shape: &Shape, rows: usize, budget: &Budget) -> Option<(Trial<W::Number>, usize)> {
         let mut constants = Vec::new();
         let mut best = self.trial(shape, &mut constants, rows);
         let mut settled = 0;
@@ -110,7 +113,7 @@ impl<W: Wire> Columns<W> {
             }
             settled += 1;
             let mut changed = constants.clone();
-            for value in self.wire.moves(constants[place]) {
+            for value in self.wire.moves(constants[place]).into_iter().take_while(|_| budget.has_time()) {
                 changed[place] = value;
                 let Some(trial) = self.trial(shape, &mut changed, rows) else { continue };
                 if best.as_ref().is_none_or(|best| trial.surprise < best.surprise - 1e-3) {
@@ -126,10 +129,15 @@ impl<W: Wire> Columns<W> {
         &self,
         formula: Graph,
         parameters: usize,
+        budget: &Budget,
         judge: &impl Fn(Graph, &[W::Number]) -> (Rule, bool),
     ) -> Option<Fitted> {
         let (wire, rows) = (&self.wire, self.target.len());
-        let mut residuals = wire.evaluate(&formula, &self.inputs, rows)?;
+        let mut residuals = Vec::with_capacity(rows);
+        for first in (0..rows).step_by(BLOCK) {
+            budget.has_time().then_some(())?;
+            residuals.extend(wire.evaluate(&formula, &self.inputs, first..rows.min(first + BLOCK))?);
+        }
         let digests: Vec<u64> = residuals.iter().take(2 * SAMPLE).map(|value| wire.digest(value)).collect();
         update(&mut residuals, &self.target, |value, y| wire.sub(y, value))?;
         let surprise: f64 = residuals.iter().map(|residual| wire.surprise(residual)).sum();
@@ -160,16 +168,17 @@ impl ExactFitter {
         &self,
         columns: &Columns<W>,
         structure: &Structure,
+        budget: &Budget,
         judge: impl Fn(Graph, &[W::Number]) -> (Rule, bool),
     ) -> Option<Fitted> {
         let sample = self.rows.len().min(SAMPLE + 2 * structure.complexity());
-        let (trial, inner) = columns.climb(&Shape::new(structure, self.slopes), sample)?;
+        let (trial, inner) = columns.climb(&Shape::new(structure, self.slopes), sample, budget)?;
         let exact = trial.explains.then(|| self.exact_weights(&trial.terms)).flatten();
         let mut choices: Vec<_> = exact.into_iter().chain(columns.wire.roundings(&trial.solution)).collect();
         choices.dedup();
         let graded = choices.iter().filter_map(|weights| {
             let parameters = inner + weights.iter().filter(|weight| !weight.is_zero()).count();
-            let fitted = columns.grade(trial.terms.weighted(weights), parameters, &judge)?;
+            let fitted = columns.grade(trial.terms.weighted(weights), parameters, budget, &judge)?;
             let bits = weights.iter().map(Rational::bits).sum::<usize>() as f64;
             Some((fitted.surprise + bits * std::f64::consts::LN_2, fitted))
         });
@@ -178,7 +187,7 @@ impl ExactFitter {
 
     /// The weights of an identity, if the terms seem to have one.
     fn exact_weights(&self, terms: &Terms) -> Option<Vec<Rational>> {
-        let ring = relation::ring();
+        let ring = equations::ring();
         let equations = self.rows.iter().map_while(|(x, y)| {
             let value = |term: &Graph| ring.rational(&term.exact(x).ok()?);
             let (mut row, right) =
@@ -187,7 +196,7 @@ impl ExactFitter {
             Some(row)
         });
         let unknowns = terms.above.len() + terms.below.len().saturating_sub(1);
-        relation::weights(&ring, unknowns, equations)
+        equations::weights(&ring, unknowns, equations)
     }
 }
 
@@ -208,23 +217,24 @@ impl Fitter for ExactFitter {
     }
 
     /// Each input, their sum, and each product of two.
-    fn openings(&self) -> Vec<Structure> {
+    fn prepare(&mut self, _: &Budget) -> Result<Vec<Structure>> {
         let inputs = (0..self.inputs).map(Structure::Input);
         let pair = |interaction, x, y| Structure::Node(interaction, vec![x, y]);
         let sum = inputs.clone().take(OPENING_INPUTS).reduce(|x, y| pair(Interaction::Add, x, y));
         let products = (0..self.inputs.min(OPENING_INPUTS)).flat_map(|i| {
             (0..=i).map(move |j| pair(Interaction::Multiply, Structure::Input(j), Structure::Input(i)))
         });
-        inputs.chain(sum).chain(products).collect()
+        Ok(inputs.chain(sum).chain(products).collect())
     }
 
-    fn fit(&self, structure: &Structure) -> Option<Fitted> {
+    fn fit(&self, structure: &Structure, budget: &Budget) -> Option<Fitted> {
+        let budget = if structure.complexity() == 1 { &Budget::unlimited() } else { budget };
         match &self.grader {
-            Grader::Sizes(columns) => self.fit_on(columns, structure, |formula, _| {
+            Grader::Sizes(columns) => self.fit_on(columns, structure, budget, |formula, _| {
                 let is_perfect = holds(&formula, &self.rows, Rational::eq);
                 (Rule::Law(formula, 0u32.into()), is_perfect)
             }),
-            Grader::Digits(columns) => self.fit_on(columns, structure, |formula, residuals| {
+            Grader::Digits(columns) => self.fit_on(columns, structure, budget, |formula, residuals| {
                 let is_perfect = residuals.iter().all(|residual| columns.wire.vanishes(residual))
                     && (formula.any(&|node| matches!(node, Graph::Exp(_) | Graph::Log(_)))
                         || holds(&formula, &self.rows, |value, y| columns.wire.agrees(value, y)));

@@ -40,13 +40,17 @@ fn perfect_text(fitted: Option<Fitted>) -> String {
     text
 }
 
+fn fit(fitter: &ExactFitter, structure: &Structure) -> Option<Fitted> {
+    fitter.fit(structure, &Budget::unlimited())
+}
+
 #[test]
 fn a_quotient_gets_exact_weights() {
     let [a, b, c, _] = letters(Graph::Input);
     let fitter = fitter(&((a() * 1234 - b() / 7) / (c().pow(2) + 5)));
     let [a, b, c, _] = letters(Structure::Input);
     let structure = node(Multiply, [node(Add, [a(), b()]), node(Inverse, [node(Squared, [c()])])]);
-    assert_eq!(perfect_text(fitter.fit(&structure)), "(1234*a - b/7)/(c^2 + 5)");
+    assert_eq!(perfect_text(fit(&fitter, &structure)), "(1234*a - b/7)/(c^2 + 5)");
 }
 
 #[test]
@@ -58,16 +62,16 @@ fn each_step_towards_a_nested_law_lowers_the_surprise() {
     let inner = || square(node(Linear, [product()]));
     let outer = || square(node(Add, [inner(), c()]));
     let steps = [a(), square(square(product())), square(inner()), outer(), node(Add, [outer(), d()])];
-    let surprises = steps.each_ref().map(|step| fitter.fit(step).unwrap().surprise);
+    let surprises = steps.each_ref().map(|step| fit(&fitter, step).unwrap().surprise);
     assert!(surprises.is_sorted_by(|x, y| x > y), "{surprises:?}");
-    assert_eq!(perfect_text(fitter.fit(&steps[4])), "((a*b + 3)^2 - 2*c)^2 - 7*d");
+    assert_eq!(perfect_text(fit(&fitter, &steps[4])), "((a*b + 3)^2 - 2*c)^2 - 7*d");
 }
 
 #[test]
 fn a_miss_too_small_for_floats_is_not_perfect() {
     let [a, b, ..] = letters(Graph::Input);
     let fitter = fitter(&((a().pow(2) + 1) * Rational::from(10).pow(30) + b()));
-    assert!(!fitter.fit(&node(Squared, [Structure::Input(0)])).unwrap().is_perfect);
+    assert!(!fit(&fitter, &node(Squared, [Structure::Input(0)])).unwrap().is_perfect);
 }
 
 #[test]
@@ -86,8 +90,8 @@ fn laws_with_exp_and_log_are_found_from_residues() {
             let residue = |y: Padic| y.truncate(digits).unwrap().centre();
             let (table, inputs) = planted(|x| residue(law.padic(&field, x).unwrap()));
             let fitter = ExactFitter::new(&table, &inputs, "y", Some(&field)).unwrap();
-            assert_eq!(perfect_text(fitter.fit(structure)), law.text(&inputs, Notation::Plain));
-            assert!(fitter.fit(&c()).unwrap().surprise > 200.0);
+            assert_eq!(perfect_text(fit(&fitter, structure)), law.text(&inputs, Notation::Plain));
+            assert!(fit(&fitter, &c()).unwrap().surprise > 200.0);
         }
     }
 }
@@ -96,5 +100,5 @@ fn laws_with_exp_and_log_are_found_from_residues() {
 fn powers_of_one_base_are_gathered() {
     let fitter = fitter(&(-64 * Graph::Input(0).pow(3)));
     let a = || Structure::Input(0);
-    assert_eq!(perfect_text(fitter.fit(&node(Multiply, [a(), node(Squared, [a()])]))), "-64*a^3");
+    assert_eq!(perfect_text(fit(&fitter, &node(Multiply, [a(), node(Squared, [a()])]))), "-64*a^3");
 }

@@ -1,5 +1,7 @@
 //! The numbers in which a structure is graded, a column of rows at a time.
 
+use std::ops::Range;
+
 use crate::arith::Rational;
 use crate::learn::Graph;
 
@@ -46,18 +48,19 @@ pub(super) trait Wire: Send + Sync {
     /// The leading digits, as a word.
     fn digest(&self, a: &Self::Number) -> u64;
 
-    /// A graph's values on the first `rows` rows of the input columns.
+    /// A graph's values on some rows of the input columns.
     fn evaluate(
         &self,
         graph: &Graph,
         inputs: &[Vec<Self::Number>],
-        rows: usize,
+        rows: Range<usize>,
     ) -> Option<Vec<Self::Number>> {
-        let mut operands = graph.operands().iter().map(|operand| self.evaluate(operand, inputs, rows));
+        let mut operands =
+            graph.operands().iter().map(|operand| self.evaluate(operand, inputs, rows.clone()));
         let Some(first) = operands.next() else {
             return match graph {
-                Graph::Input(i) => Some(inputs.get(*i)?[..rows].to_vec()),
-                Graph::Constant(c) => Some(vec![self.number(c)?; rows]),
+                Graph::Input(i) => Some(inputs.get(*i)?[rows].to_vec()),
+                Graph::Constant(c) => Some(vec![self.number(c)?; rows.len()]),
                 _ => None,
             };
         };

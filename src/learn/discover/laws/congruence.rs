@@ -92,7 +92,8 @@ fn add_likely_primes(primes: &mut BTreeSet<UBig>, pool: &Pool, evidence: &Eviden
         }
         effort.work -= cost;
         order.shuffle(&mut effort.rng);
-        let (mut echelon, mut rows) = (Echelon::new(&Rationals, width), order.iter().filter_map(values));
+        let (mut echelon, budget) = (Echelon::new(&Rationals, width), effort.budget);
+        let mut rows = order.iter().take_while(|_| budget.has_time()).filter_map(values);
         rows.by_ref().take(2 * width).filter(|row| echelon.insert(row.clone())).take(width).for_each(drop);
         let residual = |mut row: Vec<Rational>| {
             echelon.reduce(&mut row);
@@ -100,7 +101,7 @@ fn add_likely_primes(primes: &mut BTreeSet<UBig>, pool: &Pool, evidence: &Eviden
         };
         let residuals: Vec<_> = rows.take(12).filter_map(residual).collect();
         // Threes, so that a wrong row spoils only some, and a common factor is rarely chance.
-        for three in residuals.windows(3) {
+        for three in residuals.windows(3).take_while(|_| budget.has_time()) {
             let mut common = (&three[0]).gcd(&three[1]).gcd(&three[2]);
             for p in primes.iter() {
                 common.remove(p);
@@ -135,9 +136,10 @@ fn fit(
     // A modulus far above every target would explain nothing more.
     let bits = agreeing.iter().map(|&i| length(&evidence.row(i)[pool.target])).fold(1.0, f64::max);
     let digit_bits = f64::from(p.log2_est());
-    let powers = Powers::new(p, ((bits + 8.0).min(MOST_MODULUS_BITS) / digit_bits).ceil() as usize);
+    let powers =
+        Powers::new(p, ((bits + 8.0).min(MOST_MODULUS_BITS) / digit_bits).ceil() as usize, effort.budget);
     let values = |&i: &usize| pool.values(&powers.ring, |j| powers.ring.rational(&evidence.row(i)[j]));
-    let rows: Vec<_> = agreeing.iter().filter_map(values).collect();
+    let rows: Vec<_> = agreeing.iter().take_while(|_| effort.budget.has_time()).filter_map(values).collect();
     let columns: Vec<_> = (0..pool.terms.len() - 1).collect();
     let mut rows: Vec<_> = rows.iter().collect();
     if effort.search.outliers > 0.0 {

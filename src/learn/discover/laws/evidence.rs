@@ -5,8 +5,9 @@ use dashu_int::UBig;
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
-use super::{Law, LawSearch};
-use crate::arith::{Random, Rational, to_biguint};
+use super::{Effort, Law, LawSearch};
+use crate::arith::{Rational, to_biguint};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::learn::{Graph, Inputs, Predictor, Rule};
 use crate::table::Table;
@@ -28,6 +29,8 @@ pub(crate) struct Evidence<'a> {
     pub fitted: Vec<usize>,
     /// The other distinct rows, which are at least a fifth.
     held_out: Vec<usize>,
+    /// The time for writing out and confirming a formula that has been found.
+    pub overtime: Budget,
 }
 
 impl<'a> Evidence<'a> {
@@ -36,7 +39,7 @@ impl<'a> Evidence<'a> {
         table: &Table,
         inputs: &'a Inputs,
         target: &'a str,
-        rng: &mut Random,
+        effort: &mut Effort,
     ) -> Result<Self> {
         let column = table.column(target)?;
         if inputs.columns().iter().any(|name| table.column(name).is_ok_and(|c| c.name() == column.name())) {
@@ -46,10 +49,10 @@ impl<'a> Evidence<'a> {
         rows.iter_mut().zip(column.numbers()?).for_each(|(row, y)| row.push(y));
         let mut seen = FxHashSet::default();
         let mut fitted: Vec<_> = (0..rows.len()).filter(|&i| seen.insert(&rows[i])).collect();
-        fitted.shuffle(rng);
+        fitted.shuffle(&mut effort.rng);
         let held_out =
             fitted.split_off(fitted.len().saturating_sub((fitted.len() / 5).max(2)).min(MOST_FITTED));
-        Ok(Self { search, inputs, target, rows, fitted, held_out })
+        Ok(Self { search, inputs, target, rows, fitted, held_out, overtime: effort.budget.overtime() })
     }
 
     /// The number of inputs, which is also the number of the target as a variable.
@@ -73,6 +76,7 @@ impl<'a> Evidence<'a> {
         let (count, share) = (self.rows.len(), self.search.outliers);
         let (mut exceptions, mut telling) = (Vec::new(), vec![false; count]);
         for (i, row) in self.rows.iter().enumerate() {
+            self.overtime.has_time().then_some(())?;
             match self.residual(&formula, row) {
                 // A row on which the two sides are equal says nothing for a modulus.
                 Some(miss) if miss.is_zero() => telling[i] = modulus.is_zero(),

@@ -1,6 +1,6 @@
 //! Writing a polynomial as nested powers, which can be far shorter than its terms.
 
-use crate::arith::{Rational, Rationals};
+use crate::arith::{Rational, Rationals, common_denominator};
 use crate::learn::Graph;
 use crate::polynomial::{Monomial, Sparse};
 
@@ -44,8 +44,7 @@ pub(super) fn fold(f: &Exact, leaves: &[Graph]) -> Graph {
     let splits = (2..=f.degree().min(EXPONENT)).rev().filter_map(|exponent| split(f, exponent));
     let Some(best) = splits.min_by_key(Split::terms) else { return plain };
     // A primitive base reads better: y^2(2x + 3)^2, not 4(xy + 3y/2)^2.
-    let denominator = |c: Rational| Rational::integer(c.denominator().clone().into());
-    let scale = best.base.terms().iter().fold(Rational::ONE, |scale, (_, c)| denominator(c * &scale) * scale);
+    let scale = common_denominator(best.base.terms().iter().map(|term| &term.1));
     let shared =
         |i: usize| best.base.terms().iter().map(|(monomial, _)| monomial.exponent(i)).min().unwrap_or(0);
     let common: Monomial = (0..leaves.len()).map(|i| (i, shared(i))).filter(|&(_, k)| k > 0).collect();

@@ -5,10 +5,9 @@ use dashu_int::UBig;
 use super::pool::{Pool, pools};
 use super::relation::{self, Relation};
 use super::{Effort, Evidence, Law};
-use crate::arith::matrix::Echelon;
-use crate::arith::{BigModulus, Rational, Rationals, WordModulus, reconstruct};
+use crate::arith::{BigModulus, Rational, Rationals, WordModulus, clear_denominators, reconstruct};
 use crate::learn::Graph;
-use crate::learn::robust::clear_denominators;
+use crate::learn::discover::equations;
 use crate::polynomial::Sparse;
 
 /// A prime that is not near a power of two, so that no table is likely to be built on it.
@@ -39,11 +38,12 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
 /// The target as a quotient of polynomials with coprime whole coefficients, from the one relation among the terms.
 fn formula(pool: &Pool, rows: &[usize], exponent: usize, evidence: &Evidence) -> Option<Graph> {
     let (field, width) = (BigModulus::new((UBig::ONE << exponent) - 1u8), pool.terms.len());
-    let mut echelon = Echelon::new(&field, width);
-    let values = rows.iter().filter_map(|&i| pool.values(&field, |j| field.rational(&evidence.row(i)[j])));
-    values.filter(|row| echelon.insert(row.clone())).take(width - 1).for_each(drop);
-    let relation = echelon.relation((0..width).find(|&j| !echelon.is_pivot(j))?);
-    let fractions = relation.iter().map(|c| reconstruct(c, field.get())).collect::<Option<Vec<_>>>()?;
+    let rows = rows.iter().take_while(|_| evidence.overtime.has_time());
+    let values = rows.filter_map(|&i| pool.values(&field, |j| field.rational(&evidence.row(i)[j])));
+    // Every term is in the relation, so the last is a combination of the others.
+    let weights = equations::solve(&field, width - 1, values, usize::MAX)?;
+    let fractions = weights.iter().map(|c| reconstruct(c, field.get())).chain([Some((-1).into())]);
+    let fractions = fractions.collect::<Option<Vec<_>>>()?;
     let (_, whole) = clear_denominators(&fractions);
     let side = |with_target: bool, sign: i64| {
         let terms = (0..width).filter(|&j| pool.has_target(j) == with_target);

@@ -3,12 +3,14 @@
 use dashu_int::{IBig, UBig};
 
 use crate::arith::{BigModulus, Ring};
+use crate::budget::Budget;
 
 /// The integers modulo `base^digits`. The base is a prime, or a number that resisted factoring.
-pub struct Powers {
+pub struct Powers<'a> {
     pub base: UBig,
     pub ring: BigModulus,
     digits: usize,
+    budget: &'a Budget,
 }
 
 /// Coefficients that give the target modulo `base^digits`.
@@ -23,9 +25,9 @@ pub fn balanced(residue: UBig, modulus: &UBig) -> IBig {
     if &residue * 2u8 > *modulus { IBig::from(residue) - modulus } else { residue.into() }
 }
 
-impl Powers {
-    pub fn new(base: &UBig, digits: usize) -> Self {
-        Self { base: base.clone(), ring: BigModulus::new(base.pow(digits)), digits }
+impl<'a> Powers<'a> {
+    pub fn new(base: &UBig, digits: usize, budget: &'a Budget) -> Self {
+        Self { base: base.clone(), ring: BigModulus::new(base.pow(digits)), digits, budget }
     }
 
     fn order(&self, a: &UBig) -> usize {
@@ -39,7 +41,7 @@ impl Powers {
         self.order(&self.ring.sub(&value, &row[row.len() - 1]))
     }
 
-    /// The best combination of these columns for the last entry of each row.
+    /// The best combination of these columns for the last entry of each row, unless time runs out.
     ///
     /// Each pivot has the least order of all that is left, so it divides its row, and the row can be solved just
     /// as far as the pivot divides its target.
@@ -52,6 +54,7 @@ impl Powers {
             let (row, power) = (rest.swap_remove(i), self.base.pow(order));
             let inverse = ring.inverse(&(&row[j] / &power))?;
             for other in rest.iter_mut().filter(|other| !other[j].is_zero()) {
+                self.budget.has_time().then_some(())?;
                 let factor = ring.neg(&ring.mul(&(&other[j] / &power), &inverse));
                 other.iter_mut().zip(&row).for_each(|(a, b)| *a = ring.mul_add(&factor, b, a));
             }
@@ -84,14 +87,14 @@ impl Powers {
 
     /// A combination as good as `lifted` from which no column can be dropped. Later columns are dropped first.
     pub fn sparsest(&self, rows: &[&Vec<UBig>], lifted: Lifted) -> Lifted {
-        let narrow = Self::new(&self.base, lifted.digits);
+        let narrow = Self::new(&self.base, lifted.digits, self.budget);
         let reduce = |row: &&Vec<UBig>| row.iter().map(|a| a % narrow.ring.get()).collect();
         let rows: Vec<Vec<_>> = rows.iter().map(reduce).collect();
         let rows: Vec<_> = rows.iter().collect();
         let mut columns: Vec<_> = (0..lifted.coefficients.len()).collect();
         (0..columns.len()).rev().fold(lifted, |best, j| {
             columns.remove(j);
-            if best.coefficients[j].is_zero() {
+            if best.coefficients[j].is_zero() || !self.budget.has_time() {
                 return best;
             }
             narrow.lift(&rows, &columns).filter(|fewer| fewer.digits == best.digits).unwrap_or_else(|| {

@@ -108,11 +108,11 @@ impl LawSearch {
                 "the share of outliers must be from 0 and below 1, not {share}"
             )));
         }
-        let budget = self.limits.start();
+        let budget = &self.limits.start();
         let rng = Random::seed_from_u64(self.seed);
         let mut effort = Effort { search: self, budget, share: GLANCE, work: 0.0, rng };
         let mut congruences = Vec::new();
-        let evidence = Evidence::new(self, table, inputs, target, &mut effort.rng)?;
+        let evidence = Evidence::new(self, table, inputs, target, &mut effort)?;
         if let Some(law) = identity::find(&evidence, &mut effort) {
             return Ok(vec![law]);
         }
@@ -133,7 +133,7 @@ impl LawSearch {
 /// What a stage of the search may still spend. Work is counted in products of words, so that it is repeatable.
 struct Effort<'a> {
     search: &'a LawSearch,
-    budget: Budget,
+    budget: &'a Budget,
     /// The share of its full allowance that a stage starts with.
     share: f64,
     work: f64,

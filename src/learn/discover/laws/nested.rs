@@ -14,8 +14,9 @@ use super::pool::{Pool, monomials};
 use super::{Effort, Evidence, Law};
 use crate::arith::matrix::Echelon;
 use crate::arith::{Rational, Rationals, Ring, WordModulus};
+use crate::budget::Budget;
 use crate::learn::Graph;
-use crate::learn::discover::exact::relation::{self, SPARE};
+use crate::learn::discover::equations::{self, SPARE};
 use crate::learn::robust::ShortField;
 use crate::polynomial::{Monomial, Sparse};
 
@@ -63,7 +64,7 @@ struct Screen {
 
 pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
     let inputs = evidence.inputs();
-    if inputs < 2 || breaks_congruences(evidence) {
+    if inputs < 2 || !effort.budget.has_time() || breaks_congruences(evidence) {
         return None;
     }
     let rows = residues(evidence, SCREEN).collect();
@@ -71,7 +72,7 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
     let low = monomials(inputs, 2, LOW_TERMS.max(inputs + 1).min(search.rows.len() / 4).max(1));
     search.low = low.iter().map(|monomial| search.atom(&[(monomial, 1)])).collect();
     let [narrow, wide] = [search.screen(WIDTHS[0])?, search.screen(WIDTHS[1])?];
-    let atoms = search.atoms(inputs);
+    let atoms = search.atoms(inputs, effort.budget);
     let mut sets = Vec::new();
     for (cost, size) in (1..=12).flat_map(|cost| (1..=3).map(move |size| (cost, size))) {
         gather(&atoms, cost - u32::from(size == 3), size, &mut Vec::new(), &mut sets);
@@ -157,12 +158,12 @@ impl Search<'_> {
     }
 
     /// In order of cost.
-    fn atoms(&self, inputs: usize) -> Vec<Atom> {
+    fn atoms(&self, inputs: usize, budget: &Budget) -> Vec<Atom> {
         let products = &monomials(inputs, 3, PRODUCTS.max(inputs + 1))[1..];
         let mut atoms: Vec<Atom> = products.iter().map(|monomial| self.atom(&[(monomial, 1)])).collect();
         let summands: Vec<_> =
             products.iter().filter(|monomial| monomial.degree() <= 2).take(SUMMANDS).collect();
-        for (place, &x) in summands.iter().enumerate() {
+        for (place, &x) in summands.iter().enumerate().take_while(|_| budget.has_time()) {
             for &y in &summands[..place] {
                 let weights = [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1)].into_iter();
                 let signed = weights.flat_map(|(v, w)| [(v, w), (v, -w)]);
@@ -203,7 +204,7 @@ impl Search<'_> {
 
     /// The law that the target is a combination of the low terms and these monomials in a set.
     fn law(&self, set: &[&Atom], pool: &[Monomial]) -> Option<Law> {
-        let (ring, evidence) = (relation::ring(), self.evidence);
+        let (ring, evidence) = (equations::ring(), self.evidence);
         let high = Pool { terms: pool.to_vec(), target: set.len() };
         let equations = (0..evidence.fitted.len()).filter_map(|i| {
             let row = evidence.row(i);
@@ -211,7 +212,7 @@ impl Search<'_> {
             let high = high.values(&ring, |j| value(set[j]))?.into_iter().map(Some);
             high.chain(self.low.iter().map(value)).chain([ring.rational(row.last()?)]).collect()
         });
-        let weights = relation::weights(&ring, pool.len() + self.low.len(), equations)?;
+        let weights = equations::weights(&ring, pool.len() + self.low.len(), equations)?;
         evidence.confirm(self.formula(set, pool, &weights), &UBig::ZERO)
     }
 
@@ -252,8 +253,9 @@ mod tests {
         ] {
             let (table, inputs) = planted(|x| law.exact(x).unwrap());
             let (search, rng) = (&LawSearch::new(), Random::seed_from_u64(0));
-            let mut effort = Effort { search, budget: search.limits.start(), share: 1.0, work: 0.0, rng };
-            let evidence = Evidence::new(search, &table, &inputs, "y", &mut effort.rng).unwrap();
+            let budget = &Budget::unlimited();
+            let mut effort = Effort { search, budget, share: 1.0, work: 0.0, rng };
+            let evidence = Evidence::new(search, &table, &inputs, "y", &mut effort).unwrap();
             let found = find(&evidence, &mut effort).unwrap();
             let (text, unseen) =
                 (found.formula.text(&inputs, Notation::Plain), [101, -57, 33, 999].map(Into::into));

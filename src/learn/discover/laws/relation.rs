@@ -69,6 +69,7 @@ pub fn find<F: Ring>(
             if rank == width || (polynomial && echelon.is_pivot(width - 1)) {
                 break;
             }
+            effort.budget.has_time().then_some(())?;
             order.swap(taken, effort.rng.random_range(taken..count));
             effort.work -= row_cost;
             let independent = values(order[taken]).is_some_and(|row| echelon.insert(row.clone()));

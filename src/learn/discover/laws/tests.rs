@@ -107,3 +107,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn with_no_time_no_law_is_claimed() {
+    let rows: String = (1..60).map(|x| format!("{x},{}\n", x * x + 5)).collect();
+    let (table, inputs): (Table, _) = (format!("x,y\n{rows}").parse().unwrap(), Inputs::new(["x"]));
+    assert_eq!(LawSearch::new().find(&table, &inputs, "y").unwrap().len(), 1);
+    assert!(LawSearch::new().time_limit(Default::default()).find(&table, &inputs, "y").unwrap().is_empty());
+}

@@ -4,10 +4,13 @@ use fearless_simd::{Level, dispatch};
 
 use super::function::{exp, fill, update};
 use super::tape::Tape;
+use crate::budget::Budget;
 use crate::learn::approximator::{Target, centred, dot, solve};
 
 /// The share of a real target's variance below which a residual counts as rounding.
 const ROUNDING: f64 = 1e-11;
+/// The products in a line of the curvature from which it is worth a look at the clock.
+const LONG: usize = 1 << 14;
 
 /// A target, ready for fitting on any number of its first rows.
 pub struct Goal {
@@ -58,6 +61,7 @@ impl Quadratic {
 pub struct Descent<'a> {
     pub tape: &'a Tape,
     pub goal: &'a Goal,
+    pub budget: &'a Budget,
     pub n: usize,
     pub values: Vec<f64>,
     /// The prediction, or the score of each class but the first.
@@ -71,11 +75,11 @@ pub struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     /// On at most this many rows.
-    pub fn new(tape: &'a Tape, goal: &'a Goal, rows: usize) -> Self {
+    pub fn new(tape: &'a Tape, goal: &'a Goal, rows: usize, budget: &'a Budget) -> Self {
         let (n, outputs) = (rows.min(goal.target.rows()), goal.target.outputs());
         let [values, scores, errors, chain, slopes, jacobian] =
             [tape.steps.len(), outputs, outputs + 1, 0, 0, 0].map(|columns| vec![0.0; columns * n]);
-        Self { tape, goal, n, values, scores, errors, chain, slopes, jacobian }
+        Self { tape, goal, budget, n, values, scores, errors, chain, slopes, jacobian }
     }
 
     /// Evaluates these weights. The loss is infinite if they are undefined on a row.
@@ -133,13 +137,14 @@ impl<'a> Descent<'a> {
         shortfall + total.chunks(64).map(|totals| totals.iter().product::<f64>().ln()).sum::<f64>()
     }
 
-    /// The loss near the last point, whose weights these are. Only the `free` ones can move.
-    pub fn quadratic(&mut self, weights: &[f64], free: &[bool]) -> Quadratic {
+    /// The loss near the last point, whose weights these are. Only the `free` ones can move. `None` if time runs out.
+    pub fn quadratic(&mut self, weights: &[f64], free: &[bool]) -> Option<Quadratic> {
+        self.budget.has_time().then_some(())?;
         dispatch!(Level::new(), _simd => self.linearise(weights, free))
     }
 
     #[inline(always)]
-    fn linearise(&mut self, weights: &[f64], free: &[bool]) -> Quadratic {
+    fn linearise(&mut self, weights: &[f64], free: &[bool]) -> Option<Quadratic> {
         let (tape, n, outputs) = (self.tape, self.n, self.goal.target.outputs());
         let (inner, width) = (tape.owners.len(), tape.terms.len() + 1);
         self.chain.resize(self.values.len(), 0.0);
@@ -177,6 +182,7 @@ impl<'a> Descent<'a> {
         }
         let (mut curvature, mut downhill) = (Vec::new(), vec![0.0; weights.len()]);
         for (j, column) in self.jacobian.chunks(height).enumerate() {
+            (j * height < LONG || self.budget.has_time()).then_some(())?;
             let mut line = vec![0.0; j + 1];
             for (cell, other) in line.iter_mut().zip(self.jacobian.chunks(height)) {
                 *cell = dot(column, other);
@@ -184,7 +190,7 @@ impl<'a> Descent<'a> {
             curvature.push(line);
             downhill[j] = dot(column, &residuals);
         }
-        Quadratic { curvature, downhill }
+        Some(Quadratic { curvature, downhill })
     }
 
     /// The scale of each equation and its scaled residual, which turn the loss into a sum of squares. There is an
@@ -207,11 +213,11 @@ impl<'a> Descent<'a> {
         (scales, residuals)
     }
 
-    /// Takes at most this many steps, and stops when one gains fewer nats than `enough`.
+    /// Takes at most this many steps, and stops when one gains fewer nats than `enough` or time runs out.
     pub fn descend(&mut self, weights: Vec<f64>, free: &[bool], steps: usize, enough: f64) -> Point {
         let (mut point, mut damping) = (self.at(weights), 1e-4);
         for _ in 0..if point.loss.is_finite() { steps } else { 0 } {
-            let quadratic = self.quadratic(&point.weights, free);
+            let Some(quadratic) = self.quadratic(&point.weights, free) else { break };
             let better = (0..6).find_map(|_| {
                 let mut weights = quadratic.response(quadratic.downhill.clone(), damping);
                 update(&mut weights, &point.weights, |step, weight| step + weight);

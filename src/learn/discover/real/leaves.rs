@@ -1,18 +1,18 @@
 //! The columns that real wires start from: real inputs, or norms of p-adic ones.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::arith::Rational;
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::Qp;
 use crate::learn::approximator::{Search, Target};
 use crate::learn::{Graph, Interaction, Structure};
 use crate::table::Numbers;
 
-/// The time for learning the polynomials of each degree.
-const PATIENCE: Duration = Duration::from_millis(1500);
+/// The work on the polynomials of each degree, and the share of a time limit by which it ends.
+const WORK: f64 = 1.2e9;
+const SHARES: [f64; 2] = [0.3, 0.5];
 
 /// A formula with no real weight in it, and its value on each row.
 pub struct Leaf {
@@ -26,30 +26,33 @@ pub struct Leaves {
     known: Vec<(Structure, Arc<Leaf>)>,
     /// How many norms were learned.
     pub learned: usize,
-    padic: Option<(Qp, Vec<Vec<Rational>>)>,
+    padic: Option<(Qp, Vec<Numbers>)>,
 }
 
 impl Leaves {
-    /// The leaves with their rows in this order. The target is in the order of the columns.
-    pub fn new(columns: &[Numbers], order: &[usize], target: &Target, field: Option<&Qp>) -> Result<Self> {
-        let Some(field) = field else {
-            let input = |(i, column): (usize, &Numbers)| {
-                let values = order.iter().map(|&row| column.get(row).to_f64()).collect();
-                (Structure::Input(i), Arc::new(Leaf { graph: Graph::Input(i), values }))
-            };
-            return Ok(Self {
-                known: columns.iter().enumerate().map(input).collect(),
-                learned: 0,
-                padic: None,
-            });
+    /// Real inputs.
+    pub fn real(columns: Vec<Vec<f64>>) -> Self {
+        let input = |(i, values)| (Structure::Input(i), Arc::new(Leaf { graph: Graph::Input(i), values }));
+        Self { known: columns.into_iter().enumerate().map(input).collect(), learned: 0, padic: None }
+    }
+
+    /// p-adic inputs, which have no leaves until they [`learn`](Self::learn) some.
+    pub fn padic(field: &Qp, columns: Vec<Numbers>) -> Self {
+        Self { known: Vec::new(), learned: 0, padic: Some((field.clone(), columns)) }
+    }
+
+    /// For p-adic inputs, takes the norms that explain the target, and those of the inputs.
+    pub fn learn(&mut self, target: &Target, budget: &Budget) -> Result<()> {
+        let Some((field, columns)) = &self.padic else { return Ok(()) };
+        let learned = polynomials(field, columns, target, budget)?;
+        self.learned = learned.len();
+        let leaf = |f: Graph| {
+            let structure = Structure::Node(Interaction::Abs, vec![shape(&f)?]);
+            Some((structure, norm(f, field, columns)))
         };
-        let rows: Vec<Vec<_>> =
-            order.iter().map(|&row| columns.iter().map(|column| column.get(row)).collect()).collect();
-        let learned = polynomials(field, columns, target)?;
-        let known = learned.iter().cloned().chain((0..columns.len()).map(Graph::Input)).filter_map(|f| {
-            Some((Structure::Node(Interaction::Abs, vec![shape(&f)?]), norm(f, field, &rows)))
-        });
-        Ok(Self { known: known.collect(), learned: learned.len(), padic: Some((field.clone(), rows)) })
+        self.known =
+            learned.into_iter().chain((0..columns.len()).map(Graph::Input)).filter_map(leaf).collect();
+        Ok(())
     }
 
     pub fn is_padic(&self) -> bool {
@@ -67,28 +70,33 @@ impl Leaves {
         if let Some(known) = alike.cycle().nth(earlier) {
             return Some(known.1.clone());
         }
-        let (field, rows) = self.padic.as_ref()?;
-        Some(norm(plain(structure.operands().first()?)?, field, rows))
+        let (field, columns) = self.padic.as_ref()?;
+        Some(norm(plain(structure.operands().first()?)?, field, columns))
     }
 }
 
-fn norm(f: Graph, field: &Qp, rows: &[Vec<Rational>]) -> Arc<Leaf> {
-    let graph = Graph::Abs(f.into());
-    Arc::new(Leaf { values: rows.iter().map(|row| graph.real(Some(field), row)).collect(), graph })
+fn norm(f: Graph, field: &Qp, columns: &[Numbers]) -> Arc<Leaf> {
+    let used: Vec<_> = (0..columns.len()).filter(|&i| f.any(&|node| *node == Graph::Input(i))).collect();
+    let (graph, mut point) = (Graph::Abs(f.into()), vec![Rational::ZERO; columns.len()]);
+    let value = |row| {
+        used.iter().for_each(|&i| point[i] = columns[i].get(row));
+        graph.real(Some(field), &point)
+    };
+    Arc::new(Leaf { values: (0..columns[0].len()).map(value).collect(), graph })
 }
 
 /// The polynomials whose norms best explain the target: linear ones, unless quadratic ones do clearly better.
-fn polynomials(field: &Qp, columns: &[Numbers], target: &Target) -> Result<Vec<Graph>> {
-    let learn = |degree| {
-        let budget = Limits { time: Some(PATIENCE), ..Limits::default() }.start();
-        let features = Search { terms: None, degree, seed: 0 }.run(field, columns, target, &budget)?;
+fn polynomials(field: &Qp, columns: &[Numbers], target: &Target, budget: &Budget) -> Result<Vec<Graph>> {
+    let learn = |degree: u32| {
+        let search = Search { terms: None, degree, seed: 0, work: WORK };
+        let features = search.run(field, columns, target, &budget.share(SHARES[degree as usize - 1]))?;
         let norms: Vec<_> = features.iter().map(|feature| &feature.norms[..]).collect();
         let cost = target.fit(&norms).1 + 10.0 * features.len() as f64;
         Result::Ok((cost, features.iter().map(|f| Graph::of_polynomial(&f.polynomial)).collect::<Vec<_>>()))
     };
     let mut best = learn(1)?;
     let share = if matches!(target, Target::Real(_)) { 0.4 } else { 0.1 };
-    if best.0 > share * target.fit(&[]).1 {
+    if budget.has_time() && best.0 > share * target.fit(&[]).1 {
         // There may be too many quadratic monomials, and then the linear polynomials stand.
         best = learn(2).ok().filter(|quadratic| quadratic.0 + 10.0 < best.0).unwrap_or(best);
     }

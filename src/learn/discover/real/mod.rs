@@ -21,9 +21,11 @@ use rustc_hash::FxBuildHasher;
 use super::fitter::{Fitted, Fitter};
 use super::{Interaction, Structure};
 use crate::arith::Random;
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::Qp;
-use crate::learn::approximator::{Target, classes, input_columns, scaled};
+use crate::learn::approximator::{Target, check_rows, classes, scaled};
+use crate::learn::robust::pick;
 use crate::learn::{Graph, Inputs, Rule};
 use crate::table::Table;
 use descent::{Descent, Goal, Point};
@@ -33,6 +35,8 @@ use tape::Tape;
 
 /// The rows on which promising weights are refined.
 const REFINED: usize = 4096;
+/// The share of a time limit by which the openings are grown, so that there is time to refine them.
+const GROWING: f64 = 0.8;
 
 /// Fits `b + Σ wᵢ·termᵢ` to a real target, or as the score of each class. The classes share the terms.
 pub(crate) struct RealFitter {
@@ -43,7 +47,6 @@ pub(crate) struct RealFitter {
     names: Vec<String>,
     /// The power of ten by which a real target was divided.
     exponent: i32,
-    openings: Vec<Structure>,
     /// The loss on the sample above which a structure is too far behind the openings to be worth refining.
     hope: f64,
 }
@@ -57,18 +60,8 @@ impl RealFitter {
         class: bool,
         field: Option<&Qp>,
     ) -> Result<Self> {
-        Self::unopened(table, inputs, target, class, field).map(Self::opened)
-    }
-
-    fn unopened(
-        table: &Table,
-        inputs: &Inputs,
-        target: &str,
-        class: bool,
-        field: Option<&Qp>,
-    ) -> Result<Self> {
         let column = table.column(target)?;
-        let columns = input_columns(table, inputs, column)?;
+        check_rows(table)?;
         let ((target, names), exponent) = if class {
             (classes(column)?, 0)
         } else {
@@ -76,18 +69,15 @@ impl RealFitter {
         };
         let mut order: Vec<_> = (0..table.rows()).collect();
         order.shuffle(&mut Random::seed_from_u64(0));
-        let (leaves, goal) =
-            (Leaves::new(&columns, &order, &target, field)?, Goal::new(target.select(&order)));
-        Ok(Self { goal, leaves, names, exponent, openings: Vec::new(), hope: f64::MAX })
-    }
-
-    fn opened(mut self) -> Self {
-        self.openings = self.grow();
-        let best = self.openings.first().and_then(|best| Tape::new(best, &self.leaves));
-        let best = best.and_then(|tape| Descent::new(&tape, &self.goal, self.sample()).search(f64::MAX));
-        let margin = self.sample() as f64 * if self.names.is_empty() { 0.5 } else { 0.1 };
-        self.hope = best.map_or(f64::MAX, |best| best.loss + margin);
-        self
+        let columns = inputs.columns().iter().map(|name| table.column(name));
+        let leaves = match field {
+            Some(field) => Leaves::padic(
+                field,
+                columns.map(|c| Ok(c?.compact()?.select(&order))).collect::<Result<_>>()?,
+            ),
+            None => Leaves::real(columns.map(|c| Ok(pick(&c?.reals()?, &order))).collect::<Result<_>>()?),
+        };
+        Ok(Self { goal: Goal::new(target.select(&order)), leaves, names, exponent, hope: f64::MAX })
     }
 
     /// The rows on which weights are first sought. A label says less than a real does, and small norms are rare.
@@ -95,13 +85,14 @@ impl RealFitter {
         self.rows().min(if self.names.is_empty() && !self.leaves.is_padic() { 128 } else { 256 })
     }
 
-    fn weights(&self, tape: &Tape) -> Option<Point> {
-        let mut descent = Descent::new(tape, &self.goal, self.sample());
+    fn weights(&self, tape: &Tape, budget: &Budget) -> Option<Point> {
+        let mut descent = Descent::new(tape, &self.goal, self.sample(), budget);
         let rough = descent.search(f64::MAX)?;
-        if rough.loss > self.hope {
+        if rough.loss > self.hope || !budget.has_time() {
             return Some(descent.round(rough));
         }
-        let (mut descent, free) = (Descent::new(tape, &self.goal, REFINED), vec![true; rough.weights.len()]);
+        let (mut descent, free) =
+            (Descent::new(tape, &self.goal, REFINED, budget), vec![true; rough.weights.len()]);
         let refined = descent.descend(rough.weights, &free, 40, 0.01);
         refined.loss.is_finite().then(|| descent.snap(refined))
     }
@@ -133,14 +124,22 @@ impl Fitter for RealFitter {
         real.into_iter().chain(self.leaves.is_padic().then_some(Abs)).collect()
     }
 
-    fn openings(&self) -> Vec<Structure> {
-        self.openings.clone()
+    fn prepare(&mut self, budget: &Budget) -> Result<Vec<Structure>> {
+        self.leaves.learn(&self.goal.target, budget)?;
+        let openings = self.grow(&budget.share(GROWING));
+        let best = openings.first().and_then(|best| Tape::new(best, &self.leaves));
+        let best =
+            best.and_then(|tape| Descent::new(&tape, &self.goal, self.sample(), budget).search(f64::MAX));
+        let margin = self.sample() as f64 * if self.names.is_empty() { 0.5 } else { 0.1 };
+        self.hope = best.map_or(f64::MAX, |best| best.loss + margin);
+        Ok(openings)
     }
 
-    fn fit(&self, structure: &Structure) -> Option<Fitted> {
+    fn fit(&self, structure: &Structure, budget: &Budget) -> Option<Fitted> {
         let tape = Tape::new(structure, &self.leaves)?;
-        let mut all = Descent::new(&tape, &self.goal, self.rows());
-        let point = Some(all.at(self.weights(&tape)?.weights)).filter(|point| point.loss.is_finite())?;
+        let mut all = Descent::new(&tape, &self.goal, self.rows(), budget);
+        let point =
+            Some(all.at(self.weights(&tape, budget)?.weights)).filter(|point| point.loss.is_finite())?;
         let (n, floor) = (self.rows() as f64, self.goal.floor);
         let (loss, surprise, is_perfect, grain) = if self.names.is_empty() {
             let (error, unit) = (all.squared_error(), 10f64.powi(self.exponent));

@@ -1,7 +1,5 @@
 //! Structures grown greedily: a beam search through small changes.
 
-use std::time::{Duration, Instant};
-
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -11,6 +9,7 @@ use super::RealFitter;
 use super::descent::Descent;
 use super::tape::Tape;
 use crate::arith::Random;
+use crate::budget::Budget;
 use crate::learn::Interaction::{
     self, Add, Exp, Gaussian, Gaussian2, Inverse, Linear, Log, Multiply, Squared, Tanh,
 };
@@ -23,8 +22,6 @@ const ROUNDS: usize = 10;
 const CHANGES: usize = 3000;
 /// The most nodes of a grown structure.
 const NODES: usize = 20;
-/// The time after which a slow machine or a wide table leaves the rest to the sampling.
-const PATIENCE: Duration = Duration::from_secs(3);
 
 pub fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N]) -> Structure {
     let mut operands = operands.map(Structure::clone);
@@ -108,15 +105,15 @@ struct Grown {
 }
 
 impl RealFitter {
-    fn judge(&self, structure: Structure, hope: f64) -> Option<Grown> {
+    fn judge(&self, structure: Structure, hope: f64, budget: &Budget) -> Option<Grown> {
         let tape = Tape::new(&structure, &self.leaves)?;
-        let point = Descent::new(&tape, &self.goal, self.sample()).search(hope)?;
+        let point = Descent::new(&tape, &self.goal, self.sample(), budget).search(hope)?;
         let cost = point.loss + 2.5 * point.weights.len() as f64 + 1.5 * tape.steps.len() as f64;
         Some(Grown { structure, loss: point.loss, cost })
     }
 
-    /// The best structures of each round, best first.
-    pub(super) fn grow(&self) -> Vec<Structure> {
+    /// The best structures of each round, best first. There is one however little time there is.
+    pub(super) fn grow(&self, budget: &Budget) -> Vec<Structure> {
         let pieces = Pieces::new(self.leaves.structures().cloned().collect());
         let learned =
             pieces.leaves[..self.leaves.learned].iter().cloned().reduce(|sum, x| node(Add, [&sum, &x]));
@@ -124,9 +121,11 @@ impl RealFitter {
         let (mut random, mut seen, mut kept) =
             (Random::seed_from_u64(0), FxHashSet::default(), Vec::<Grown>::new());
         let mut fresh: Vec<_> = pieces.terms().cloned().collect();
-        let (started, mut idle) = (Instant::now(), 0);
+        let mut idle = 0;
         for round in 0..ROUNDS {
-            fresh.retain(|structure| structure.complexity() <= most && seen.insert(structure.clone()));
+            fresh.retain(|structure| {
+                budget.has_time() && structure.complexity() <= most && seen.insert(structure.clone())
+            });
             fresh.shuffle(&mut random);
             fresh.truncate(CHANGES / self.goal.target.outputs().pow(2));
             fresh.extend(learned.clone().filter(|_| round == 0));
@@ -134,8 +133,8 @@ impl RealFitter {
                 kept.first().map_or((f64::MAX, f64::MAX), |best| (best.loss + 30.0, best.cost));
             let mut beam: Vec<_> = fresh
                 .into_par_iter()
-                .filter(|_| started.elapsed() < PATIENCE)
-                .filter_map(|s| self.judge(s, hope))
+                .filter(|_| budget.has_time())
+                .filter_map(|s| self.judge(s, hope, budget))
                 .collect();
             beam.sort_by(|a, b| a.cost.total_cmp(&b.cost));
             // Equal losses mark the same function, written in another way.
@@ -149,7 +148,7 @@ impl RealFitter {
                 is_new
             });
             fresh = Vec::new();
-            for Grown { structure, .. } in &beam {
+            for Grown { structure, .. } in beam.iter().take_while(|_| budget.has_time()) {
                 fresh.extend(pieces.changes(structure, true));
                 fresh.extend(pieces.terms().map(|term| node(Add, [structure, term])));
             }
@@ -162,6 +161,7 @@ impl RealFitter {
                 fresh.retain(|structure| structure.complexity() < best.structure.complexity());
             }
         }
-        kept.into_iter().map(|grown| grown.structure).chain(learned).collect()
+        let plain = pieces.leaves.into_iter().take(usize::from(kept.is_empty()));
+        kept.into_iter().map(|grown| grown.structure).chain(learned).chain(plain).collect()
     }
 }

@@ -33,12 +33,15 @@ impl Descent<'_> {
     pub fn snap(&mut self, point: Point) -> Point {
         let mut free = vec![true; point.weights.len()];
         let mut point = self.at(point.weights);
-        let mut quadratic = self.quadratic(&point.weights, &free);
+        let Some(mut quadratic) = self.quadratic(&point.weights, &free) else { return self.round(point) };
         for digits in 0..=DIGITS {
             let slack = if digits == 0 { SLACK.max((self.n as f64).ln() / 2.0) } else { SLACK };
             for j in (0..free.len()).rev() {
                 if !free[j] {
                     continue;
+                }
+                if !self.budget.has_time() {
+                    return self.round(point);
                 }
                 let short = rounded(point.weights[j], digits);
                 let change = short - point.weights[j];
@@ -55,7 +58,7 @@ impl Descent<'_> {
                 free[j] = moved.loss > point.loss + slack;
                 if !free[j] {
                     point = self.at(moved.weights);
-                    quadratic = self.quadratic(&point.weights, &free);
+                    quadratic = self.quadratic(&point.weights, &free).unwrap_or(quadratic);
                 }
             }
         }

@@ -18,14 +18,19 @@ fn reals(y: impl Fn(f64, f64) -> String) -> Table {
 }
 
 fn fitter(table: &Table, class: bool, field: Option<&Qp>) -> RealFitter {
-    RealFitter::unopened(table, &Inputs::new(["a", "b"]), "y", class, field).unwrap()
+    RealFitter::new(table, &Inputs::new(["a", "b"]), "y", class, field).unwrap()
 }
 
 const A: &Structure = &Structure::Input(0);
 const B: &Structure = &Structure::Input(1);
 
 fn fitted(fitter: &RealFitter, structure: &Structure, field: Option<&Qp>) -> Predictor {
-    Predictor::new(field, Inputs::new(["a", "b"]), [("y", fitter.fit(structure).unwrap().rule)]).unwrap()
+    Predictor::new(
+        field,
+        Inputs::new(["a", "b"]),
+        [("y", fitter.fit(structure, &Budget::unlimited()).unwrap().rule)],
+    )
+    .unwrap()
 }
 
 #[test]
@@ -46,9 +51,10 @@ fn gradients_agree_with_difference_quotients() {
             let sum = node(Linear, [&node(Add, [A, B])]);
             let inner = Structure::Node(interaction, [sum, B.clone()][..interaction.arity()].to_vec());
             let tape = Tape::new(&node(Add, [B, &node(Multiply, [&inner, A])]), &fitter.leaves).unwrap();
-            let mut descent = Descent::new(&tape, &fitter.goal, 100);
+            let budget = Budget::unlimited();
+            let mut descent = Descent::new(&tape, &fitter.goal, 100, &budget);
             let weights = descent.start(0, &mut Random::seed_from_u64(0)).unwrap().weights;
-            let downhill = descent.quadratic(&weights, &vec![true; weights.len()]).downhill;
+            let downhill = descent.quadratic(&weights, &vec![true; weights.len()]).unwrap().downhill;
             for (j, slope) in downhill.into_iter().enumerate() {
                 let [below, above] = [-1e-6, 1e-6].map(|change| {
                     let mut weights = weights.clone();
@@ -96,9 +102,24 @@ fn openings_learn_the_constants_inside_norms() {
     let table =
         table(|random| random.random_range(1..100_000).into(), |a, b| (3.0 * norm(a + b + 1.0)).to_string());
     let field = Qp::new(2).unwrap();
-    let fitter = fitter(&table, false, Some(&field)).opened();
-    assert_eq!(
-        fitted(&fitter, &fitter.openings[0], Some(&field)).formulas(Notation::Plain),
-        ["y = 3*|a + b + 1|"]
-    );
+    let mut fitter = fitter(&table, false, Some(&field));
+    let openings = fitter.prepare(&Budget::unlimited()).unwrap();
+    assert_eq!(fitted(&fitter, &openings[0], Some(&field)).formulas(Notation::Plain), ["y = 3*|a + b + 1|"]);
+}
+
+#[test]
+fn with_no_time_a_lattice_learns_nothing_and_still_has_a_formula() {
+    use crate::learn::{Lattice, Target};
+    let table = table(|random| random.random_range(1..1000).into(), |a, b| ((a + b + 1.0) % 3.0).to_string());
+    let (inputs, field, stop) = (Inputs::new(["a", "b"]), Qp::new(3).unwrap(), crate::Cancellation::new());
+    stop.cancel();
+    for kind in [Target::Exact, Target::Real, Target::Class] {
+        for field in [None, Some(&field)] {
+            let lattice = || Lattice::new(&table, &inputs, "y", kind, field).unwrap();
+            for mut lattice in [lattice().time_limit(Default::default()), lattice().cancellation(&stop)] {
+                let found = lattice.run().unwrap();
+                assert!(found.len() == 1 && found[0].complexity <= 2 && !found[0].is_perfect, "{kind:?}");
+            }
+        }
+    }
 }
