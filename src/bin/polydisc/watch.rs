@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use polydisc::{
     Approximator, Cancellation, Candidate, Everywhere, Hyperelliptic, Lattice, LawSearch, LocalField, Node,
-    Optimiser, Progress, Regression, Search, Solver,
+    Norms, Optimiser, Progress, Regression, Search, Solver,
 };
 
 use crate::task::Settings;
@@ -101,6 +101,11 @@ fn counter(settings: &Settings) -> Option<impl Fn(u64, Duration) + use<>> {
             bar.draw(elapsed, count, String::new);
         }
     })
+}
+
+/// Norms with the time limit of `settings`.
+pub fn norms<K: LocalField>(norms: Norms<K>, settings: &Settings) -> Norms<K> {
+    limited!(norms, settings)
 }
 
 /// Checks a curve at every place, with the budgets of `settings`.

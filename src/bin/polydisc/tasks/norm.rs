@@ -4,10 +4,10 @@ use clap::Args;
 use polydisc::{LocalField, Norms, Polydisc, Valuation, Valuations};
 use serde_json::Value;
 
-use crate::Result;
 use crate::fields::Fields;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Place, Region, named, norm_text, valuation_json};
+use crate::{Result, watch};
 
 #[derive(Args)]
 pub struct Norm {
@@ -39,10 +39,14 @@ impl Task for Norm {
         }
         let ((exact, loose), seconds) = timed(|| {
             let rows = loose.iter().map(|(i, centre, digits)| {
+                if settings.time_left().is_some_and(|left| left.is_zero()) {
+                    return Err(polydisc::Error::Stopped("every norm").into());
+                }
                 let row = polynomials.iter().map(|f| f.valuation_around(field, centre, digits));
                 Ok((*i, row.collect::<polydisc::Result<_>>()?))
             });
-            Ok((Norms::new(field, &polynomials)?.valuations(&discs)?, rows.collect::<Result<_>>()?))
+            let norms = watch::norms(Norms::new(field, &polynomials)?, settings);
+            Ok((norms.valuations(&discs)?, rows.collect::<Result<_>>()?))
         })?;
         let table = Table { polynomials: self.polynomials, variables, discs, exact, loose };
         Ok((Box::new(table), seconds))
