@@ -42,7 +42,8 @@ impl Expression {
 /// An expression with each polynomial expanded around one point, so that its norms are known for any radii there.
 pub struct Expanded<'a, K: LocalField> {
     field: &'a K,
-    formula: Formula<usize>,
+    formula: Arc<Formula<usize>>,
+    centre: Vec<K::Element>,
     pub polynomials: Vec<Sparse<K::Element>>,
     /// The valuation of each Taylor coefficient.
     valuations: Vec<Vec<Valuation>>,
@@ -50,29 +51,39 @@ pub struct Expanded<'a, K: LocalField> {
 
 impl<'a, K: LocalField> Expanded<'a, K> {
     pub fn new(expression: &Expression, field: &'a K, centre: &[K::Element]) -> Result<Self> {
-        let (exact, names, mut sources) = (field.exact(), expression.names(), Vec::<&Arc<Polynomial>>::new());
-        let formula = expression.formula.map(&mut |f| {
+        let (names, mut sources) = (expression.names(), Vec::<&Arc<Polynomial>>::new());
+        let formula = Arc::new(expression.formula.map(&mut |f| {
             sources.push(f);
             sources.len() - 1
-        });
-        let expand = |f: &&Arc<Polynomial>| {
+        }));
+        let stated = |f: &&Arc<Polynomial>| {
             if !f.is_exact() {
                 return Err(Error::Imprecise(format!("a derivative of |{f}|")));
             }
-            let moved =
-                |i| Sparse::variable(exact, i).add(exact, &Sparse::constant(exact, centre[i].clone()));
-            let shift = |f: Sparse<_>, i: usize| {
-                if exact.is_zero(&centre[i]) { f } else { f.substitute(exact, i, &moved(i)) }
-            };
-            let stated = f.widened(&names).in_field(field)?;
-            Ok(stated.variables().into_iter().fold(stated, shift))
+            f.widened(&names).in_field(field)
         };
-        let polynomials: Vec<_> = sources.iter().map(expand).collect::<Result<_>>()?;
+        let polynomials = sources.iter().map(stated).collect::<Result<_>>()?;
+        let origin = vec![field.exact().zero(); centre.len()];
+        Ok(Self { field, formula, centre: origin, polynomials, valuations: Vec::new() }.around(centre))
+    }
+
+    /// The expansion around another point. Only the coordinates that differ cost anything.
+    pub fn around(&self, centre: &[K::Element]) -> Self {
+        let (field, exact) = (self.field, self.field.exact());
+        let shift = |f: Sparse<_>, i: usize| {
+            if centre[i] == self.centre[i] {
+                return f;
+            }
+            let step = Sparse::constant(exact, exact.sub(&centre[i], &self.centre[i]));
+            f.substitute(exact, i, &Sparse::variable(exact, i).add(exact, &step))
+        };
+        let polynomials: Vec<_> =
+            self.polynomials.iter().map(|f| f.variables().into_iter().fold(f.clone(), shift)).collect();
         let valuations = polynomials
             .iter()
             .map(|f| f.terms().iter().map(|term| field.valuation(&term.1)).collect())
             .collect();
-        Ok(Self { field, formula, polynomials, valuations })
+        Self { field, formula: self.formula.clone(), centre: centre.to_vec(), polynomials, valuations }
     }
 
     /// Each Taylor term of a polynomial, with its valuation at these digits.

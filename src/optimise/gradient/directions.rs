@@ -1,10 +1,8 @@
 //! The few directions in which an objective can fall, found without listing children.
 
 use crate::arith::{FiniteField, Random, Residue, Truncated};
-use crate::error::Result;
 use crate::field::LocalField;
 use crate::geometry::{Direction, Expanded, Heading};
-use crate::objective::Expression;
 use crate::polynomial::dense::Proceed;
 use crate::polynomial::{Dense, Monomial, Sparse, residue};
 use crate::space::{Polydisc, Polydiscs};
@@ -12,14 +10,14 @@ use crate::space::{Polydisc, Polydiscs};
 /// Up along each coordinate; down along one to where a norm falls; and down along several, to a zero of one term's
 /// dominant part or of them all.
 pub fn promising<K: LocalField>(
-    objective: &Expression,
+    expanded: &Expanded<K>,
     space: &Polydiscs<K>,
     base: &Polydisc<K>,
     rng: &mut Random,
     proceed: Proceed,
-) -> Result<Vec<Direction<K>>> {
+) -> Vec<Direction<K>> {
     let (field, digits, n) = (base.field(), base.digits(), base.dimension());
-    let (ring, expanded) = (field.wide(1), Expanded::new(objective, field, &base.centre())?);
+    let ring = field.wide(1);
     let residues = ring.residues();
     let dominant = |polynomial| {
         let terms = expanded.terms(polynomial, &digits);
@@ -90,5 +88,5 @@ pub fn promising<K: LocalField>(
         direction.headings.iter().any(|heading| *heading != Heading::Stay)
             && seen.insert(direction.headings.clone())
     });
-    Ok(directions)
+    directions
 }

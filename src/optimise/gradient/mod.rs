@@ -51,14 +51,13 @@ impl<K: LocalField> Optimiser<ExpressionNode<K>> for GradientDescent {
         let (objective, space) = from.setting();
         let base = from.polydisc();
         let mut descents = Vec::new();
+        let here = context.unless_failed(Expanded::new(objective, base.field(), &base.centre()))?;
         let has_time = || context.budget.has_time();
-        let directions = directions::promising(objective, space, &base, &mut context.rng, &has_time);
-        for direction in context.unless_failed(directions)? {
+        for direction in directions::promising(&here, space, &base, &mut context.rng, &has_time) {
             if !context.budget.has_time() {
                 break;
             }
-            let expanded =
-                context.unless_failed(Expanded::new(objective, base.field(), &direction.centre()))?;
+            let expanded = here.around(&direction.centre());
             let slope = context
                 .unless_failed(expanded.derivative(&base.digits(), &direction.headings, Metric::Valuative))?
                 .estimate();
