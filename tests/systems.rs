@@ -186,3 +186,19 @@ proptest! {
         prop_assert_eq!(centres, expected);
     }
 }
+
+#[test]
+fn large_easy_systems_are_decided() {
+    let coefficient = |i: i64, j: i64, k: i64| (i * 7919 + j * 104_729 + k * 31).pow(2) % 1009;
+    let x = |i: i64| Polynomial::variable(&format!("x{i}"));
+    let quadric = |k| {
+        (0..30).flat_map(|i| (0..=i).map(move |j| coefficient(i, j, k) * x(i) * x(j))).sum::<Polynomial>() + k
+    };
+    assert_eq!(solver(7).soluble(&[quadric(1), quadric(2)]).unwrap().is_soluble(), Some(true));
+
+    let plane = |i| (0..25).map(|j| coefficient(i, j, 0) * (7 * x(j) - j)).sum::<Polynomial>();
+    let found = solver(7).precision(200).roots(&(0..25).map(plane).collect::<Vec<_>>()).unwrap();
+    assert!(found.complete && found.roots.len() == 1);
+    let expected = polydisc::Polydisc::point(&Qp::new(7).unwrap(), (0..25).map(|j| Rational::from(j) / 7));
+    assert!(found.roots[0].polydisc.contains(&expected));
+}

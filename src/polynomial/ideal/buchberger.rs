@@ -1,8 +1,8 @@
 //! Buchberger's algorithm, taking the least pair first, with the product and chain criteria.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, BinaryHeap};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Work, lead};
 use crate::arith::Ring;
@@ -75,9 +75,11 @@ pub fn remainder<R: Ring>(
     divisors: &[Sparse<R::Elem>],
     work: &mut Work,
 ) -> Option<Sparse<R::Elem>> {
-    let mut terms: BTreeMap<_, _> = f.terms().iter().cloned().collect();
+    // Most steps fall on a monomial that is there already, and hashing finds it faster than a search tree.
+    let mut terms: FxHashMap<_, _> = f.terms().iter().cloned().collect();
+    let mut pending: BinaryHeap<_> = f.terms().iter().map(|term| term.0.clone()).collect();
     let mut left = Vec::new();
-    while let Some((monomial, c)) = terms.pop_last() {
+    while let Some((monomial, c)) = pending.pop().and_then(|monomial| terms.remove_entry(&monomial)) {
         if field.is_zero(&c) {
             continue;
         }
@@ -88,7 +90,10 @@ pub fn remainder<R: Ring>(
         work(divisor.terms().len() * field.cost(&c)).then_some(())?;
         let (quotient, factor) = (monomial.over(lead(divisor)), field.neg(&c));
         for (m, a) in divisor.terms().iter().rev().skip(1) {
-            let sum = terms.entry(m.times(&quotient)).or_insert_with(|| field.zero());
+            let sum = terms.entry(m.times(&quotient)).or_insert_with_key(|monomial| {
+                pending.push(monomial.clone());
+                field.zero()
+            });
             *sum = field.mul_add(a, &factor, sum);
         }
     }

@@ -4,7 +4,7 @@ mod buchberger;
 mod finite;
 mod span;
 
-pub use span::Span;
+pub use span::{Span, reduced_echelon};
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;

@@ -1,5 +1,6 @@
 //! Linear relations between polynomials over a field.
 
+use super::lead;
 use crate::arith::Ring;
 use crate::polynomial::Sparse;
 
@@ -50,4 +51,28 @@ impl<'a, R: Ring> Span<'a, R> {
         basis.sort_by_cached_key(|f| f.terms().last().map(|term| term.0.clone()));
         basis
     }
+}
+
+/// A basis of the span in which no leading monomial occurs twice, as a leading term or otherwise.
+///
+/// As in Bareiss's method, every coefficient is a minor and every division is exact. Over Q that spares the gcds
+/// which are most of the cost of [`Span`].
+pub fn reduced_echelon<R: Ring>(ring: &R, polynomials: Vec<Sparse<R::Elem>>) -> Vec<Sparse<R::Elem>> {
+    let (mut rows, mut pivot) = (Vec::<Sparse<R::Elem>>::new(), ring.one());
+    let clear = |scaled: Sparse<R::Elem>, f: &Sparse<R::Elem>, row: &Sparse<R::Elem>| match f
+        .terms()
+        .binary_search_by(|term| term.0.cmp(lead(row)))
+    {
+        Ok(at) => scaled.add_multiple(ring, row, &ring.neg(&f.terms()[at].1)),
+        Err(_) => scaled,
+    };
+    for f in polynomials {
+        let new = rows.iter().fold(f.scale(ring, &pivot), |scaled, row| clear(scaled, &f, row));
+        let Some((_, next)) = new.terms().last() else { continue };
+        let inverse = ring.inverse(&pivot).expect("the ring is a field");
+        rows.iter_mut().for_each(|row| *row = clear(row.scale(ring, next), row, &new).scale(ring, &inverse));
+        pivot = next.clone();
+        rows.push(new);
+    }
+    rows
 }

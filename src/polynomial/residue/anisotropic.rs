@@ -14,8 +14,7 @@ pub fn split<F: FiniteField>(
     work: &mut Work,
 ) -> Option<Vec<Sparse<F::Elem>>> {
     system.iter().enumerate().find_map(|(at, f)| {
-        let parts = binary_form(field, f, work)
-            .or_else(|| f.variables().into_iter().find_map(|i| quadratic(field, f, i, work)))?;
+        let parts = binary_form(field, f, work).or_else(|| quadratic(field, f, work))?;
         Some([&system[..at], &system[at + 1..], &parts].concat())
     })
 }
@@ -33,15 +32,17 @@ fn binary_form<F: FiniteField>(
 }
 
 /// If `f = a·x² + b·x + c` for a constant `a`, and `b² - 4ac` is a non-square times `s²`, then `s = 2ax + b = 0`.
+/// Conjugate factors have the same variables, so one such `x` tells as much as any other.
 fn quadratic<F: FiniteField>(
     field: &F,
     f: &Sparse<F::Elem>,
-    x: usize,
     work: &mut Work,
 ) -> Option<[Sparse<F::Elem>; 2]> {
-    (f.degree_in(x) == 2 && field.characteristic() != UBig::from(2u8)).then_some(())?;
+    (field.characteristic() != UBig::from(2u8)).then_some(())?;
+    let is_monic = |&x: &usize| f.terms().iter().all(|(m, _)| m.exponent(x) < 2 || m.degree() == 2);
+    let x = f.variables().into_iter().filter(|&x| f.degree_in(x) == 2).find(is_monic)?;
     let [c, b, a] = &f.coefficients_in(x)[..] else { return None };
-    (a.degree() == 0 && work(f.terms().len() + b.terms().len().pow(2))).then_some(())?;
+    work(f.terms().len() + b.terms().len().pow(2)).then_some(())?;
     let discriminant = b.mul(field, b).add(field, &a.mul(field, c).scale(field, &field.integer(-4)));
     let unit = &discriminant.terms().last()?.1;
     (field.pow(unit, &(field.size() >> 1)) != field.one()).then_some(())?;

@@ -10,7 +10,7 @@ mod tests;
 
 pub use anisotropic::monic_root;
 pub use point::point;
-pub use zeros::{Zeros, zeros};
+pub use zeros::{Zeros, zeros, zeros_within};
 
 use super::ideal::{Ideal, Work};
 use super::{Dense, Sparse};

@@ -72,7 +72,7 @@ fn listed<F: FiniteField>(
     work: &mut Work,
 ) -> Option<Option<Vec<Binding<F::Elem>>>> {
     (variables(system).len() <= system.len()).then_some(())?;
-    let Zeros::All { variables, points, .. } = zeros_within(field, system, MOST_LISTED, work) else {
+    let Zeros::All { variables, points, .. } = zeros_within(field, system, MOST_LISTED, 1, work) else {
         return None;
     };
     let constants =

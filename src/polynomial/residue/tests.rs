@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use super::{Zeros, point, zeros};
 use crate::arith::testing::config;
 use crate::arith::{BigModulus, FiniteField, Random, Rationals, Ring, WordModulus};
-use crate::polynomial::ideal::{Ideal, allowance};
+use crate::polynomial::ideal::{Ideal, Span, allowance, reduced_echelon};
 use crate::polynomial::{Polynomial, Sparse, hensel};
 
 type Terms = Vec<([u32; 3], i64)>;
@@ -81,6 +81,18 @@ proptest! {
         }
         let slopes: Vec<_> = (0..3).map(|i| g.derivative(&ring, i).evaluate(&ring, &at)).collect();
         prop_assert_eq!(hensel::gradient(&ring, g, &at), slopes);
+    }
+
+    #[test]
+    fn fraction_free_elimination_gives_the_groebner_basis_of_affine_equations(
+        rows in prop::collection::vec([-2..3i64, -2..3i64, -2..3i64, -2..3i64], 1..5),
+    ) {
+        let powers = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]];
+        let terms: Vec<Terms> = rows.iter().map(|row| powers.into_iter().zip(*row).collect()).collect();
+        let system = build(&Rationals, &terms);
+        let ideal = Ideal::new(&Rationals, &system, &mut |_| true).unwrap();
+        let basis = Span::basis(&Rationals, reduced_echelon(&Rationals, system));
+        prop_assert_eq!(if ideal.is_unit() { &basis[..1] } else { &basis[..] }, ideal.basis());
     }
 
     #[test]

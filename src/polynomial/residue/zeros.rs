@@ -1,13 +1,17 @@
 //! Every rational zero of a system, found one coordinate at a time.
 
+use std::iter::successors;
+
 use super::{anisotropic, assign, is_absurd, resultant, univariate_roots};
 use crate::arith::FiniteField;
 use crate::polynomial::Sparse;
 use crate::polynomial::dense::Proceed;
 use crate::polynomial::ideal::{Ideal, Work, allowance, variables};
 
-/// The steps for each attempt. Either elimination or trial may be far the quicker, so both start with little.
-const ATTEMPTS: [usize; 3] = [1 << 15, 1 << 18, 1 << 21];
+/// The steps that a search is usually worth.
+const STEPS: usize = 1 << 21;
+/// Either elimination or trial may be far the quicker, so the first attempt gives them only this many steps.
+const FIRST_STEPS: usize = 1 << 15;
 /// The most steps for an elimination with fewer equations than variables, which seldom leads anywhere.
 const LONG_SHOT: usize = 1 << 14;
 /// Trying this many values for all variables but one costs less than elimination.
@@ -33,18 +37,21 @@ pub fn zeros<F: FiniteField>(
     most: usize,
     proceed: Proceed,
 ) -> Zeros<F::Elem> {
-    zeros_within(field, system, most, &mut allowance(usize::MAX, proceed))
+    zeros_within(field, system, most, 1, &mut allowance(usize::MAX, proceed))
 }
 
-pub(super) fn zeros_within<F: FiniteField>(
+/// As [`zeros`], but a system with enough equations to fix its variables gets `effort` times the usual steps.
+pub fn zeros_within<F: FiniteField>(
     field: &F,
     system: &[Sparse<F::Elem>],
     most: usize,
+    effort: usize,
     work: &mut Work,
 ) -> Zeros<F::Elem> {
     let system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
     let variables = variables(&system);
-    for steps in ATTEMPTS {
+    let last = if system.len() < variables.len() { STEPS } else { STEPS * effort };
+    for steps in successors(Some(FIRST_STEPS), |&steps| (steps < last).then(|| last.min(8 * steps))) {
         let mut share = allowance(steps, &|| true);
         let mut search = Search {
             field,

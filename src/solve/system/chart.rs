@@ -4,10 +4,9 @@ use super::algebra::{Shape, shape, without_repeats};
 use super::cell::Exact;
 use super::search::search;
 use super::{Effort, Findings, Goal, Job, infinity};
-use crate::arith::Ring;
 use crate::field::LocalField;
 use crate::polynomial::Sparse;
-use crate::polynomial::ideal::{Ideal, Span};
+use crate::polynomial::ideal::{Ideal, Span, reduced_echelon};
 use crate::space::Polydisc;
 
 pub struct Chart<K: LocalField> {
@@ -21,19 +20,10 @@ pub struct Chart<K: LocalField> {
 
 impl<K: LocalField> Chart<K> {
     pub fn new(field: &K, equations: Vec<Exact<K>>, dimension: usize, orders: Option<Vec<i64>>) -> Self {
-        let (exact, mut equations) = (field.exact(), Span::basis(field.exact(), equations));
-        // Back-substitution leaves the affine equations short, for all the searches that follow.
-        for place in 0..equations.partition_point(|f| f.degree() <= 1) {
-            let (earlier, rest) = equations.split_at_mut(place);
-            for pivot in earlier.iter() {
-                let lead = &pivot.terms().last().expect("a basis has no zero").0;
-                if let Some(factor) =
-                    rest[0].terms().iter().find(|term| term.0 == *lead).map(|term| exact.neg(&term.1))
-                {
-                    rest[0] = std::mem::take(&mut rest[0]).add_multiple(exact, pivot, &factor);
-                }
-            }
-        }
+        // Full reduction leaves the affine equations short, for all the searches that follow.
+        let (affine, rest): (Vec<_>, Vec<_>) = equations.into_iter().partition(|f| f.degree() <= 1);
+        let equations =
+            Span::basis(field.exact(), reduced_echelon(field.exact(), affine).into_iter().chain(rest));
         Self { equations, dimension, orders, shape: None, found: Findings::default() }
     }
 

@@ -52,6 +52,11 @@ impl Effort {
         16 << (2 * self.0)
     }
 
+    /// How many times the usual work goes into solving a cell's equations modulo π.
+    fn residue_share(self) -> usize {
+        1 << (3 * self.0 / 2)
+    }
+
     /// The allowance for one exact elimination. It grows slowly, because the coefficients grow too.
     fn work(self, budget: &Budget) -> impl FnMut(usize) -> bool {
         let mut allowed = allowance(60_000 << (2 * self.0), &|| true);

@@ -10,7 +10,7 @@ use super::cell::{Cell, Digit, Exact, Subspace};
 use super::{Findings, Job};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
 use crate::field::LocalField;
-use crate::polynomial::ideal::{Span, variables};
+use crate::polynomial::ideal::{Span, allowance, variables};
 use crate::polynomial::residue::{self, Zeros};
 
 /// The random zeros that are tried where there may be too many to list.
@@ -107,15 +107,22 @@ impl<K: LocalField> Search<'_, K> {
             return self.pending.push_back((cell, vertex));
         }
         let occurring = variables(&cell.reductions);
-        let listed = residue::zeros(&residues, &cell.reductions, self.job.effort.steps() / 8, &|| {
-            self.job.budget.has_time()
-        });
+        let (effort, proceed) = (self.job.effort, &|| self.job.budget.has_time());
+        let (most, share) = (effort.steps() / 8, effort.residue_share());
+        let listed = residue::zeros_within(
+            &residues,
+            &cell.reductions,
+            most,
+            share,
+            &mut allowance(usize::MAX, proceed),
+        );
         let size = usize::try_from(residues.size()).unwrap_or(usize::MAX);
         let guesses = match listed {
             Zeros::All { guesses, .. } => guesses,
             _ => size.saturating_pow(occurring.len() as u32 - 1),
         };
-        self.charge(guesses.min(1 << 16));
+        let was_long = listed == Zeros::Unknown && cell.reductions.len() >= occurring.len();
+        self.charge(guesses.min(if was_long { share << 16 } else { 1 << 16 }));
         let zeros = if let Zeros::All { variables, points, .. } = listed {
             let spread = |values: Vec<Digit<K>>| {
                 let mut zero = vec![residues.zero(); n];
