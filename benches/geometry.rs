@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
-use polydisc::{FrechetMean, Geodesic, Hull, Metric, Polydisc, Polynomial, Qp};
+use polydisc::{FrechetMean, Geodesic, Hull, Metric, Polydisc, Polynomial, Qp, Rational};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -29,13 +29,22 @@ fn samples(criterion: &mut Criterion) {
 
 fn paths(criterion: &mut Criterion) {
     let q2 = Qp::new(2).unwrap();
-    let (a, b) = (Polydisc::new(&q2, [6], [20]).unwrap(), Polydisc::point(&q2, [1]));
-    let f: Polynomial = (0..10).map(|k| Polynomial::variable("x") - (1 << k) - 1).product();
-    let path = Geodesic::new(&a, &b).unwrap();
-    let mut group = criterion.benchmark_group("paths");
-    group.bench_function("distance", |bencher| bencher.iter(|| Metric::Absolute.distance(&a, &b).unwrap()));
-    group.bench_function("geodesic", |bencher| bencher.iter(|| Geodesic::new(&a, &b).unwrap()));
-    group.bench_function("formula", |bencher| bencher.iter(|| f.along(&path.legs()[1]).unwrap()));
+    for (variables, degree, digits) in [(1, 10, 20), (10, 10, 20), (1, 100, 20), (1, 10, 200)] {
+        let a = Polydisc::new(&q2, vec![6; variables], vec![digits; variables]).unwrap();
+        let b = Polydisc::point(&q2, vec![1; variables]);
+        let factor =
+            |k| Polynomial::variable(&format!("x{}", k as usize % variables)) - Rational::from(2).pow(k) - 1;
+        let (f, path): (Polynomial, _) = ((0..degree).map(factor).product(), Geodesic::new(&a, &b).unwrap());
+        let mut group =
+            criterion.benchmark_group(format!("paths/variables{variables}-degree{degree}-digits{digits}"));
+        group.bench_function("distance", |bencher| {
+            bencher.iter(|| Metric::Absolute.distance(&a, &b).unwrap())
+        });
+        group.bench_function("geodesic", |bencher| bencher.iter(|| Geodesic::new(&a, &b).unwrap()));
+        if variables == 1 {
+            group.bench_function("formula", |bencher| bencher.iter(|| f.along(&path.legs()[1]).unwrap()));
+        }
+    }
 }
 
 criterion_group!(benches, samples, paths);

@@ -63,6 +63,30 @@ fn real_radii(criterion: &mut Criterion) {
     });
 }
 
+/// A closure that measures the distance to a point, at one size and at ten times the variables or the precision.
+fn closures(criterion: &mut Criterion) {
+    let q3 = Qp::new(3).unwrap();
+    for (variables, precision) in [(2, 20), (20, 20), (2, 200)] {
+        let space = Polydiscs::unit(&q3, variables).precision(precision);
+        let target = Polydisc::point(&q3, (0..variables as i64).map(|i| Rational::from(i + 1) / 7));
+        let loss = |disc: &Polydisc| {
+            -disc.join(&target).unwrap().digits().iter().map(Valuation::to_f64).sum::<f64>()
+        };
+        let mut group =
+            criterion.benchmark_group(format!("closure/variables{variables}-precision{precision}"));
+        group.sample_size(10);
+        macro_rules! bench {
+            ($name:literal, $method:expr) => {
+                group.bench_function($name, |bencher| {
+                    bencher.iter(|| $method.search(&space, &loss).unwrap().evaluations(10_000).run())
+                })
+            };
+        }
+        bench!("greedy", Greedy::new());
+        bench!("mcts", Mcts::new());
+    }
+}
+
 fn threads(criterion: &mut Criterion) {
     for (name, problem) in [("t2-minus-1", t2_minus_1()), ("10000-terms", affine_terms(10_000, 8))] {
         let mut group = criterion.benchmark_group(format!("threads/{name}"));
@@ -76,5 +100,5 @@ fn threads(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, optimisers, real_radii, threads);
+criterion_group!(benches, optimisers, real_radii, closures, threads);
 criterion_main!(benches);
