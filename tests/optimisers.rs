@@ -108,6 +108,41 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(config(24))]
+
+    /// Weights of either sign, on more points than are branched on one by one.
+    #[test]
+    fn a_crowd_on_a_line_has_its_least_value_on_its_hull(
+        p in proptest::sample::select(vec![37i64, 1031, 65537]),
+        points in proptest::collection::vec((0..60i64, 0..2i64, proptest::sample::select(vec![1, 1, 1, 2, -1])), 33..70),
+        signed: bool,
+    ) {
+        let (field, x) = (Qp::new(p).unwrap(), Polynomial::variable("x"));
+        let term = |&(a, b, w): &(i64, i64, i64)| (if signed { w } else { w.abs() }) * (&x - (a + p * b)).abs();
+        let objective: Expression = points.iter().map(term).sum();
+        let discs = points.iter().flat_map(|&(a, b, _)| [0, 1, 2, 3].map(|d| Polydisc::new(&field, [a + p * b], [d]).unwrap()));
+        let least = discs.map(|disc| objective.value(&disc).unwrap()).reduce(|a, b| if b < a { b } else { a }).unwrap();
+        for method in [Box::new(BranchAndBound::new()) as Method, Box::new(Doo::new())] {
+            let outcome = method.minimise(&Polydiscs::unit(&field, 1).precision(6), &objective).unwrap();
+            prop_assert!(outcome.is_optimal() && outcome.lower_bound.unwrap() <= least && outcome.value <= least);
+            prop_assert_eq!(outcome.value, objective.value(&outcome.best).unwrap());
+        }
+    }
+}
+
+#[test]
+fn interpolation_needs_no_branching_however_singular_it_is_modulo_p() {
+    let row = |x: i64| {
+        (0..12).map(|k| x.pow(k) * (Polynomial::variable(&format!("a{k}")) - k)).sum::<Polynomial>().abs()
+    };
+    let (space, objective) =
+        (Polydiscs::unit(&Qp::new(2).unwrap(), 12), (0..12).map(row).sum::<Expression>());
+    let outcome = BranchAndBound::new().minimise(&space, &objective).unwrap();
+    assert!(outcome.is_optimal() && outcome.evaluations < 10);
+    assert_eq!(outcome.value, objective.value(&outcome.best).unwrap());
+}
+
 #[test]
 fn values_far_below_a_float_are_exact() {
     let (space, objective) = parsed(2, "|T^2 - 17|", 3000);

@@ -45,7 +45,11 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let is_affine = |(open, form): Carried<'_, R>| {
             open.reduction == Reduction::Settled || form.len() == 1 + self.place.axes.len()
         };
-        self.problem.monotone || self.open().all(is_affine)
+        // On a line a cell is a disc. Holding a crowd of terms one by one is quadratic, where a fan takes all at once.
+        let is_crowded_line = self.place.axes.len() == 1
+            && !(1..=FEW_DIGITS).contains(&self.problem.digits.len())
+            && self.undecided().nth(FEW_DIGITS).is_some();
+        !is_crowded_line && (self.problem.monotone || self.open().all(is_affine))
     }
 
     /// Appends the parts of this cell, and any polydisc that is worth evaluating.

@@ -10,9 +10,10 @@ use super::block::{Block, Open, map_blocks};
 use super::node::{ExpressionNode, Source, Whole};
 use super::outer::{Score, Status};
 use super::problem::RingOf;
-use super::residues::Digits;
+use super::residues::{Digits, FEW_DIGITS};
 use super::state::{Axis, State};
 use super::tally::Tally;
+use crate::arith::FiniteField;
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Cover, Expansion, Split, Value};
@@ -154,6 +155,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
         } else {
             let mut tally = Tally::new(&problem.outer, allowed, *self.state.settled_total());
             self.evaluate(allowed, &mut tally)?;
+            tally.share_out();
             for child in 0..allowed {
                 children.push(ExpressionNode::new(self.clone(), child as u32, depth, tally.score(child))?);
             }
@@ -207,6 +209,17 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
         parts.into_iter().try_for_each(|part| part.map(|part| tally.merge(part)))
     }
 
+    /// The child at the root of `slope·u + constant`. The digits rise, but for the last.
+    fn child_at_root(&self, slope: &R::Elem, constant: &R::Elem) -> Option<usize> {
+        let (ring, (last, rising)) = (&self.state.problem.ring, self.digits().split_last()?);
+        let number = |digit: &R::Elem| ring.residues().number(&ring.residue(digit));
+        let root = ring.residues().number(&self.state.problem.root_of(slope, constant));
+        rising
+            .binary_search_by_key(&root, number)
+            .ok()
+            .or_else(|| (number(last) == root).then_some(rising.len()))
+    }
+
     fn add_block(&self, block: &Block<R::Elem>, count: usize, tally: &mut Tally<'_>) -> Result<()> {
         let (problem, variable) = (&*self.state.problem, self.variable);
         let (ring, digits, mut scratch) = (&problem.ring, self.digits(), Vec::new());
@@ -219,8 +232,11 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
                 Reduction::Affine => (status, (count > digits.len()).then_some((digits.len(), settled))),
                 Reduction::Lone if term.is_exact() => {
                     let (slope, constant) = (&form[1 + variable], &form[0]);
-                    let root =
-                        digits.iter().position(|digit| !ring.is_unit(&ring.mul_add(slope, digit, constant)));
+                    let root = if digits.len() <= FEW_DIGITS {
+                        digits.iter().position(|digit| !ring.is_unit(&ring.mul_add(slope, digit, constant)))
+                    } else {
+                        self.child_at_root(slope, constant)
+                    };
                     (settled, root.map(|root| (root, Status { order: status.order + 1, ..status })))
                 }
                 _ => {

@@ -180,6 +180,11 @@ impl Outer {
         term < self.summands.len()
     }
 
+    /// The shape and the weight of a summand.
+    pub fn kind(&self, term: usize) -> Option<(usize, &Rational)> {
+        self.summands.get(term).map(|summand| (summand.shape, &summand.weight))
+    }
+
     fn norm<R: Real>(&self, order: i64) -> R {
         absolute(&self.p, &Valuation::of_order((order != VANISHED).then_some(order), self.ramification))
     }

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::block::Open;
 use super::problem::{Problem, RingOf};
 use super::state::State;
 use crate::arith::{FiniteField, Residue, Ring, matrix};
 use crate::field::LocalField;
-use crate::objective::Split;
+use crate::objective::{Cover, Split};
 use crate::polynomial::local::{Reduction, Substitution};
 use crate::polynomial::{Dense, Sparse, residue};
 
@@ -109,6 +111,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let problem = &*self.problem;
         let mut terms: Vec<_> =
             self.open().filter(|(open, _)| open.reduction != Reduction::Settled).collect();
+        if split.cover != Cover::Everything && self.place.axes.len() == 1 {
+            self.drop_twins(&mut terms);
+        }
         let reductions: Vec<_> = terms.iter().map(|&term| self.reduced(term)).collect();
         // Any other term stays open in the children that are left out, and may tell them apart further down.
         let complete = terms.iter().zip(&reductions).all(|((open, _), reduced)| {
@@ -121,9 +126,34 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             Some(self.common_zero(&terms, split).swap_remove(variable))
         })
     }
+
+    /// In one variable, keeps just one of the affine summands that count alike and have their roots to themselves.
+    /// Below each of those roots the same values occur.
+    fn drop_twins(&self, terms: &mut Vec<Carried<'_, R>>) {
+        let problem = &*self.problem;
+        let is_plain =
+            |(open, form): &Carried<'_, R>| form.len() == 2 && problem.terms[open.term as usize].is_exact();
+        if terms.len() <= FEW_DIGITS || !terms.iter().all(is_plain) {
+            return;
+        }
+        let root = |form: &[R::Elem]| problem.root_of(&form[1], &form[0]);
+        let (mut counts, mut kinds) = (FxHashMap::<_, usize>::default(), FxHashSet::default());
+        terms.iter().for_each(|(_, form)| *counts.entry(root(form)).or_default() += 1);
+        terms.retain(|(open, form)| {
+            let kind = problem.outer.kind(open.term as usize).filter(|_| counts[&root(form)] == 1);
+            kind.is_none_or(|kind| kinds.insert((kind, open.level.order)))
+        });
+    }
 }
 
 impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    /// The root of `slope·u + constant` modulo π, where the slope is a unit.
+    pub fn root_of(&self, slope: &R::Elem, constant: &R::Elem) -> Residue<R> {
+        let (ring, field) = (&self.ring, self.ring.residues());
+        let inverse = field.inverse(&ring.residue(slope)).expect("the slope is a unit");
+        field.neg(&field.mul(&ring.residue(constant), &inverse))
+    }
+
     /// The roots of the reductions in one variable, and one other digit. Unless those are `complete`, it takes every
     /// digit if it can, and else adds a `sample`.
     pub fn digits_at_roots<'a>(

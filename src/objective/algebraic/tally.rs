@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::outer::{Outer, Score, Status};
 use super::problem::RingOf;
+use super::residues::FEW_DIGITS;
 use super::state::State;
 use crate::field::LocalField;
 
@@ -13,6 +14,8 @@ pub struct Tally<'a> {
     /// The summands that are alike in all the children.
     common: Score,
     own: SmallVec<[Score; 6]>,
+    /// For each of many children, the summands that all the others have. Empty if the children are few.
+    spared: Vec<Score>,
     /// For each child, the statuses of the compound part's terms. Empty if there are none.
     compound: Vec<Vec<Status>>,
 }
@@ -21,7 +24,8 @@ impl<'a> Tally<'a> {
     #[inline(always)]
     pub fn new(outer: &'a Outer, children: usize, common: Score) -> Self {
         let compound = if outer.has_compound() { vec![Vec::new(); children] } else { Vec::new() };
-        Self { outer, common, own: smallvec![Score::default(); children], compound }
+        let spared = if children > FEW_DIGITS { vec![Score::default(); children] } else { Vec::new() };
+        Self { outer, common, own: smallvec![Score::default(); children], spared, compound }
     }
 
     /// Adds a term to one child.
@@ -43,23 +47,38 @@ impl<'a> Tally<'a> {
         }
         let share = self.outer.share(term, usual);
         let Some((only, status)) = exception else { return self.common += share };
-        for (child, own) in self.own.iter_mut().enumerate() {
-            if child != only {
-                *own += share;
-            }
+        if only >= self.own.len() {
+            return self.common += share;
         }
-        if only < self.own.len() {
-            self.add(only, term, status);
+        if let Some(spared) = self.spared.get_mut(only) {
+            *spared += share;
+        } else {
+            self.own.iter_mut().enumerate().filter(|own| own.0 != only).for_each(|(_, own)| *own += share);
+        }
+        self.add(only, term, status);
+    }
+
+    /// Gives each child what the others were spared, by running sums from both ends. Subtracting from a total would
+    /// lose the small summands.
+    #[inline]
+    pub fn share_out(&mut self) {
+        let (mut before, mut after) = (Score::default(), Score::default());
+        for (first, last) in (0..self.spared.len()).zip((0..self.spared.len()).rev()) {
+            self.own[first] += before;
+            self.own[last] += after;
+            before += self.spared[first];
+            after += self.spared[last];
         }
     }
 
     pub fn merge(&mut self, later: Self) {
         self.common += later.common;
         self.own.iter_mut().zip(later.own).for_each(|(own, more)| *own += more);
+        self.spared.iter_mut().zip(later.spared).for_each(|(spared, more)| *spared += more);
         self.compound.iter_mut().zip(later.compound).for_each(|(list, more)| list.extend(more));
     }
 
-    /// A child's score, once every term has been added.
+    /// A child's score, once every term has been added and shared out.
     #[inline(always)]
     pub fn score(&self, child: usize) -> Score {
         let mut score = self.common;
