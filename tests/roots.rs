@@ -194,3 +194,17 @@ fn a_spent_budget_leaves_the_roots_in_undecided_regions() {
         }
     }
 }
+
+#[test]
+fn crowded_roots_stay_near_those_that_were_planted() {
+    // Parting so many roots takes more digits than a word has, though each small disc needs only a few.
+    for (p, count) in [(2, 70), (3, 90), (5, 110)] {
+        let (field, x) = (Qp::new(p).unwrap(), Polynomial::variable("x"));
+        let planted = || (0..count).map(|k: i64| k * k * k + k - 1000);
+        let f = planted().map(|root| &x - root).product::<Polynomial>() + power(p, 400);
+        let found = Solver::new(&field).precision(100).roots(&[f]).unwrap();
+        let discs: std::collections::HashSet<_> = found.roots.into_iter().map(|root| root.polydisc).collect();
+        assert!(found.complete);
+        assert_eq!(discs, planted().map(|root| Polydisc::new(&field, [root], [100]).unwrap()).collect());
+    }
+}

@@ -48,6 +48,7 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
     }
 
     /// Newton's step towards `1/a`, which doubles the digits that `inverse` has right.
+    #[inline]
     fn improve_inverse(&self, a: &Self::Elem, inverse: &Self::Elem) -> Self::Elem {
         self.mul(inverse, &self.sub(&self.integer(2), &self.mul(a, inverse)))
     }

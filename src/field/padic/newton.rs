@@ -31,12 +31,6 @@ impl Halve for BigModulus {
     }
 }
 
-/// Improves `x ≈ 1/a`.
-#[inline]
-fn inverse_step<R: Ring>(ring: &R, a: &R::Elem, x: &R::Elem) -> R::Elem {
-    ring.mul(x, &ring.sub(&ring.integer(2), &ring.mul(a, x)))
-}
-
 /// Improves `x ≈ 1/√a`, which unlike `√a` needs no division.
 #[inline]
 fn inverse_root_step<R: Halve>(ring: &R, a: &R::Elem, x: &R::Elem) -> R::Elem {
@@ -95,7 +89,7 @@ impl Progress {
 #[inline]
 pub fn word_inverse(ring: &WordRing, digits: u32, unit: u64) -> u64 {
     let guess = ring.residues().inverse(&ring.residue(&unit)).expect("a unit has an inverse");
-    ONE_DIGIT.lift_word(digits, ring.digit(&guess), |x| inverse_step(ring.modulus(), &unit, x))
+    ONE_DIGIT.lift_word(digits, ring.digit(&guess), |x| ring.modulus().improve_inverse(&unit, x))
 }
 
 /// `ring` has `digits` digits.
@@ -107,7 +101,7 @@ pub fn long_inverse(field: &Qp, ring: &BigModulus, digits: u32, unit: &UBig) -> 
         }
         None => (1, modulus(field, 1).inverse(unit).expect("a unit has an inverse")),
     };
-    Progress { known, loss: 0 }.lift_long(field, (ring, digits), unit, guess, &inverse_step)
+    Progress { known, loss: 0 }.lift_long(field, (ring, digits), unit, guess, &BigModulus::improve_inverse)
 }
 
 /// The square root whose first digit is below p/2. At p = 2 it is the one that is 1 modulo 4, and it has one
@@ -151,7 +145,13 @@ pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &UBig) -> Opt
         }
         None => (ONE_DIGIT, residue_inverse_root(field, unit)?),
     };
-    Some(ring.mul(unit, &progress.lift_long(field, (ring, digits), unit, guess, &inverse_root_step)))
+    // The last step corrects the root itself, so its inverse is needed to only half the digits.
+    let fewer = (digits + progress.loss).div_ceil(2);
+    let half = modulus(field, fewer);
+    let short = half.natural(unit.clone());
+    let inverse = progress.lift_long(field, (&half, fewer), &short, guess, &inverse_root_step);
+    let root = half.mul(&short, &inverse);
+    Some(ring.mul_add(&inverse, &ring.halve(ring.sub(unit, &ring.mul(&root, &root))), &root))
 }
 
 /// The root of `x^p = x` with the same first digit as `unit`.

@@ -35,44 +35,99 @@ enum Task<R: Truncated> {
 /// Discs that cover the roots, by rising digits, or `None` if `ring` has too few digits. No number of digits is
 /// enough for a multiple root.
 pub fn isolate<K: LocalField, R: Truncated<Exact = K::Element>>(
+    field: &K,
     side: &Side<K>,
     ring: &R,
     budget: &Budget,
 ) -> Option<Vec<Piece<K::Element>>> {
-    let form = side.coefficients.iter().map(|c| ring.integral(c)).collect();
-    let top = Node { centre: ring.zero(), scale: ring.one(), depth: 0, order: 0, form };
-    let (mut tasks, mut pieces) = (Vec::new(), Vec::new());
-    if side.error(0) <= 0 || !budget.spend(1) || top.branch(ring, side.reversed, budget, &mut tasks).is_none()
-    {
-        return Some(vec![Piece::Undecided(ring.lift(&ring.zero()), side.reversed.into())]);
+    if side.error(0) <= 0 {
+        return Some(vec![Piece::Undecided(field.exact().zero(), side.reversed.into())]);
     }
-    while let Some(task) = tasks.pop() {
-        let (parent, digit) = match task {
-            Task::Descend(parent, digit) => (parent, digit),
-            Task::Report(piece) => {
-                pieces.push(piece);
-                continue;
-            }
-        };
-        let (centre, depth) = (ring.mul_add(&parent.scale, &digit, &parent.centre), parent.depth + 1);
-        let error = match side.errors[..] {
+    let word = field.word().filter(|word| word.digits() < ring.digits() && side.errors.is_empty());
+    let top = Node::top(ring, side.coefficients.iter().map(|c| ring.integral(c)).collect(), 0);
+    let search = Search {
+        ring,
+        budget,
+        error: &|centre, depth| match side.errors[..] {
             [] => i64::MAX,
-            _ => side.error(ring.order(&centre).min(depth).into()),
-        };
-        let child = budget.spend(1).then(|| parent.child(ring, &digit, centre.clone(), budget)).flatten();
-        let branched = match child.filter(|child| i64::from(child.order) < error) {
-            Some(child) if child.order == ring.digits() => return None,
-            Some(child) => child.branch(ring, false, budget, &mut tasks),
-            None => None,
-        };
-        if branched.is_none() {
-            pieces.push(Piece::Undecided(ring.lift(&centre), depth));
+            _ => side.error(ring.order(centre).min(depth).into()),
+        },
+        shortcut: &|node| in_one_word(field, (ring, word?), node, budget),
+    };
+    search.below(top, side.reversed)
+}
+
+/// A small disc holds few roots, which one word can often part where the whole polynomial needs many.
+fn in_one_word<K: LocalField, R: Truncated<Exact = K::Element>>(
+    field: &K,
+    (ring, word): (&R, &K::Word),
+    node: &Node<R::Elem>,
+    budget: &Budget,
+) -> Option<Vec<Piece<K::Element>>> {
+    let unknown = word.digits().saturating_sub(ring.digits() - node.order);
+    let top = Node::top(word, node.form.iter().map(|c| word.integral(&ring.lift(c))).collect(), unknown);
+    let search = Search { ring: word, budget, error: &|_, _| i64::MAX, shortcut: &|_| None };
+    let place = |u| field.exact().mul_add(&ring.lift(&node.scale), &u, &ring.lift(&node.centre));
+    let pieces = search.below(top, false)?.into_iter().map(|piece| match piece {
+        Piece::Undecided(centre, depth) => Piece::Undecided(place(centre), node.depth + depth),
+        Piece::Root(root) => Piece::Root(Approximation {
+            x: place(root.x),
+            depth: node.depth + root.depth,
+            order: node.order + root.order - unknown,
+            ..root
+        }),
+    });
+    Some(pieces.collect())
+}
+
+struct Search<'a, R: Truncated> {
+    ring: &'a R,
+    budget: &'a Budget,
+    /// The order of the error that inexact coefficients make on the disc with this centre and depth.
+    error: &'a dyn Fn(&R::Elem, u32) -> i64,
+    shortcut: &'a dyn Fn(&Node<R::Elem>) -> Option<Pieces<R>>,
+}
+
+type Pieces<R> = Vec<Piece<<R as Truncated>::Exact>>;
+
+impl<R: Truncated> Search<'_, R> {
+    /// The pieces of `top`, or of its child at zero alone.
+    fn below(&self, top: Node<R::Elem>, only_zero: bool) -> Option<Pieces<R>> {
+        let (ring, budget, mut tasks, mut pieces) = (self.ring, self.budget, Vec::new(), Vec::new());
+        if !budget.spend(1) || top.branch(ring, only_zero, budget, &mut tasks).is_none() {
+            return Some(vec![Piece::Undecided(ring.lift(&ring.zero()), only_zero.into())]);
         }
+        while let Some(task) = tasks.pop() {
+            let (parent, digit) = match task {
+                Task::Descend(parent, digit) => (parent, digit),
+                Task::Report(piece) => {
+                    pieces.push(piece);
+                    continue;
+                }
+            };
+            let (centre, depth) = (ring.mul_add(&parent.scale, &digit, &parent.centre), parent.depth + 1);
+            let child = budget.spend(1).then(|| parent.child(ring, &digit, centre.clone(), budget)).flatten();
+            let branched = match child.filter(|child| i64::from(child.order) < (self.error)(&centre, depth)) {
+                Some(child) if child.order == ring.digits() => return None,
+                Some(child) => (self.shortcut)(&child)
+                    .map(|found| pieces.extend(found))
+                    .or_else(|| child.branch(ring, false, budget, &mut tasks)),
+                None => None,
+            };
+            if branched.is_none() {
+                pieces.push(Piece::Undecided(ring.lift(&centre), depth));
+            }
+        }
+        Some(pieces)
     }
-    Some(pieces)
 }
 
 impl<E: Clone + Send + Sync + 'static> Node<E> {
+    /// The node of all integers. As many of the form's top digits as `order` are not known.
+    fn top(ring: &impl Truncated<Elem = E>, form: Vec<E>, order: u32) -> Self {
+        Self { centre: ring.zero(), scale: ring.one(), depth: 0, order, form }
+    }
+
     /// Whether any work on the form takes less time than is worth a look at the clock.
     fn is_short(&self, ring: &impl Truncated) -> bool {
         self.form.len() * ring.element_size() <= 512

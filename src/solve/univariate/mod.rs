@@ -125,6 +125,11 @@ impl<K: LocalField> Search<'_, K> {
             let whole = |side: &Side<K>| self.finisher.undecided(side, &self.field.exact().zero(), 0);
             return vec![whole(reversal.as_ref().unwrap_or(side))];
         };
+        if let [(_, 1)] = factors[..]
+            && factors[0].0.degree() == side.degree()
+        {
+            return self.with_more_digits(side, 1);
+        }
         let solve = |(factor, multiplicity): (Dense<_>, _)| {
             self.separable(&Side::new(self.field, factor.into_coefficients(), Vec::new()), multiplicity)
         };
@@ -133,14 +138,16 @@ impl<K: LocalField> Search<'_, K> {
 
     /// The roots of a polynomial that has no multiple root, or is too inexact to have a proved one.
     fn separable(&self, side: &Side<K>, multiplicity: u32) -> Vec<Finding<K>> {
+        self.first_attempt(side, multiplicity).unwrap_or_else(|| self.with_more_digits(side, multiplicity))
+    }
+
+    fn with_more_digits(&self, side: &Side<K>, multiplicity: u32) -> Vec<Finding<K>> {
         let mut digits = self.field.word().map_or(2, Truncated::digits);
-        let mut findings = self.first_attempt(side, multiplicity);
         loop {
-            if let Some(findings) = findings {
+            digits *= 2;
+            if let Some(findings) = self.attempt(side, &self.field.wide(digits), multiplicity) {
                 return findings;
             }
-            digits *= 2;
-            findings = self.attempt(side, &self.field.wide(digits), multiplicity);
         }
     }
 
@@ -159,7 +166,9 @@ impl<K: LocalField> Search<'_, K> {
         let reversal = self.reversal(side);
         let mut pieces = Vec::<(_, Piece<_>)>::new();
         for side in [side].into_iter().chain(&reversal) {
-            pieces.extend(isolate(side, ring, self.finisher.budget)?.into_iter().map(|piece| (side, piece)));
+            pieces.extend(
+                isolate(self.field, side, ring, self.finisher.budget)?.into_iter().map(|piece| (side, piece)),
+            );
         }
         Some(self.finisher.finish(pieces, multiplicity))
     }
