@@ -53,7 +53,11 @@ impl<'a> Tally<'a> {
         if let Some(spared) = self.spared.get_mut(only) {
             *spared += share;
         } else {
-            self.own.iter_mut().enumerate().filter(|own| own.0 != only).for_each(|(_, own)| *own += share);
+            for (child, own) in self.own.iter_mut().enumerate() {
+                if child != only {
+                    *own += share;
+                }
+            }
         }
         self.add(only, term, status);
     }
