@@ -8,6 +8,7 @@ use super::block::Open;
 use super::problem::{Problem, RingOf};
 use super::state::State;
 use crate::arith::{FiniteField, Residue, Ring, matrix};
+use crate::budget::Budget;
 use crate::field::LocalField;
 use crate::objective::{Cover, Split};
 use crate::polynomial::local::{Reduction, Substitution};
@@ -120,7 +121,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             reduced.variables() == [variable]
                 || !problem.terms[open.term as usize].depends_on(&problem.field, variable)
         });
-        problem.digits_at_roots(variable, reductions.iter(), complete, || {
+        problem.digits_at_roots(variable, reductions.iter(), complete, split.budget, || {
             terms.retain(|(open, _)| !problem.outer.is_falling(open.term as usize));
             terms.sort_by_key(|(open, _)| Reverse(open.gap));
             Some(self.common_zero(&terms, split).swap_remove(variable))
@@ -160,17 +161,22 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         &self,
         variable: usize,
         reductions: impl Iterator<Item = &'a Sparse<Residue<R>>>,
-        complete: bool,
+        mut complete: bool,
+        budget: &Budget,
         sample: impl FnOnce() -> Option<Residue<R>>,
     ) -> Digits<R::Elem> {
         let field = self.ring.residues();
         if !complete && !self.digits.is_empty() {
             return Digits { chosen: None, complete: true };
         }
-        let roots = reductions
-            .filter(|reduced| reduced.variables() == [variable])
-            .flat_map(|reduced| Dense::from_sparse(field, reduced).roots(field));
-        let residues: Vec<_> = roots.chain((!complete).then(sample).flatten()).collect();
+        let (mut residues, mut is_late) = (Vec::new(), false);
+        for reduced in reductions.filter(|reduced| reduced.variables() == [variable]) {
+            let roots = Dense::from_sparse(field, reduced).roots_while(field, &|| budget.has_time());
+            is_late |= roots.is_none();
+            residues.extend(roots.into_iter().flatten());
+        }
+        residues.extend((!complete).then(sample).flatten());
+        complete &= !is_late;
         let mut numbers: Vec<_> = residues.iter().map(|residue| field.number(residue)).collect();
         numbers.sort_unstable();
         numbers.dedup();

@@ -58,8 +58,9 @@ pub fn promising<K: LocalField>(
             );
             directions.extend(
                 Dense::from_sparse(residues, &slice)
-                    .roots(residues)
+                    .roots_while(residues, proceed)
                     .iter()
+                    .flatten()
                     .map(|root| Direction::along(base, i, down(i, root))),
             );
         }

@@ -16,11 +16,11 @@ pub type Work<'a> = dyn FnMut(usize) -> bool + 'a;
 
 /// The [`Work`] that allows this many steps.
 pub fn allowance(mut steps: usize, proceed: Proceed) -> impl FnMut(usize) -> bool {
-    // Looking at the clock costs more than a step, so it is done once in this many.
+    // Looking at the clock costs more than a step, so it is done once in this many, or when asked for none.
     const STRIDE: usize = 1 << 12;
     move |spent| {
         let left = steps.saturating_sub(spent);
-        steps = if left / STRIDE == steps / STRIDE || proceed() { left } else { 0 };
+        steps = if spent > 0 && left / STRIDE == steps / STRIDE || proceed() { left } else { 0 };
         steps > 0
     }
 }

@@ -12,6 +12,8 @@ pub use anisotropic::monic_root;
 pub use point::point;
 pub use zeros::{Zeros, zeros, zeros_within};
 
+use std::cell::RefCell;
+
 use super::ideal::{Ideal, Work};
 use super::{Dense, Sparse};
 use crate::arith::{FiniteField, Ring};
@@ -58,7 +60,7 @@ fn univariate_roots<F: FiniteField>(
 ) -> Option<(usize, Vec<F::Elem>)> {
     let f = system.iter().filter(|f| f.variables().len() == 1).min_by_key(|f| f.degree())?;
     work((f.degree() as usize).saturating_pow(2)).then_some(())?;
-    Some((f.variables()[0], Dense::from_sparse(field, f).roots(field)))
+    Some((f.variables()[0], roots(field, &Dense::from_sparse(field, f), work)?))
 }
 
 /// The rational values of a variable on the zeros of a zero-dimensional ideal.
@@ -68,5 +70,11 @@ fn coordinates<F: FiniteField>(
     variable: usize,
     work: &mut Work,
 ) -> Option<Vec<F::Elem>> {
-    Some(ideal.minimal_polynomial(variable, work)?.roots(field))
+    roots(field, &ideal.minimal_polynomial(variable, work)?, work)
+}
+
+/// Roots whose steps have been paid for. It still asks `work`, which knows when time has run out.
+fn roots<F: FiniteField>(field: &F, f: &Dense<F::Elem>, work: &mut Work) -> Option<Vec<F::Elem>> {
+    let work = RefCell::new(work);
+    f.roots_while(field, &|| work.borrow_mut()(0))
 }

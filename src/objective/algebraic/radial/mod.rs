@@ -14,6 +14,7 @@ use super::node::{ExpressionNode, Source, Whole};
 use super::outer::{Score, absolute, mix};
 use super::problem::{Problem, Term};
 use crate::arith::{Rational, Ring, Truncated};
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
 use crate::objective::formula::Fold;
@@ -108,7 +109,7 @@ impl<K: LocalField> Vertex<K> {
     }
 
     /// The children along a coordinate that matter, and whether the others hold nothing new.
-    fn digits(&self, variable: usize) -> (Vec<<K::Wide as Ring>::Elem>, bool) {
+    fn digits(&self, variable: usize, budget: &Budget) -> (Vec<<K::Wide as Ring>::Elem>, bool) {
         let (problem, field) = (&*self.problem, &self.problem.field);
         let involved =
             || problem.terms.iter().zip(&self.sizes).filter(|(term, _)| term.depends_on(field, variable));
@@ -118,6 +119,7 @@ impl<K: LocalField> Vertex<K> {
             variable,
             involved().map(|(_, sizes)| &sizes.reduction),
             complete,
+            budget,
             || None,
         );
         (digits.chosen.unwrap_or_else(|| problem.digits.clone()), digits.complete)
@@ -250,7 +252,7 @@ impl<K: LocalField> Source<K> for Region<K> {
             }
             Span::Subtree { room, .. } => {
                 let digits;
-                (digits, complete) = self.vertex.digits(i);
+                (digits, complete) = self.vertex.digits(i, split.budget);
                 digits
                     .into_iter()
                     .map(|digit| (Some(digit), Span::Subtree { room: room - 1, above: 1.0 }))
