@@ -35,7 +35,7 @@ const SHORT: u32 = 64;
 
 /// Doubling the precision, and then evaluating and writing out the point, takes about this many times as long as
 /// the doubling before.
-const DOUBLING: u32 = 12;
+const DOUBLING: u32 = 24;
 
 /// A term with more coefficients than this is tried in truncated arithmetic before it is tried exactly.
 const LONG_TERM: usize = 64;
