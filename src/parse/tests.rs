@@ -36,7 +36,9 @@ fn polynomials_read_as_other_systems_print_them() {
 
 #[test]
 fn an_index_has_only_what_a_name_may_have() {
-    assert_eq!(place("x_{1²}".parse::<Polynomial>()), 2);
+    for text in ["x_{1²}", "x_{i+1}", "x_{-1}"] {
+        assert_eq!(place(text.parse::<Polynomial>()), 2);
+    }
 }
 
 #[test]

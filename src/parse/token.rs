@@ -61,6 +61,11 @@ pub fn tokens(source: Source) -> Result<Tokens> {
             Token::Number(decimal.value(&mut written_out)?)
         } else if let Ok(Some(word)) = opt(word).parse_next(&mut rest) {
             NAME_LENGTH.check(word.len())?;
+            // Otherwise `x_{i+1}` would be read as `x_` times `i + 1`.
+            if word.ends_with('_') && rest.starts_with('{') {
+                let brace = source.0.len() - rest.len();
+                return Err(source.error(brace, "an index holds only letters, digits and commas"));
+            }
             Token::Word(word)
         } else if let Ok(Some(())) = opt(layout).parse_next(&mut rest) {
             continue;
