@@ -202,3 +202,15 @@ fn large_easy_systems_are_decided() {
     let expected = polydisc::Polydisc::point(&Qp::new(7).unwrap(), (0..25).map(|j| Rational::from(j) / 7));
     assert!(found.roots[0].polydisc.contains(&expected));
 }
+
+#[test]
+fn a_cancelled_elimination_proves_nothing() {
+    let cancellation = polydisc::Cancellation::new();
+    cancellation.cancel();
+    let solver = Solver::new(&Qp::new(5).unwrap()).cancellation(&cancellation);
+    let equations = ["x + y - 2z", "x - y", "2x - 2z"].map(|text| text.parse().unwrap());
+    let found = solver.roots(&equations).unwrap();
+    assert!(!found.complete && !found.infinite);
+    assert!(matches!(solver.soluble(&equations), Ok(Solubility::Undecided { .. })));
+    assert!(matches!(solver.soluble_projective(&equations), Ok(Solubility::Undecided { .. })));
+}

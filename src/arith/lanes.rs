@@ -208,7 +208,7 @@ impl FloatLanes {
         let is_multiple = low.simd_eq(0);
         (
             is_multiple.select(high, low),
-            is_multiple.select(u32x8::splat(x.simd, self.digits.div_ceil(2)), low - low),
+            is_multiple.select(u32x8::splat(x.simd, self.digits.div_ceil(2)), u32x8::splat(x.simd, 0)),
         )
     }
 

@@ -3,6 +3,7 @@
 use super::system::{Chart, Goal, Solution, is_homogeneous};
 use super::{Root, Solver};
 use crate::arith::Ring;
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp, Valuation};
 use crate::polynomial::{Polynomial, Sparse};
@@ -67,7 +68,8 @@ impl<K: LocalField> Solver<K> {
         if let Some(verdict) = self.soluble_curve(polynomials)? {
             return Ok(verdict);
         }
-        Ok(self.verdict(vec![self.affine_chart(polynomials, &names)?], false))
+        let budget = self.budget();
+        Ok(self.verdict(vec![self.affine_chart(polynomials, &names, &budget)?], false, &budget))
     }
 
     /// Whether homogeneous `polynomials` have a common zero other than the origin. The witness is integral, and
@@ -85,7 +87,7 @@ impl<K: LocalField> Solver<K> {
     /// If a polynomial is not homogeneous or not exact, and as for [`roots`](Self::roots).
     pub fn soluble_projective(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
         let (names, exact) = (self.variables(polynomials)?, self.field.exact());
-        let equations = self.equations(polynomials, &names)?;
+        let (budget, equations) = (self.budget(), self.equations(polynomials, &names)?);
         if let Some((f, _)) = polynomials.iter().zip(&equations).find(|pair| !is_homogeneous(pair.1)) {
             return Err(Error::Invalid(format!(
                 "a projective variety needs homogeneous polynomials, not {f}"
@@ -97,14 +99,14 @@ impl<K: LocalField> Solver<K> {
                 f.substitute(exact, unit, &one).renumber(exact, |i| i - usize::from(i > unit))
             };
             let orders = (0..n - 1).map(|i| (i < unit).into()).collect();
-            Chart::new(&self.field, equations.iter().map(restrict).collect(), n - 1, Some(orders))
+            Chart::new(&self.field, equations.iter().map(restrict).collect(), n - 1, Some(orders), &budget)
         };
-        Ok(self.verdict((0..n).map(chart).collect(), true))
+        Ok(self.verdict((0..n).map(chart).collect(), true, &budget))
     }
 
     /// If they are projective, each chart has left out the coordinate at its own place, which is 1.
-    fn verdict(&self, mut charts: Vec<Chart<K>>, are_projective: bool) -> Solubility<K> {
-        self.decide(&mut charts, Goal::Any, &self.budget());
+    fn verdict(&self, mut charts: Vec<Chart<K>>, are_projective: bool, budget: &Budget) -> Solubility<K> {
+        self.decide(&mut charts, Goal::Any, budget);
         let (field, one) = (&self.field, self.field.exact().one());
         let (mut regions, mut unbounded) = (Vec::new(), false);
         for (place, Chart { mut found, .. }) in charts.into_iter().enumerate() {

@@ -3,6 +3,7 @@
 use super::lead;
 use crate::arith::Ring;
 use crate::polynomial::Sparse;
+use crate::polynomial::dense::{Proceed, to_the_end};
 
 /// Monic polynomials with distinct leading monomials. Each has a label, which goes through the same row
 /// operations and so records where the polynomial came from.
@@ -45,11 +46,21 @@ impl<'a, R: Ring> Span<'a, R> {
         ring: &'a R,
         polynomials: impl IntoIterator<Item = Sparse<R::Elem>>,
     ) -> Vec<Sparse<R::Elem>> {
+        to_the_end(|proceed| Self::basis_while(ring, polynomials, proceed))
+    }
+
+    pub fn basis_while(
+        ring: &'a R,
+        polynomials: impl IntoIterator<Item = Sparse<R::Elem>>,
+        proceed: Proceed,
+    ) -> Option<Vec<Sparse<R::Elem>>> {
         let mut span = Self::new(ring);
-        polynomials.into_iter().for_each(|f| drop(span.insert(f, Sparse::default())));
+        polynomials
+            .into_iter()
+            .try_for_each(|f| proceed().then(|| drop(span.insert(f, Sparse::default()))))?;
         let mut basis: Vec<_> = span.rows.into_iter().map(|[f, _]| f).collect();
         basis.sort_by_cached_key(|f| f.terms().last().map(|term| term.0.clone()));
-        basis
+        Some(basis)
     }
 }
 
@@ -57,7 +68,11 @@ impl<'a, R: Ring> Span<'a, R> {
 ///
 /// As in Bareiss's method, every coefficient is a minor and every division is exact. Over Q that spares the gcds
 /// which are most of the cost of [`Span`].
-pub fn reduced_echelon<R: Ring>(ring: &R, polynomials: Vec<Sparse<R::Elem>>) -> Vec<Sparse<R::Elem>> {
+pub fn reduced_echelon<'a, R: Ring>(
+    ring: &R,
+    polynomials: impl Iterator<Item = &'a Sparse<R::Elem>>,
+    proceed: Proceed,
+) -> Option<Vec<Sparse<R::Elem>>> {
     let (mut rows, mut pivot) = (Vec::<Sparse<R::Elem>>::new(), ring.one());
     let clear = |scaled: Sparse<R::Elem>, f: &Sparse<R::Elem>, row: &Sparse<R::Elem>| match f
         .terms()
@@ -67,12 +82,15 @@ pub fn reduced_echelon<R: Ring>(ring: &R, polynomials: Vec<Sparse<R::Elem>>) -> 
         Err(_) => scaled,
     };
     for f in polynomials {
-        let new = rows.iter().fold(f.scale(ring, &pivot), |scaled, row| clear(scaled, &f, row));
+        let new = rows.iter().fold(f.scale(ring, &pivot), |scaled, row| clear(scaled, f, row));
         let Some((_, next)) = new.terms().last() else { continue };
         let inverse = ring.inverse(&pivot).expect("the ring is a field");
-        rows.iter_mut().for_each(|row| *row = clear(row.scale(ring, next), row, &new).scale(ring, &inverse));
+        for row in &mut rows {
+            proceed().then_some(())?;
+            *row = clear(row.scale(ring, next), row, &new).scale(ring, &inverse);
+        }
         pivot = next.clone();
         rows.push(new);
     }
-    rows
+    Some(rows)
 }

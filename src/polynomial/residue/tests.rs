@@ -91,7 +91,7 @@ proptest! {
         let terms: Vec<Terms> = rows.iter().map(|row| powers.into_iter().zip(*row).collect()).collect();
         let system = build(&Rationals, &terms);
         let ideal = Ideal::new(&Rationals, &system, &mut |_| true).unwrap();
-        let basis = Span::basis(&Rationals, reduced_echelon(&Rationals, system));
+        let basis = Span::basis(&Rationals, reduced_echelon(&Rationals, system.iter(), &|| true).unwrap());
         prop_assert_eq!(if ideal.is_unit() { &basis[..1] } else { &basis[..] }, ideal.basis());
     }
 

@@ -3,7 +3,7 @@
 use super::algebra::{Shape, shape, without_repeats};
 use super::cell::Exact;
 use super::search::search;
-use super::{Effort, Findings, Goal, Job, infinity};
+use super::{Budget, Effort, Findings, Goal, Job, infinity};
 use crate::field::LocalField;
 use crate::polynomial::Sparse;
 use crate::polynomial::ideal::{Ideal, Span, reduced_echelon};
@@ -19,11 +19,20 @@ pub struct Chart<K: LocalField> {
 }
 
 impl<K: LocalField> Chart<K> {
-    pub fn new(field: &K, equations: Vec<Exact<K>>, dimension: usize, orders: Option<Vec<i64>>) -> Self {
+    pub fn new(
+        field: &K,
+        mut equations: Vec<Exact<K>>,
+        dimension: usize,
+        orders: Option<Vec<i64>>,
+        budget: &Budget,
+    ) -> Self {
         // Full reduction leaves the affine equations short, for all the searches that follow.
-        let (affine, rest): (Vec<_>, Vec<_>) = equations.into_iter().partition(|f| f.degree() <= 1);
-        let equations =
-            Span::basis(field.exact(), reduced_echelon(field.exact(), affine).into_iter().chain(rest));
+        let (exact, proceed) = (field.exact(), &|| budget.has_time());
+        equations.retain(|f| !f.is_zero());
+        let rest = equations.iter().filter(|f| f.degree() > 1).cloned();
+        let reduced = reduced_echelon(exact, equations.iter().filter(|f| f.degree() <= 1), proceed)
+            .and_then(|affine| Span::basis_while(exact, affine.into_iter().chain(rest), proceed));
+        let equations = reduced.unwrap_or(equations);
         Self { equations, dimension, orders, shape: None, found: Findings::default() }
     }
 
@@ -75,7 +84,7 @@ impl<K: LocalField> Chart<K> {
                 return false;
             }
             let f = f.renumber(job.field.exact(), |i| variables.partition_point(|&other| other < i));
-            let mut alone = Self::new(job.field, vec![f], variables.len(), None);
+            let mut alone = Self::new(job.field, vec![f], variables.len(), None, job.budget);
             alone.search_equations(&Job { goal: Goal::Any, order: 1, ..*job }).is_empty()
         })
     }
@@ -125,7 +134,7 @@ impl<K: LocalField> Chart<K> {
         }
         let derivatives = (0..self.dimension).map(|i| f.derivative(job.field.exact(), i));
         let locus = derivatives.chain([f.clone()]).collect();
-        let mut singular = Self::new(job.field, locus, self.dimension, Some(orders.to_vec()));
+        let mut singular = Self::new(job.field, locus, self.dimension, Some(orders.to_vec()), job.budget);
         if singular.equations.len() > 1 {
             singular.attempt(job);
         }

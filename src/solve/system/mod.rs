@@ -136,9 +136,14 @@ impl<K: LocalField> Solver<K> {
     }
 
     /// The problem of solving the equations in this solver's domain.
-    pub(super) fn affine_chart(&self, polynomials: &[Polynomial], names: &Names) -> Result<Chart<K>> {
+    pub(super) fn affine_chart(
+        &self,
+        polynomials: &[Polynomial],
+        names: &Names,
+        budget: &Budget,
+    ) -> Result<Chart<K>> {
         let orders = (self.domain == Domain::Integers).then(|| vec![0; names.len()]);
-        Ok(Chart::new(&self.field, self.equations(polynomials, names)?, names.len(), orders))
+        Ok(Chart::new(&self.field, self.equations(polynomials, names)?, names.len(), orders, budget))
     }
 
     /// Attempts the charts in turn, until one meets the goal, all are decided, or the budget is spent.
@@ -170,7 +175,8 @@ pub(super) fn roots<K: LocalField>(
     polynomials: &[Polynomial],
     names: &Names,
 ) -> Result<Roots<K>> {
-    let (budget, mut charts) = (solver.budget(), [solver.affine_chart(polynomials, names)?]);
+    let budget = solver.budget();
+    let mut charts = [solver.affine_chart(polynomials, names, &budget)?];
     solver.decide(&mut charts, Goal::All, &budget);
     let [Chart { found, .. }] = charts;
     let (infinite, complete) = (found.meets(Goal::All), found.is_complete());

@@ -12,6 +12,7 @@ use crate::arith::{FiniteField, Random, Ring, Truncated};
 use crate::field::LocalField;
 use crate::polynomial::ideal::{Span, allowance, variables};
 use crate::polynomial::residue::{self, Zeros};
+use crate::space::{Disc, Polydisc};
 
 /// The random zeros that are tried where there may be too many to list.
 const SAMPLES: usize = 4;
@@ -37,8 +38,12 @@ pub struct Search<'a, K: LocalField> {
 pub fn search<K: LocalField>(job: &Job<K>, equations: &[Exact<K>], orders: &[i64]) -> Findings<K> {
     let Job { field, effort, seed, .. } = *job;
     let ring = field.wide(1);
-    let start =
-        Cell::around_zero(field, &ring, &Span::basis(field.exact(), equations.iter().cloned()), orders);
+    let Some(basis) = Span::basis_while(field.exact(), equations.iter().cloned(), &|| job.budget.has_time())
+    else {
+        let disc = |&order| Disc::truncated(field.exact().zero(), field.valuation_of_order(order));
+        return Findings { open: vec![Polydisc::of(field, orders.iter().map(disc))], ..Findings::default() };
+    };
+    let start = Cell::around_zero(field, &ring, &basis, orders);
     let search = Search {
         job,
         ring,

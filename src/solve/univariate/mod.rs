@@ -113,10 +113,14 @@ impl<K: LocalField> Search<'_, K> {
 
     fn without_zero(&self, side: &Side<K>) -> Vec<Finding<K>> {
         if !side.errors.is_empty() {
-            return self.separable(side, 1);
+            return self.separable(side, 1, 0);
         }
-        // A search that ends has shown every root to be simple, so most polynomials are never factorised.
-        if let Some(findings) = self.first_attempt(side, 1) {
+        // A search that ends has shown every root to be simple, so most polynomials are never factorised. Only over
+        // Q is that cheap enough to come before a longer search.
+        let is_rational = K::as_rational(&side.coefficients[0]).is_some();
+        let enough = if is_rational { 0 } else { 8 * side.degree().min(64) as u32 };
+        let tried = 1 + (enough / self.first_digits()).max(1).ilog2();
+        if let Some(findings) = (0..tried).find_map(|doublings| self.attempt(side, 1, doublings)) {
             return findings;
         }
         let f = Dense::new(self.field.exact(), side.coefficients.clone());
@@ -125,41 +129,38 @@ impl<K: LocalField> Search<'_, K> {
             let whole = |side: &Side<K>| self.finisher.undecided(side, &self.field.exact().zero(), 0);
             return vec![whole(reversal.as_ref().unwrap_or(side))];
         };
-        if let [(_, 1)] = factors[..]
-            && factors[0].0.degree() == side.degree()
-        {
-            return self.with_more_digits(side, 1);
-        }
         let solve = |(factor, multiplicity): (Dense<_>, _)| {
-            self.separable(&Side::new(self.field, factor.into_coefficients(), Vec::new()), multiplicity)
+            let tried = if factor.degree() == side.degree() { tried } else { 0 };
+            self.separable(
+                &Side::new(self.field, factor.into_coefficients(), Vec::new()),
+                multiplicity,
+                tried,
+            )
         };
         factors.into_iter().flat_map(solve).collect()
     }
 
-    /// The roots of a polynomial that has no multiple root, or is too inexact to have a proved one.
-    fn separable(&self, side: &Side<K>, multiplicity: u32) -> Vec<Finding<K>> {
-        self.first_attempt(side, multiplicity).unwrap_or_else(|| self.with_more_digits(side, multiplicity))
+    /// The roots of a polynomial that has no multiple root, or is too inexact to have a proved one. So many attempts
+    /// are known to fail.
+    fn separable(&self, side: &Side<K>, multiplicity: u32, tried: u32) -> Vec<Finding<K>> {
+        let mut attempts = (tried..).filter_map(|doublings| self.attempt(side, multiplicity, doublings));
+        attempts.next().expect("enough digits part any simple roots")
     }
 
-    fn with_more_digits(&self, side: &Side<K>, multiplicity: u32) -> Vec<Finding<K>> {
-        let mut digits = self.field.word().map_or(2, Truncated::digits);
-        loop {
-            digits *= 2;
-            if let Some(findings) = self.attempt(side, &self.field.wide(digits), multiplicity) {
-                return findings;
-            }
-        }
-    }
-
-    fn first_attempt(&self, side: &Side<K>, multiplicity: u32) -> Option<Vec<Finding<K>>> {
+    /// A search with the digits of a word, doubled so many times.
+    fn attempt(&self, side: &Side<K>, multiplicity: u32, doublings: u32) -> Option<Vec<Finding<K>>> {
         match self.field.word() {
-            Some(ring) => self.attempt(side, ring, multiplicity),
-            None => self.attempt(side, &self.field.wide(2), multiplicity),
+            Some(ring) if doublings == 0 => self.attempt_in(side, ring, multiplicity),
+            _ => self.attempt_in(side, &self.field.wide(self.first_digits() << doublings), multiplicity),
         }
+    }
+
+    fn first_digits(&self) -> u32 {
+        self.field.word().map_or(2, Truncated::digits)
     }
 
     /// `None` if `ring` has too few digits to part the roots.
-    fn attempt<R>(&self, side: &Side<K>, ring: &R, multiplicity: u32) -> Option<Vec<Finding<K>>>
+    fn attempt_in<R>(&self, side: &Side<K>, ring: &R, multiplicity: u32) -> Option<Vec<Finding<K>>>
     where
         R: Truncated<Exact = K::Element>,
     {
