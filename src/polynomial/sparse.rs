@@ -23,7 +23,11 @@ impl<E> Default for Sparse<E> {
 impl<E: Clone> Sparse<E> {
     /// The sum of terms, given in any order.
     pub fn new(ring: &impl Ring<Elem = E>, terms: impl IntoIterator<Item = (Monomial, E)>) -> Self {
-        let mut terms: Vec<_> = terms.into_iter().collect();
+        Self::sum(ring, terms.into_iter().collect())
+    }
+
+    /// Kept apart from `new` so that the sort is compiled once, not for every kind of iterator.
+    fn sum(ring: &impl Ring<Elem = E>, mut terms: Vec<(Monomial, E)>) -> Self {
         terms.sort_by(|a, b| a.0.cmp(&b.0));
         terms.dedup_by(|next, kept| {
             let alike = next.0 == kept.0;

@@ -85,9 +85,11 @@ struct Search<'a, R: Truncated> {
     budget: &'a Budget,
     /// The order of the error that inexact coefficients make on the disc with this centre and depth.
     error: &'a dyn Fn(&R::Elem, u32) -> i64,
-    shortcut: &'a dyn Fn(&Node<R::Elem>) -> Option<Pieces<R>>,
+    /// Gives all the pieces of a node, if it can.
+    shortcut: Shortcut<'a, R>,
 }
 
+type Shortcut<'a, R> = &'a dyn Fn(&Node<<R as Ring>::Elem>) -> Option<Pieces<R>>;
 type Pieces<R> = Vec<Piece<<R as Truncated>::Exact>>;
 
 impl<R: Truncated> Search<'_, R> {

@@ -1,11 +1,11 @@
 //! Short cuts for coefficients in Q. Other fields pass them by.
 
-use dashu_base::{BitTest, Gcd, RemEuclid, UnsignedAbs};
+use dashu_base::{BitTest, RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use num_prime::nt_funcs::is_prime64;
 
 use super::terms::Terms;
-use crate::arith::{FiniteField, Rational, Rationals, Ring, WordModulus, reconstruct};
+use crate::arith::{FiniteField, Rational, Rationals, Ring, WordModulus, common_denominator, reconstruct};
 use crate::field::LocalField;
 use crate::polynomial::Dense;
 use crate::polynomial::dense::Proceed;
@@ -17,14 +17,13 @@ const SIEVE: u64 = u64::MAX - 58;
 const SPARE_BITS: usize = 10;
 
 /// Scales fractions to integers, which are short in every truncated ring.
-pub fn clear_denominators<K: LocalField>(
+pub fn scale_to_integers<K: LocalField>(
     field: &K,
     coefficients: &mut [K::Element],
     errors: &mut [(usize, i64)],
 ) {
-    let fractions = coefficients.iter().filter_map(K::as_rational).filter(|c| !c.is_integer());
-    let common = fractions.fold(UBig::ONE, |lcm, c| c.denominator() / (&lcm).gcd(c.denominator()) * lcm);
-    if let Some(Ok(scale)) = (!common.is_one()).then(|| field.rational(&Rational::integer(common.into()))) {
+    let common = common_denominator(coefficients.iter().filter_map(K::as_rational));
+    if let Some(Ok(scale)) = (common != Rational::ONE).then(|| field.rational(&common)) {
         coefficients.iter_mut().for_each(|c| *c = field.exact().mul(c, &scale));
         let order = field.order(&scale).unwrap_or(0);
         errors.iter_mut().for_each(|error| error.1 = error.1.saturating_add(order));

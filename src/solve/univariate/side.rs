@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::rational::Denominators;
+use super::rational::{Denominators, scale_to_integers};
 use super::terms::Terms;
 use crate::arith::{Online, Ring};
 use crate::field::LocalField;
@@ -36,7 +36,7 @@ impl<K: LocalField> Lazy<K> {
 impl<K: LocalField> Side<K> {
     /// The polynomial, scaled so that its largest coefficient or error has order 0.
     pub fn new(field: &K, mut coefficients: Vec<K::Element>, mut errors: Vec<(usize, i64)>) -> Self {
-        super::rational::clear_denominators(field, &mut coefficients, &mut errors);
+        scale_to_integers(field, &mut coefficients, &mut errors);
         let is_unit = |c| K::as_rational(c).is_some() && field.order(c) == Some(0);
         let content = if coefficients.iter().any(is_unit) {
             Some(0)
