@@ -1,6 +1,7 @@
 //! Rings: the rationals, and the integers modulo a number, in one word or in many.
 
 mod big;
+pub(crate) mod bits;
 pub(crate) mod carryless;
 mod denominator;
 mod factor;

@@ -49,6 +49,14 @@ proptest! {
     }
 
     #[test]
+    fn bits_split_and_join_as_the_library_does(x in integer(), width in 1..70usize) {
+        let a = x.pow(4).numerator().as_ubig().unwrap().clone();
+        let digits = bits::split(&a, width);
+        prop_assert_eq!(&digits[..], &a.to_chunks(width)[..]);
+        prop_assert_eq!(bits::join(&digits, width), a);
+    }
+
+    #[test]
     fn rationals_match_num_rational(x in multiple(3, -3..3), y in multiple(2, -3..3)) {
         let (a, b) = (BigRational::from(&x), BigRational::from(&y));
         prop_assert_eq!(&x * &y + &x - &y, Rational::from(&a * &b + &a - &b));

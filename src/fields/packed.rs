@@ -1,10 +1,10 @@
 //! Polynomials over a finite field, each packed into one integer.
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, DivRemAssign};
 use dashu_int::UBig;
 
 use super::galois::Galois;
-use crate::arith::{FiniteField, Ring, carryless};
+use crate::arith::{FiniteField, Ring, bits, carryless};
 use crate::polynomial::Dense;
 
 /// `F_q[π]`. The coefficient of `π^k` takes `width` bits, from bit `k·width` on.
@@ -20,11 +20,11 @@ impl Packed {
     }
 
     pub fn unpack(&self, a: &UBig) -> Dense<UBig> {
-        Dense::new(&self.field, a.to_chunks(self.width).into())
+        Dense::new(&self.field, bits::split(a, self.width))
     }
 
     pub fn pack(&self, coefficients: &[UBig]) -> UBig {
-        UBig::from_chunks(coefficients.iter(), self.width)
+        bits::join(coefficients, self.width)
     }
 
     /// The number of coefficients.
@@ -80,22 +80,25 @@ impl Packed {
     fn substituted_product(&self, a: &UBig, b: &UBig) -> UBig {
         let (field, degree, p) = (&self.field, self.field.degree(), self.field.prime_field());
         let slot = (p.get().sqr() * (degree * self.len(a).min(self.len(b)))).bit_len();
-        let span = slot * (2 * degree - 1);
+        let span = 2 * degree - 1;
         let spread = |a: &UBig| {
-            let mut parts = a.to_chunks(self.width);
-            for c in parts.iter_mut().filter(|c| **c >= *p.get()) {
-                *c = UBig::from_chunks(field.polynomial(c).coefficients().iter(), slot);
+            let mut slots = Vec::with_capacity(self.len(a) * span);
+            for mut c in bits::split(a, self.width) {
+                let end = slots.len() + span;
+                while c >= *p.get() {
+                    slots.push(c.div_rem_assign(p.get()));
+                }
+                slots.push(c);
+                slots.resize(end, UBig::ZERO);
             }
-            UBig::from_chunks(parts.iter(), span)
+            bits::join(&slots, slot)
         };
-        let gather = |c: UBig| match degree {
-            1 => p.natural(c),
-            _ => {
-                let sums = c.to_chunks(slot).into_iter().map(|c| p.natural(c));
-                field.element(&field.algebra.element(sums.collect()))
-            }
+        // The generator is the element whose number is p.
+        let gather = |sums: &[UBig]| {
+            let residues = sums.iter().rev().map(|sum| p.natural(sum.clone()));
+            residues.reduce(|high, c| field.mul_add(&high, p.get(), &c)).unwrap_or_default()
         };
-        self.pack(&(spread(a) * spread(b)).to_chunks(span).into_iter().map(gather).collect::<Vec<_>>())
+        self.pack(&bits::split(&(spread(a) * spread(b)), slot).chunks(span).map(gather).collect::<Vec<_>>())
     }
 }
 

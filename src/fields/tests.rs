@@ -107,3 +107,21 @@ fn carryless_products_match_shifts() {
         }
     }
 }
+
+#[test]
+fn packed_products_match_those_of_coefficients() {
+    let rng = &mut Random::seed_from_u64(1);
+    for (p, degree) in
+        [(2u64, 2), (2, 7), (3, 1), (3, 2), (5, 3), (65537, 1), ((1 << 31) - 1, 1), (u64::MAX - 58, 2)]
+    {
+        let packed = super::packed::Packed::new(super::galois::Galois::of_degree(&p.into(), degree));
+        for lengths in [[1, 1], [2, 9], [33, 40]] {
+            let [a, b] =
+                lengths.map(|n| packed.pack(&Vec::from_iter((0..n).map(|_| packed.field.random(rng)))));
+            assert_eq!(
+                packed.unpack(&packed.mul(&a, &b)),
+                packed.unpack(&a).mul(&packed.field, &packed.unpack(&b))
+            );
+        }
+    }
+}

@@ -6,6 +6,7 @@ use dashu_base::{DivRemAssign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use smallvec::SmallVec;
 
+use crate::arith::bits;
 use crate::arith::word::Montgomery;
 
 /// The words of a number that is joined by Horner's rule, and kept off the heap.
@@ -136,16 +137,11 @@ impl Radix {
             words[..count as usize].iter().rev().map(|&word| word as u64),
         );
         words[0] %= self.p.pow(digits - (count - 1) * self.digits);
-        if self.p != 2 {
-            return self.join(&words);
+        if self.p == 2 {
+            bits::join_words(words.into_iter().rev(), self.digits as usize)
+        } else {
+            self.join(&words)
         }
-        let mut limbs = SmallVec::<[u64; SHORT]>::from_elem(0, words.len() + 1);
-        for (&word, bit) in words.iter().rev().zip((0..).step_by(self.digits as usize)) {
-            let shifted = u128::from(word) << (bit % 64);
-            limbs[bit / 64] |= shifted as u64;
-            limbs[bit / 64 + 1] = (shifted >> 64) as u64;
-        }
-        UBig::from_words(&limbs)
     }
 
     /// The number with these words, from the highest. A long one is joined from halves, for its faster products.

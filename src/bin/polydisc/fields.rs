@@ -1,5 +1,7 @@
 //! Reading a JSON object field by field, so that errors name the field.
 
+use std::fmt::Display;
+
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -28,6 +30,24 @@ impl Fields {
 
     pub fn required<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T> {
         self.optional(name)?.ok_or_else(|| format!("the field `{name}` is missing").into())
+    }
+
+    /// A required list. Serde would copy each level of a long one, so `read` takes the items as they are.
+    pub fn list<T, E: Display>(
+        &mut self,
+        name: &'static str,
+        read: impl Fn(Value) -> std::result::Result<T, E>,
+    ) -> Result<Vec<T>> {
+        let items = match self.unread.get_mut(name) {
+            Some(Value::Array(items)) => std::mem::take(items),
+            _ => Vec::new(),
+        };
+        // What is left is the empty list, unless the field is missing or no list.
+        self.required::<Vec<Value>>(name)?;
+        items
+            .into_iter()
+            .map(|item| read(item).map_err(|error| format!("in `{name}`: {error}").into()))
+            .collect()
     }
 
     /// An optional field that is one of some words, each with its meaning.

@@ -1,6 +1,6 @@
 //! Numbers, valuations and polydiscs as they appear in arguments and in JSON.
 
-use polydisc::{LocalField, Parser, Polydisc, Polynomial, Valuation};
+use polydisc::{LocalField, Parser, Polydisc, Polynomial, Rational, Valuation};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -24,7 +24,7 @@ impl TryFrom<Value> for Number {
     fn try_from(value: Value) -> std::result::Result<Self, Self::Error> {
         match value {
             Value::String(text) => Ok(Self(text)),
-            Value::Number(n) if !n.as_str().contains(['.', 'e', 'E']) => Ok(Self(n.to_string())),
+            Value::Number(n) if !n.as_str().contains(['.', 'e', 'E']) => Ok(n.as_str().into()),
             Value::Number(_) => {
                 Err("a float may have lost digits, so write an integer or a string such as \"1/3\"")
             }
@@ -55,13 +55,14 @@ impl TryFrom<Value> for Region {
             return Ok(Self::Printed(text));
         }
         let mut fields = Fields::new(value)?;
-        let (centre, digits): (_, Vec<Value>) = (fields.required("centre")?, fields.required("digits")?);
+        let (centre, digits) =
+            (fields.list("centre", Number::try_from)?, fields.list("digits", read_digits)?);
         fields.finish()?;
-        Ok(Self::Parts { centre, digits: digits.iter().map(read_digits).collect::<Result<_>>()? })
+        Ok(Self::Parts { centre, digits })
     }
 }
 
-fn read_digits(digits: &Value) -> Result<Valuation> {
+fn read_digits(digits: Value) -> Result<Valuation> {
     match digits {
         Value::String(text) => Ok(text.parse()?),
         Value::Number(n) => Ok(n.as_f64().ok_or("the digits are too large")?.try_into()?),
@@ -99,9 +100,17 @@ impl Region {
                 digits,
             )?));
         }
-        let centre = Parser::new().variables([""; 0])?.polynomials(centre.iter().map(|a| &a.0))?;
-        let Some(exact) = centre.iter().map(Polynomial::to_constant).collect::<Option<Vec<_>>>() else {
-            return Ok(Place::Around { centre, digits });
+        // Most centres are short integers, and many polydiscs would spend their time in the full parser.
+        let short = centre.iter().map(|a| a.0.parse::<i128>().ok().map(Rational::from));
+        let exact = match short.collect::<Option<Vec<_>>>() {
+            Some(exact) => exact,
+            None => {
+                let centre = Parser::new().variables([""; 0])?.polynomials(centre.iter().map(|a| &a.0))?;
+                let Some(exact) = centre.iter().map(Polynomial::to_constant).collect() else {
+                    return Ok(Place::Around { centre, digits });
+                };
+                exact
+            }
         };
         let exact = exact.iter().map(|a| field.rational(a)).collect::<polydisc::Result<Vec<_>>>()?;
         Ok(Place::Exact(Polydisc::new(field, exact, digits)?))

@@ -21,7 +21,10 @@ pub struct Norm {
 
 impl Task for Norm {
     fn from_json(fields: &mut Fields) -> Result<Self> {
-        Ok(Self { polynomials: fields.required("polynomials")?, discs: Some(fields.required("discs")?) })
+        Ok(Self {
+            polynomials: fields.required("polynomials")?,
+            discs: Some(fields.list("discs", Region::try_from)?),
+        })
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
