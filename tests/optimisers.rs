@@ -287,3 +287,64 @@ fn a_step_that_is_cut_short_proves_nothing_false() {
         }
     }
 }
+
+/// Several problems over one field, and their sum with variables of their own, which are interleaved.
+fn separable() -> impl Strategy<Value = (Vec<Problem>, Problem)> {
+    let shapes =
+        proptest::sample::select(vec![(2, 1, 6), (2, 2, 3), (3, 1, 4), (3, 2, 2), (5, 1, 2), (37, 1, 1)]);
+    shapes.prop_flat_map(|shape| proptest::collection::vec(problem_among(vec![shape]), 4..10)).prop_map(
+        |parts| {
+            let renamed = |(k, part): (usize, &Problem)| {
+                let text = part
+                    .objective
+                    .to_string()
+                    .replace("x1", &format!("a{k}"))
+                    .replace("x2", &format!("b{k}"));
+                text.parse::<Expression>().unwrap()
+            };
+            let (mut names, mut centre, mut digits) = (Vec::new(), Vec::new(), Vec::new());
+            for (i, letter) in ["a", "b"].into_iter().enumerate().take(parts[0].start.dimension()) {
+                for (k, part) in parts.iter().enumerate() {
+                    names.push(format!("{letter}{k}"));
+                    centre.push(part.start.centre()[i].clone());
+                    digits.push(part.start.digits()[i].clone());
+                }
+            }
+            let objective = (parts.iter().enumerate().map(renamed).sum::<Expression>() + 3)
+                .with_variables(names)
+                .unwrap();
+            let start = Polydisc::new(parts[0].start.field(), centre, digits).unwrap();
+            let sum = Problem { objective, start, precision: parts[0].precision };
+            (parts, sum)
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn a_separable_sum_is_least_where_its_parts_are((parts, sum) in separable(), budget in 60..200u64, memory in 12..22u32) {
+        let least = 3.0 + parts.iter().map(|part| least(&part.everything()).to_f64()).sum::<f64>();
+        let space = sum.space();
+        let search = || BranchAndBound::new().search(&space, &sum.objective).unwrap();
+        let (full, cut) = (search().evaluations(5000).run(), search().evaluations(budget).memory(1 << memory).run());
+        prop_assert!(full.is_optimal() && cut.evaluations <= budget, "{:?}", full);
+        let exact = search().tolerance(0).evaluations(2000).run();
+        for outcome in [full, cut, exact] {
+            prop_assert!(sum.start.contains(&outcome.best) && same(&outcome.value, &sum.objective.value(&outcome.best).unwrap()));
+            prop_assert!(outcome.lower_bound.as_ref().unwrap().to_f64() <= least + 1e-9);
+            prop_assert!(!outcome.is_optimal() || outcome.value.to_f64() <= least + outcome.tolerance.to_f64() + 1e-9);
+        }
+    }
+
+    #[test]
+    fn with_real_radii_its_bound_is_below_the_values_of_its_parts((parts, sum) in separable()) {
+        let solve = |problem: &Problem| {
+            BranchAndBound::new().search(&problem.space().real_radii(), &problem.objective).unwrap().evaluations(1000).run()
+        };
+        let (outcome, attained) = (solve(&sum), 3.0 + parts.iter().map(|part| solve(part).value.to_f64()).sum::<f64>());
+        prop_assert!(sum.start.contains(&outcome.best) && same(&outcome.value, &sum.objective.value(&outcome.best).unwrap()));
+        prop_assert!(outcome.evaluations <= 1000 && outcome.lower_bound.unwrap().to_f64() <= attained + 1e-9);
+    }
+}

@@ -115,3 +115,17 @@ fn a_point_is_left_at_a_finite_absolute_rate() {
     assert_eq!(objective.derivative(&up, Metric::Absolute).unwrap().to_string(), "1/5");
     assert!(objective.derivative(&up, Metric::Valuative).is_err());
 }
+
+#[test]
+fn parts_that_share_no_variable_cost_their_sum() {
+    let parts: Vec<_> = (1..=12).map(|k| format!("{k}*|x{k}^2 - x{k}|^2 - |x{k}^2 - x{k}|")).collect();
+    let least = -(1..=12).map(|k| 0.25 / f64::from(k)).sum::<f64>();
+    for (p, precision) in [(2, 20), (3, 20), (2, 200), (101, 20)] {
+        let (space, objective) = parsed(p, &parts.join(" + "));
+        let space = space.precision(precision);
+        let outcome = BranchAndBound::new().search(&space, &objective).unwrap().evaluations(20_000).run();
+        assert!(outcome.is_optimal(), "{outcome:?}");
+        assert!(outcome.value.to_f64() <= least + outcome.tolerance.to_f64() + 1e-14);
+        assert!(outcome.lower_bound.unwrap().to_f64() <= least);
+    }
+}

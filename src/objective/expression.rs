@@ -44,7 +44,7 @@ impl Expression {
         Self::of(Formula::Constant(c.into()))
     }
 
-    fn of(formula: Formula<Arc<Polynomial>>) -> Self {
+    pub(super) fn of(formula: Formula<Arc<Polynomial>>) -> Self {
         Self { formula: Arc::new(formula) }
     }
 

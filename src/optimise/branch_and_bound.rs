@@ -4,17 +4,21 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::frontier::Frontier;
+use super::parts::Parts;
 use super::{Context, Optimiser, StopReason};
 use crate::error::Result;
 use crate::field::{LocalField, Qp};
-use crate::objective::{Cover, ExpressionNode, Node, Value};
+use crate::objective::{Cover, ExpressionNode, Value};
+
+/// A search that ends within this many evaluations is cheaper than setting up its parts.
+const BEFORE_SEPARATING: u64 = 64;
 
 /// Branch and bound: the method to use for an [`Expression`](crate::Expression), for a prime of any size.
 ///
 /// It has the bounds and the frontier of [`Doo`](crate::Doo), but branches on whether a term goes lower. For an
 /// affine term that is one column operation on a lattice, so a linear system becomes Gaussian elimination. Newton's
 /// method supplies good polydiscs early, and exact points where they are simple fractions. Out of budget, it still
-/// returns its best and a true lower bound.
+/// returns its best and a true lower bound. The parts of a sum that share no variable are searched separately.
 ///
 /// ```
 /// use polydisc::{BranchAndBound, Expression, Optimiser, Polydiscs, Qp};
@@ -29,11 +33,12 @@ use crate::objective::{Cover, ExpressionNode, Node, Value};
 #[derive(Clone)]
 pub struct BranchAndBound<K: LocalField = Qp> {
     frontier: Frontier<ExpressionNode<K>>,
+    tried_parts: bool,
 }
 
 impl<K: LocalField> Default for BranchAndBound<K> {
     fn default() -> Self {
-        Self { frontier: Frontier::default() }
+        Self { frontier: Frontier::default(), tried_parts: false }
     }
 }
 
@@ -46,12 +51,23 @@ impl<K: LocalField> BranchAndBound<K> {
 
 impl<K: LocalField> Optimiser<ExpressionNode<K>> for BranchAndBound<K> {
     fn start(&mut self, context: &mut Context<ExpressionNode<K>>) -> Result<()> {
-        (self.frontier, context.cover) = (Frontier::new(context.root().clone()), Cover::Cells);
+        *self = Self { frontier: Frontier::new(context.root().clone()), tried_parts: false };
+        (context.cover, context.parts) = (Cover::Cells, None);
         Ok(())
     }
 
     fn step(&mut self, context: &mut Context<ExpressionNode<K>>) -> ControlFlow<StopReason> {
-        self.frontier.step(context, 1, |node| node.bound_estimate().unwrap_or_default())
+        if !self.tried_parts && context.evaluations >= BEFORE_SEPARATING {
+            (self.tried_parts, context.parts) = (true, Parts::of(context).map(Box::new));
+        }
+        // If the parts fail or leave a gap, the search of the whole goes on.
+        if let Some(mut parts) = context.parts.take_if(|parts| parts.are_open())
+            && let Some(flow) = parts.step(context)
+        {
+            context.parts = Some(parts);
+            return flow;
+        }
+        self.frontier.step_by_bound(context)
     }
 
     fn lower_bound(&self) -> Option<Value> {

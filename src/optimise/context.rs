@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
+use super::parts::Parts;
 use super::{Improvement, StopReason};
 use crate::arith::Random;
 use crate::budget::Budget;
@@ -70,6 +71,8 @@ pub struct Context<N: Node> {
     pub(super) rng: Random,
     pub(super) history: Vec<Improvement>,
     pub(super) failure: Option<N::Error>,
+    /// The searches of the parts of a separable objective, which share this one's budgets.
+    pub(super) parts: Option<Box<Parts<N>>>,
 }
 
 impl<N: Node> Context<N> {
@@ -89,6 +92,7 @@ impl<N: Node> Context<N> {
             memory,
             rng: Random::seed_from_u64(0),
             failure: None,
+            parts: None,
         }
     }
 
@@ -197,7 +201,7 @@ impl<N: Node> Context<N> {
     }
 
     /// Breaks after the time limit or a cancellation, in a step that expands several times.
-    fn in_time(&self) -> ControlFlow<StopReason> {
+    pub(super) fn in_time(&self) -> ControlFlow<StopReason> {
         StopReason::interruption(&self.budget).map_or(ControlFlow::Continue(()), ControlFlow::Break)
     }
 
@@ -303,6 +307,15 @@ impl<N: Node> Context<N> {
     pub(super) fn tolerance(&self) -> Value {
         let (stated, rounding) = (&self.stated_tolerance().0, self.rounding().map(Value::from));
         rounding.filter(|rounding| rounding > stated).unwrap_or_else(|| stated.clone())
+    }
+
+    /// The highest lower bound that is known, given the optimiser's `own` for what beats the best.
+    pub(super) fn lower_bound(&self, own: Option<Value>) -> Option<Value> {
+        let best = self.best_value().clone().rounded_down();
+        let parts = self.parts.as_ref().map(|parts| parts.lower_bound());
+        let found = own.into_iter().chain(parts).map(|bound| if bound < best { bound } else { best.clone() });
+        let bound = self.root.bound().into_iter().chain(found).reduce(|a, b| if b > a { b } else { a });
+        bound.filter(|bound| bound.estimate().is_finite() || self.is_proved_by(bound))
     }
 
     /// Whether a lower bound shows that the best is within the tolerance.

@@ -74,6 +74,11 @@ impl<N: Node> Frontier<N> {
         ControlFlow::Continue(())
     }
 
+    /// The step of branch and bound, whose hope for a node is its bound.
+    pub fn step_by_bound(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
+        self.step(context, 1, |node| node.bound_estimate().unwrap_or_default())
+    }
+
     /// A lower bound over the regions of all the nodes that are open, or were closed below the best value.
     pub fn lower_bound(&self) -> Value {
         let mut floor = self.floor.clone();

@@ -9,6 +9,7 @@ mod gradient;
 mod mcts;
 mod optimiser;
 mod outcome;
+mod parts;
 mod queue;
 mod regions;
 mod search;

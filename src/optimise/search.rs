@@ -269,11 +269,7 @@ impl<N: Node> Progress<'_, N> {
 
     /// The lower bound so far. This may look at every open node, so it is not for every step.
     pub fn lower_bound(&self) -> Option<Value> {
-        let best = self.value().rounded_down();
-        let own = self.optimiser.lower_bound().map(|bound| if bound < best { bound } else { best });
-        let bound =
-            [self.context.root().bound(), own].into_iter().flatten().reduce(|a, b| if b > a { b } else { a });
-        bound.filter(|bound| bound.estimate().is_finite() || self.context.is_proved_by(bound))
+        self.context.lower_bound(self.optimiser.lower_bound())
     }
 }
 

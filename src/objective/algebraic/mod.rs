@@ -16,6 +16,7 @@ mod outer;
 mod problem;
 mod radial;
 mod residues;
+mod separate;
 mod state;
 mod tally;
 

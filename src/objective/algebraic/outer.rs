@@ -353,7 +353,7 @@ impl Outer {
 }
 
 /// Lists a formula as a sum of parts with nonzero weights.
-fn distribute<'a>(formula: Part<'a>, weight: Rational, parts: &mut Vec<(Rational, Part<'a>)>) {
+pub fn distribute<'a>(formula: Part<'a>, weight: Rational, parts: &mut Vec<(Rational, Part<'a>)>) {
     match formula {
         _ if weight.is_zero() => {}
         Formula::Fold(Fold::Sum, terms) => {
@@ -367,7 +367,7 @@ fn distribute<'a>(formula: Part<'a>, weight: Rational, parts: &mut Vec<(Rational
     }
 }
 
-fn weighted<N>(weight: Rational, formula: Formula<N>) -> Formula<N> {
+pub fn weighted<N>(weight: Rational, formula: Formula<N>) -> Formula<N> {
     if weight == Rational::ONE { formula } else { Formula::Constant(weight).fold(Fold::Product, formula) }
 }
 
