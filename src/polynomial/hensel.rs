@@ -1,15 +1,20 @@
 //! Newton's method for systems.
 
-use super::Sparse;
+use super::dense::{Proceed, QUICK_BYTES};
 use super::local::make_primitive;
+use super::{Monomial, Sparse};
 use crate::arith::{Ring, Truncated, matrix};
 
 /// The partial derivatives of `f` at a point.
 pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Vec<R::Elem> {
     let mut gradient = vec![ring.zero(); point.len()];
     for (monomial, c) in f.terms() {
+        // With one factor of each variable held back, a term's derivatives share their powers.
+        let shared =
+            monomial.factors().map(|(i, k)| (i, k - 1)).collect::<Monomial>().times_value(ring, c, point);
         for (i, k) in monomial.factors() {
-            let term = monomial.with_exponent(i, k - 1).times_value(ring, c, point);
+            let others = monomial.factors().filter(|factor| factor.0 != i);
+            let term = others.fold(shared.clone(), |product, (j, _)| ring.mul(&product, &point[j]));
             gradient[i] = ring.mul_add(&term, &ring.integer(k.into()), &gradient[i]);
         }
     }
@@ -19,18 +24,27 @@ pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Ve
 /// Moves `point`, within its class modulo π, to a common zero of the equations in `ring`.
 ///
 /// They must vanish modulo π at the point, with gradients that are independent modulo π. With fewer equations
-/// than variables, as many coordinates move as there are equations.
-pub fn lift<R: Truncated>(ring: &R, equations: &[Sparse<R::Elem>], point: &mut [R::Elem]) {
+/// than variables, as many coordinates move as there are equations. `None` if time runs out.
+pub fn lift<R: Truncated>(
+    ring: &R,
+    equations: &[Sparse<R::Elem>],
+    point: &mut [R::Elem],
+    proceed: Proceed,
+) -> Option<()> {
+    let in_time = |f: &Sparse<_>| f.terms().len() * ring.element_size() < QUICK_BYTES || proceed();
     // Each step doubles the digits that are right.
     for _ in 0..=ring.digits().ilog2() {
-        let values: Vec<_> = equations.iter().map(|f| f.evaluate(ring, point)).collect();
+        let values = equations.iter().map(|f| in_time(f).then(|| f.evaluate(ring, point)));
+        let values: Vec<_> = values.collect::<Option<_>>()?;
         if values.iter().all(|value| ring.is_zero(value)) {
-            return;
+            break;
         }
-        let rows = equations.iter().map(|f| gradient(ring, f, point)).zip(values);
+        let gradients = equations.iter().map(|f| in_time(f).then(|| gradient(ring, f, point)));
+        let rows = gradients.collect::<Option<Vec<_>>>()?.into_iter().zip(values);
         let step = matrix::solve(ring, point.len(), rows).expect("the gradients are independent");
         point.iter_mut().zip(&step).for_each(|(x, step)| *x = ring.sub(x, step));
     }
+    Some(())
 }
 
 /// Moves `point` to a common zero in `ring` of as many affine functions as it can, earlier ones first, and says which

@@ -64,11 +64,12 @@ impl Fit {
         let level = agreement(data, &orders, precision);
         let agrees = |at: usize| orders[at].is_none_or(|order| level.is_some_and(|level| order >= level));
 
-        let shape = if has_unit_minor(data, agrees) {
+        let budget = budget.overtime();
+        let shape = if has_unit_minor(data, agrees, &budget) {
             vec![(Some(0), true); point.len()]
         } else {
             let slopes = (!data.is_affine()).then(|| data.slopes(&point));
-            let basis = Elimination::orthogonal(data, slopes.as_deref(), &budget.overtime(), agrees);
+            let basis = Elimination::orthogonal(data, slopes.as_deref(), &budget, agrees);
             basis.map_or_else(
                 || vec![(None, false); point.len()],
                 |basis| {
@@ -125,15 +126,15 @@ fn agreement(data: &Data, orders: &[Option<i64>], precision: i64) -> Option<i64>
 
 /// The usual case, and a quick one: the rows are integers of full rank modulo p, so each parameter has just as many
 /// digits as the residuals.
-fn has_unit_minor(data: &Data, among: impl Fn(usize) -> bool) -> bool {
+fn has_unit_minor(data: &Data, among: impl Fn(usize) -> bool, budget: &Budget) -> bool {
     let words = data.design.columns.iter().map(|column| match column {
         Numbers::Words(words) if data.is_affine() => Some(words),
         _ => None,
     });
     words.collect::<Option<Vec<_>>>().zip(data.field.word()).is_some_and(|(columns, ring)| {
         let row = |at: usize| columns.iter().map(|column| ring.integer(column[at])).collect::<Vec<_>>();
-        matrix::independent_rows(ring, (0..data.equations()).filter(|&at| among(at)).map(row)).len()
-            == columns.len()
+        let rows = (0..data.equations()).filter(|&at| among(at)).take_while(|_| budget.has_time());
+        matrix::independent_rows(ring, rows.map(row)).len() == columns.len()
     })
 }
 

@@ -80,7 +80,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
                 let wide = problem.field.wide(lost.unwrap_or(0) + reach);
                 let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
                 let mut lifted: Vec<_> = u.iter().map(|u| wide.integral(u)).collect();
-                hensel::lift(&wide, &equations, &mut lifted);
+                if hensel::lift(&wide, &equations, &mut lifted, &|| split.budget.has_time()).is_none() {
+                    return Ok(());
+                }
                 u = lifted.iter().map(|u| wide.lift(u)).collect();
                 if started.is_some_and(|started| !split.budget.has_time_for(DOUBLING * started.elapsed())) {
                     break;

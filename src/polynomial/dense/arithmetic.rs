@@ -6,6 +6,9 @@ use crate::arith::Ring;
 /// Asked now and then during long work, which ends in `None` once the answer is false.
 pub type Proceed<'a> = &'a dyn Fn() -> bool;
 
+/// A polynomial of fewer bytes than this is evaluated too soon for a question to be worth its time.
+pub const QUICK_BYTES: usize = 1 << 12;
+
 /// The rows of a product or quotient between two questions to [`Proceed`].
 const ROWS: usize = 256;
 

@@ -91,7 +91,7 @@ impl<K: LocalField> Search<'_, K> {
         let ring = self.job.field.wide(digits);
         let forms: Vec<_> = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
         let mut point: Vec<_> = start.iter().map(|u| ring.integral(u)).collect();
-        hensel::lift(&ring, &forms, &mut point);
+        hensel::lift(&ring, &forms, &mut point, &|| self.job.budget.has_time())?;
         Some(point.iter().map(|u| ring.lift(u)).collect())
     }
 

@@ -3,10 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::arith::{Ring, Truncated};
-use crate::polynomial::dense::{Proceed, to_the_end};
-
-/// Below this many terms times bytes in an element, an evaluation is too quick to be worth a look at the clock.
-const QUICK_BYTES: usize = 1 << 12;
+use crate::polynomial::dense::{Proceed, QUICK_BYTES, to_the_end};
 
 /// The terms in a block of a dense polynomial.
 const BLOCK: usize = 8;
