@@ -139,6 +139,9 @@ impl LocalField for Laurent {
     }
 
     fn rational(&self, x: &Rational) -> Result<RationalFunction> {
+        if let Some((n, p)) = x.to_i64().zip(self.0.p.as_word().and_then(|p| i64::try_from(p).ok())) {
+            return Ok(self.digit(&n.rem_euclid(p).unsigned_abs().into()));
+        }
         let image = self.packed().field.prime_field().rational(x);
         Ok(self.digit(&image.ok_or_else(|| Error::Undefined(format!("{x} in {self}")))?))
     }

@@ -87,9 +87,11 @@ impl RationalFunctions {
         operation: impl Fn(&Packed, &UBig, &UBig) -> UBig,
     ) -> RationalFunction {
         let (ring, order) = (&*self.polynomials, a.order.min(b.order));
-        let above = |x: &RationalFunction, y: &RationalFunction| {
-            ring.mul(&x.numerator, &y.denominator) << ((x.order - order) as usize * ring.width)
-        };
+        let aligned = |x: &RationalFunction| &x.numerator << ((x.order - order) as usize * ring.width);
+        if a.denominator.is_one() && b.denominator.is_one() {
+            return self.polynomial(operation(ring, &aligned(a), &aligned(b)), order);
+        }
+        let above = |x: &RationalFunction, y: &RationalFunction| ring.mul(&aligned(x), &y.denominator);
         let below = ring.mul(&a.denominator, &b.denominator);
         self.fraction(operation(ring, &above(a, b), &above(b, a)), &below, order)
     }

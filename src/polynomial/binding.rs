@@ -1,6 +1,8 @@
 //! Binding a polynomial to a field, whose symbols (such as `t` and `w`) then stop being variables.
 
-use super::{Dense, Names, Polynomial, Sparse};
+use rustc_hash::FxHashMap;
+
+use super::{Dense, Monomial, Names, Polynomial, Sparse};
 use crate::arith::Ring;
 use crate::error::{Error, Result};
 use crate::field::LocalField;
@@ -55,13 +57,15 @@ impl Polynomial {
         if !self.is_exact() {
             return Err(Error::Invalid(format!("coefficients over {field} must be exact, with no O(p^n)")));
         }
-        let (exact, mut terms) = (field.exact(), Vec::new());
+        let exact = field.exact();
         // Most symbols are powers of the uniformiser, and a shift is much cheaper than a power.
         let as_shift = |value| field.order(value).filter(|&order| field.shift(&exact.one(), order) == *value);
         let symbols = self.names.iter().map(|name| field.symbol(name).map(|value| (value, as_shift(value))));
         let symbols: Vec<_> = symbols.collect();
+        // Very many terms may differ in their symbols alone, so they are gathered before they are renumbered.
+        let mut sums = FxHashMap::<Monomial, K::Element>::default();
         for (monomial, c) in self.exact.terms() {
-            let (mut c, mut factors) = (field.rational(c)?, smallvec::SmallVec::<[_; 4]>::new());
+            let mut c = field.rational(c)?;
             if exact.is_zero(&c) {
                 continue;
             }
@@ -69,12 +73,16 @@ impl Polynomial {
                 match symbols[i] {
                     Some((_, Some(order))) => c = field.shift(&c, order * i64::from(k)),
                     Some((value, None)) => c = exact.mul(&c, &exact.pow(value, &k.into())),
-                    None => factors.push((coordinates.position(&self.names[i])?, k)),
+                    None => {}
                 }
             }
-            factors.sort_unstable();
-            terms.push((factors.into_iter().collect(), c));
+            let rest = monomial.factors().filter(|factor| symbols[factor.0].is_none()).collect();
+            sums.entry(rest).and_modify(|sum| *sum = exact.add(sum, &c)).or_insert(c);
         }
-        Ok(Sparse::new(exact, terms))
+        let renumber = |(monomial, c): (Monomial, _)| {
+            let factors = monomial.factors().map(|(i, k)| Ok((coordinates.position(&self.names[i])?, k)));
+            Ok((factors.collect::<Result<_>>()?, c))
+        };
+        Ok(Sparse::new(exact, sums.into_iter().map(renumber).collect::<Result<Vec<_>>>()?))
     }
 }
