@@ -6,7 +6,7 @@ use crate::arith::Ring;
 /// Asked now and then during long work, which ends in `None` once the answer is false.
 pub type Proceed<'a> = &'a dyn Fn() -> bool;
 
-/// A polynomial of fewer bytes than this is evaluated too soon for a question to be worth its time.
+/// Work on fewer bytes than this, such as a polynomial or one long number, ends too soon for a question to be worth its time.
 pub const QUICK_BYTES: usize = 1 << 12;
 
 /// The rows of a product or quotient between two questions to [`Proceed`].
@@ -31,6 +31,25 @@ pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) ->
     } else {
         ring.dot(a[from..to].iter().zip(b[k + 1 - to..=k - from].iter().rev()))
     }
+}
+
+/// The value at `x` of a polynomial with one term for each exponent, by Horner's rule on blocks of them. `powers` is
+/// room for one more power of `x` than a block has terms, and its first is 1.
+#[inline(always)]
+pub fn evaluate_in_blocks<R: Ring, T>(
+    ring: &R,
+    terms: &[T],
+    coefficient: impl Fn(&T) -> &R::Elem,
+    x: &R::Elem,
+    powers: &mut [R::Elem],
+) -> R::Elem {
+    let length = powers.len() - 1;
+    powers[1] = x.clone();
+    (2..=length).for_each(|k| powers[k] = ring.mul(&powers[k / 2], &powers[k - k / 2]));
+    let sum = |block: &[T]| ring.dot(block.iter().map(&coefficient).zip(&*powers));
+    let blocks = terms.chunks_exact(length);
+    let top = sum(blocks.remainder());
+    blocks.rev().fold(top, |high, block| ring.mul_add(&high, &powers[length], &sum(block)))
 }
 
 /// Divides `a` by the monic polynomial with these `lower` coefficients. The remainder takes the first

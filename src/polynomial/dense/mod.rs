@@ -6,7 +6,7 @@ mod roots;
 
 use std::convert::Infallible;
 
-pub use arithmetic::{Proceed, QUICK_BYTES, to_the_end};
+pub use arithmetic::{Proceed, QUICK_BYTES, evaluate_in_blocks, to_the_end};
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;

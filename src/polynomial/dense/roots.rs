@@ -7,7 +7,7 @@ use dashu_int::UBig;
 use rand::SeedableRng;
 
 use super::Dense;
-use super::arithmetic::{Proceed, checkpoint, to_the_end};
+use super::arithmetic::{Proceed, checkpoint, evaluate_in_blocks, to_the_end};
 use super::quotient::Quotient;
 use crate::arith::{BigModulus, FiniteField, Random, Ring};
 
@@ -148,15 +148,11 @@ impl<F: FiniteField> Finder<'_, F> {
         for chunk in f.chunks(units).skip(1) {
             folded.iter_mut().zip(chunk).for_each(|(sum, c)| *sum = field.add(sum, c));
         }
-        let block = folded.len().isqrt();
-        let mut powers = vec![field.one(); block + 1];
+        let mut powers = vec![field.one(); folded.len().isqrt() + 1];
         for number in 1..=units {
             checkpoint(number, self.proceed)?;
             let x = field.nth(&number.into());
-            (0..block).for_each(|k| powers[k + 1] = field.mul(&powers[k], &x));
-            let sums = folded.chunks(block).rev().map(|chunk| field.dot(chunk.iter().zip(&powers)));
-            let value = sums.reduce(|high, sum| field.mul_add(&high, &powers[block], &sum));
-            if value.is_some_and(|value| field.is_zero(&value)) {
+            if field.is_zero(&evaluate_in_blocks(field, &folded, |c| c, &x, &mut powers)) {
                 roots.push(x);
             }
         }

@@ -5,10 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::side::Side;
 use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
 use crate::field::LocalField;
+use crate::polynomial::dense::QUICK_BYTES;
 use crate::solve::Budget;
-
-/// From this size on, an inverse is found in steps, with a look at the clock between them.
-const LONG_BYTES: usize = 1 << 12;
 
 type Long<K> = <<K as LocalField>::Wide as Ring>::Elem;
 
@@ -93,7 +91,7 @@ impl<K: LocalField> Lifter<'_, K> {
     pub fn reciprocal(&self, unit: &K::Element, digits: u32) -> Option<K::Element> {
         let ring = self.rings.get(digits);
         let unit = ring.integral(unit);
-        if ring.element_size() < LONG_BYTES || digits == 1 {
+        if ring.element_size() < QUICK_BYTES || digits == 1 {
             return Some(ring.lift(&ring.inverse(&unit).expect("a unit has an inverse")));
         }
         let half = ring.integral(&self.reciprocal(&ring.lift(&unit), digits.div_ceil(2))?);

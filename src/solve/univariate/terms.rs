@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::arith::{Ring, Truncated};
-use crate::polynomial::dense::{Proceed, QUICK_BYTES, to_the_end};
+use crate::polynomial::dense::{Proceed, QUICK_BYTES, evaluate_in_blocks, to_the_end};
 
 /// The terms in a block of a dense polynomial.
 const BLOCK: usize = 8;
@@ -33,25 +33,13 @@ impl<C: Clone> Terms<C> {
             if *degree < BLOCK {
                 return lower.iter().rev().fold(top.clone(), |high, (_, c)| ring.mul_add(&high, x, c));
             }
-            let mut powers: [C; BLOCK + 1] =
-                std::array::from_fn(|k| if k == 0 { ring.one() } else { x.clone() });
-            (2..=BLOCK).for_each(|k| powers[k] = ring.mul(&powers[k / 2], &powers[k - k / 2]));
-            let sum = |block: &[(usize, C)]| ring.dot(block.iter().map(|term| &term.1).zip(&powers));
-            let (blocks, rest) = self.0.as_chunks::<BLOCK>();
-            return blocks
-                .iter()
-                .rev()
-                .fold(sum(rest), |high, block| ring.mul_add(&high, &powers[BLOCK], &sum(block)));
+            let mut powers: [C; BLOCK + 1] = std::array::from_fn(|_| ring.one());
+            return evaluate_in_blocks(ring, &self.0, |term| &term.1, x, &mut powers);
         }
-        to_the_end(|_| {
-            self.split(
-                ring,
-                x,
-                || true,
-                |terms, base, powers, high| {
-                    ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
-                },
-            )
+        to_the_end(|proceed| {
+            self.split(ring, x, proceed, |terms, base, powers, high| {
+                ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
+            })
         })
     }
 
