@@ -161,7 +161,7 @@ fn every_limit_refuses_input_past_it() {
 fn json_is_bounded_in_length_and_depth() {
     let deep = "[".repeat(100_000);
     let answers = refusal("run input", &format!("{}\n{deep}\n{}", " ".repeat(1 << 27), norm_of("x")));
-    let causes = ["past the limit of 134217728 bytes", "recursion limit", "valuations"];
+    let causes = ["past the limit of 134217728 bytes", "not JSON", "valuations"];
     assert_eq!(answers.lines().count(), 3);
     assert!(answers.lines().zip(causes).all(|(answer, cause)| answer.contains(cause)), "{answers}");
 

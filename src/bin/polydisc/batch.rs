@@ -5,9 +5,10 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
 
 use crate::fields::Fields;
+use crate::json::Value;
 use crate::{Result, print, tasks, watch};
 
 const LONGEST_LINE: usize = 1 << 27;
@@ -27,13 +28,13 @@ pub fn run(file: Option<&Path>) -> Result<ExitCode> {
         if input.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        let mut answer = Map::new();
+        let mut answer = Vec::new();
         if let Err(error) = answer_line(&line, &mut answer) {
-            answer.extend([("error".into(), error.to_string().into()), ("line".into(), number.into())]);
+            answer.extend([("error", error.to_string().into()), ("line", number.into())]);
             status = ExitCode::FAILURE;
         }
         if !answer.is_empty() {
-            print(Value::Object(answer))?;
+            print(Value::from_iter(answer))?;
         }
         if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
@@ -43,7 +44,7 @@ pub fn run(file: Option<&Path>) -> Result<ExitCode> {
 }
 
 /// Fills in the answer, whose `id` stays if the problem is refused. A blank line gets none.
-fn answer_line(line: &[u8], answer: &mut Map<String, Value>) -> Result<()> {
+fn answer_line(line: &[u8], answer: &mut Vec<(&'static str, Value)>) -> Result<()> {
     if line.len() > LONGEST_LINE {
         return Err(format!("the line is past the limit of {LONGEST_LINE} bytes").into());
     }
@@ -52,11 +53,11 @@ fn answer_line(line: &[u8], answer: &mut Map<String, Value>) -> Result<()> {
     if text.is_empty() {
         return Ok(());
     }
-    let problem: Value =
-        serde_json::from_str(text).map_err(|error| format!("the line is not JSON: {error}"))?;
-    answer.extend(problem.get("id").map(|id| ("id".into(), id.clone())));
-    let mut fields = Fields::new(problem)?;
-    fields.optional::<Value>("id")?;
+    let mut fields = Fields::new(text)?;
+    if let Some(id) = fields.written("id") {
+        // A carriage return can only be spacing here, and some readers would end the line at it.
+        answer.push(("id", Value::Raw(RawValue::from_string(id.get().replace('\r', " "))?)));
+    }
     answer.extend(tasks::answer(fields)?);
     Ok(())
 }

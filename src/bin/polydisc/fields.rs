@@ -1,53 +1,74 @@
 //! Reading a JSON object field by field, so that errors name the field.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
 
 use crate::Result;
 
-pub struct Fields {
-    unread: Map<String, Value>,
+/// The values stay as text until they are asked for, so that no number loses digits on the way.
+pub struct Fields<'a> {
+    unread: BTreeMap<String, &'a RawValue>,
     known: Vec<&'static str>,
 }
 
-impl Fields {
-    pub fn new(object: Value) -> Result<Self> {
-        match object {
-            Value::Object(unread) => Ok(Self { unread, known: Vec::new() }),
-            _ => Err("expected a JSON object".into()),
+impl<'a> FromIterator<(String, &'a RawValue)> for Fields<'a> {
+    fn from_iter<I: IntoIterator<Item = (String, &'a RawValue)>>(fields: I) -> Self {
+        Self { unread: fields.into_iter().collect(), known: Vec::new() }
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(text: &'a str) -> Result<Self> {
+        let not_json = |error| format!("the line is not JSON: {error}");
+        if !text.trim_start().starts_with('{') {
+            serde_json::from_str::<&RawValue>(text).map_err(not_json)?;
+            return Err("expected a JSON object".into());
         }
+        Ok(Self { unread: serde_json::from_str(text).map_err(not_json)?, known: Vec::new() })
+    }
+
+    /// A field as it is written, even if it is `null`.
+    pub fn written(&mut self, name: &'static str) -> Option<&'a RawValue> {
+        self.known.push(name);
+        self.unread.remove(name)
+    }
+
+    /// A field as it is written, unless it is absent or `null`.
+    pub fn given(&mut self, name: &'static str) -> Option<&'a RawValue> {
+        self.written(name).filter(|value| value.get() != "null")
     }
 
     /// A field that may be absent or `null`.
     pub fn optional<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>> {
-        self.known.push(name);
-        let value = self.unread.remove(name).unwrap_or_default();
-        let found = if value.is_number() { format!(" ({value})") } else { String::new() };
-        serde_json::from_value(value).map_err(|error| format!("in `{name}`{found}: {error}").into())
+        let Some(value) = self.given(name) else { return Ok(None) };
+        let read = match float(value).filter(|x| x.is_finite() && !is_integer(value)) {
+            Some(x) => serde_json::from_value(x.into()).map_err(Into::into),
+            None => read(value),
+        };
+        read.map_err(|error| {
+            let found = if is_number(value) { format!(" ({value})") } else { String::new() };
+            format!("in `{name}`{found}: {error}").into()
+        })
     }
 
     pub fn required<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T> {
-        self.optional(name)?.ok_or_else(|| format!("the field `{name}` is missing").into())
+        self.optional(name)?.ok_or_else(|| missing(name).into())
     }
 
-    /// A required list. Serde would copy each level of a long one, so `read` takes the items as they are.
+    /// A required list. Serde would copy each level of a long one, so `item` takes the items as they are written.
     pub fn list<T, E: Display>(
         &mut self,
         name: &'static str,
-        read: impl Fn(Value) -> std::result::Result<T, E>,
+        item: impl Fn(&'a RawValue) -> std::result::Result<T, E>,
     ) -> Result<Vec<T>> {
-        let items = match self.unread.get_mut(name) {
-            Some(Value::Array(items)) => std::mem::take(items),
-            _ => Vec::new(),
-        };
-        // What is left is the empty list, unless the field is missing or no list.
-        self.required::<Vec<Value>>(name)?;
-        items
-            .into_iter()
-            .map(|item| read(item).map_err(|error| format!("in `{name}`: {error}").into()))
-            .collect()
+        let inside = |error: &dyn Display| format!("in `{name}`: {error}").into();
+        let list = self.given(name).ok_or_else(|| missing(name))?;
+        let items: Vec<_> = read(list).map_err(|error| inside(&error))?;
+        items.into_iter().map(|value| item(value).map_err(|error| inside(&error))).collect()
     }
 
     /// An optional field that is one of some words, each with its meaning.
@@ -72,4 +93,33 @@ pub fn choose<T: Copy>(name: &str, word: &str, choices: &[(&str, T)]) -> Result<
     let words = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(" or ");
     let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(word.trim()));
     Ok(chosen.ok_or_else(|| format!("`{name}` must be {}, not `{word}`", words()))?.1)
+}
+
+fn missing(name: &str) -> String {
+    format!("the field `{name}` is missing")
+}
+
+/// Reads a part of a line. An error leaves out its position, which would count from the start of the part.
+pub fn read<'a, T: Deserialize<'a>>(value: &'a RawValue) -> Result<T> {
+    serde_json::from_str(value.get()).map_err(|error| {
+        let position = format!(" at line {} column {}", error.line(), error.column());
+        error.to_string().trim_end_matches(&position).into()
+    })
+}
+
+pub fn is_string(value: &RawValue) -> bool {
+    value.get().starts_with('"')
+}
+
+pub fn is_number(value: &RawValue) -> bool {
+    value.get().starts_with(|c: char| c == '-' || c.is_ascii_digit())
+}
+
+pub fn is_integer(value: &RawValue) -> bool {
+    value.get().bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
+}
+
+/// The nearest float to a number, which serde_json's own reading can miss in the last place.
+pub fn float(value: &RawValue) -> Option<f64> {
+    value.get().parse().ok()
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod fields;
+mod json;
 mod models;
 mod optimisers;
 mod output;
@@ -18,7 +19,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 /// Anything that goes wrong ends as a message, so one type serves.
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Error = Box<dyn std::error::Error + Send + Sync>;
+type Result<T> = std::result::Result<T, Error>;
 
 /// Exact optimisation and learning over the p-adics
 #[derive(Parser)]
@@ -46,14 +48,17 @@ fn main() -> ExitCode {
         Command::Task(task) => task.run().map(|()| ExitCode::SUCCESS),
         Command::Run { file } => batch::run(file.as_deref()),
     };
-    let status = status.map(|status| if watch::interrupted() { watch::INTERRUPTED.into() } else { status });
-    status.unwrap_or_else(|error| {
+    let status = status.unwrap_or_else(|error| {
         // A reader that has gone, such as `head`, wants no message.
         if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
             report("error", error);
         }
         ExitCode::FAILURE
-    })
+    });
+    if watch::interrupted() {
+        watch::end_by_interrupt();
+    }
+    status
 }
 
 /// Keeps text such as `-x^2 + 1` from being taken for options, by spelling its sign as a Unicode minus.

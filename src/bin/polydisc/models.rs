@@ -6,10 +6,10 @@ use clap::Args;
 use polydisc::{Column, Encoding, Inputs, Predictions, Predictor, Qp, Random, Score, Table, plot::Picture};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use serde_json::{Value, json};
 
 use crate::Result;
 use crate::fields::Fields;
+use crate::json::{Value, json};
 use crate::output::write_file;
 use crate::task::Answer;
 use crate::tasks::HierarchyChoice;

@@ -1,17 +1,21 @@
 //! Optimisers by name, with their own settings.
 
+use std::collections::BTreeMap;
+
 use clap::Args;
 use polydisc::{
     Backup, BranchAndBound, Commit, Doo, ExpressionNode, GradientDescent, Greedy, LocalField, Mcts,
     Optimiser, RandomDescent,
 };
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::Result;
 use crate::fields::Fields;
 
 type Method<K> = Box<dyn Optimiser<ExpressionNode<K>>>;
+/// The name of an option, and its value as JSON.
+pub type Setting = (String, Box<RawValue>);
 
 #[derive(Args)]
 pub struct Choice {
@@ -20,12 +24,12 @@ pub struct Choice {
     pub optimiser: String,
     /// A setting of the optimiser, such as degree=2; repeat for more
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
-    pub options: Vec<(String, Value)>,
+    pub options: Vec<Setting>,
 }
 
-pub fn option(text: &str) -> Result<(String, Value)> {
+pub fn option(text: &str) -> Result<Setting> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((name.into(), value.parse().unwrap_or_else(|_| value.into())))
+    Ok((name.into(), serde_json::from_str(value).or_else(|_| to_raw_value(value))?))
 }
 
 impl Choice {
@@ -42,8 +46,8 @@ impl Choice {
         self.optimiser.eq_ignore_ascii_case(Self::DEFAULT) && self.options.is_empty()
     }
 
-    pub fn options_from_json(fields: &mut Fields) -> Result<Vec<(String, Value)>> {
-        Ok(fields.optional::<Map<_, _>>("options")?.into_iter().flatten().collect())
+    pub fn options_from_json(fields: &mut Fields) -> Result<Vec<Setting>> {
+        Ok(fields.optional::<BTreeMap<_, _>>("options")?.into_iter().flatten().collect())
     }
 
     pub fn build<K: LocalField>(&self) -> Result<Method<K>> {
@@ -71,7 +75,8 @@ impl Choice {
 
     /// Makes an optimiser from the options, and refuses any that it does not know.
     pub fn configure<M>(&self, build: fn(&mut Fields) -> Result<M>) -> Result<M> {
-        let mut options = Fields::new(self.options.iter().cloned().collect())?;
+        let mut options =
+            Fields::from_iter(self.options.iter().map(|(name, value)| (name.clone(), &**value)));
         build(&mut options)
             .and_then(|optimiser| options.finish().map(|()| optimiser))
             .map_err(|error| format!("in the options of {}: {error}", self.optimiser).into())

@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde_json::Value;
-
 use crate::Result;
+use crate::json::Value;
 
 /// Writes a file whole or not at all, so that a failure leaves any earlier one as it was.
 pub fn write_file(path: &Path, contents: &str) -> Result<()> {

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use polydisc::{AnyField, LocalField, Parser, Predictor, Qp, Rational, Table};
-use serde_json::{Map, Value};
 
 use crate::fields::Fields;
+use crate::json::Value;
 use crate::models::Scores;
 use crate::values::Number;
 use crate::{Result, print};
@@ -157,18 +157,17 @@ pub struct Invocation<T: Task> {
 impl<T: Task> Invocation<T> {
     pub fn run(self) -> Result<()> {
         let solved = self.settings.solve(self.task)?;
-        Ok(if self.json { print(Value::Object(json(solved))) } else { print(solved.0.text()) }?)
+        Ok(if self.json { print(Value::from_iter(json(solved))) } else { print(solved.0.text()) }?)
     }
 }
 
 /// A task as a line of `polydisc run`.
-pub fn answer<T: Task>(mut fields: Fields) -> Result<Map<String, Value>> {
+pub fn answer<T: Task>(mut fields: Fields) -> Result<Vec<(&'static str, Value)>> {
     let (settings, task) = (Settings::from_json(&mut fields)?, T::from_json(&mut fields)?);
     fields.finish()?;
     settings.solve(task).map(json)
 }
 
-fn json((answer, seconds): Timed<Box<dyn Answer>>) -> Map<String, Value> {
-    let fields = answer.json().into_iter().chain([("seconds", seconds.into())]);
-    fields.map(|(name, value)| (name.into(), value)).collect()
+fn json((answer, seconds): Timed<Box<dyn Answer>>) -> Vec<(&'static str, Value)> {
+    answer.json().into_iter().chain([("seconds", seconds.into())]).collect()
 }

@@ -2,14 +2,15 @@
 
 use polydisc::{LocalField, Parser, Polydisc, Polynomial, Rational, Valuation};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::value::RawValue;
 
-use crate::Result;
-use crate::fields::Fields;
+use crate::fields::{Fields, float, is_integer, is_number, is_string, read};
+use crate::json::Value;
+use crate::{Error, Result};
 
 /// The text of an exact number, given as a JSON integer or a string.
 #[derive(Clone, Deserialize)]
-#[serde(try_from = "Value")]
+#[serde(try_from = "Box<RawValue>")]
 pub struct Number(pub String);
 
 impl From<&str> for Number {
@@ -18,24 +19,31 @@ impl From<&str> for Number {
     }
 }
 
-impl TryFrom<Value> for Number {
-    type Error = &'static str;
-
-    fn try_from(value: Value) -> std::result::Result<Self, Self::Error> {
-        match value {
-            Value::String(text) => Ok(Self(text)),
-            Value::Number(n) if !n.as_str().contains(['.', 'e', 'E']) => Ok(n.as_str().into()),
-            Value::Number(_) => {
-                Err("a float may have lost digits, so write an integer or a string such as \"1/3\"")
-            }
-            _ => Err("expected an integer or a string"),
+impl Number {
+    fn from_json(value: &RawValue) -> Result<Self> {
+        if is_string(value) {
+            read(value).map(Self)
+        } else if is_integer(value) {
+            Ok(value.get().into())
+        } else if is_number(value) {
+            Err("a float may have lost digits, so write an integer or a string such as \"1/3\"".into())
+        } else {
+            Err("expected an integer or a string".into())
         }
+    }
+}
+
+impl TryFrom<Box<RawValue>> for Number {
+    type Error = Error;
+
+    fn try_from(value: Box<RawValue>) -> Result<Self> {
+        Self::from_json(&value)
     }
 }
 
 /// A polydisc before its field is known: as it prints, or as a centre and digits.
 #[derive(Clone, Deserialize)]
-#[serde(try_from = "Value")]
+#[serde(try_from = "Box<RawValue>")]
 pub enum Region {
     Printed(String),
     Parts { centre: Vec<Number>, digits: Vec<Valuation> },
@@ -47,26 +55,22 @@ impl From<&str> for Region {
     }
 }
 
-impl TryFrom<Value> for Region {
-    type Error = Box<dyn std::error::Error + Send + Sync>;
+impl TryFrom<Box<RawValue>> for Region {
+    type Error = Error;
 
-    fn try_from(value: Value) -> Result<Self> {
-        if let Value::String(text) = value {
-            return Ok(Self::Printed(text));
-        }
-        let mut fields = Fields::new(value)?;
-        let (centre, digits) =
-            (fields.list("centre", Number::try_from)?, fields.list("digits", read_digits)?);
-        fields.finish()?;
-        Ok(Self::Parts { centre, digits })
+    fn try_from(value: Box<RawValue>) -> Result<Self> {
+        Self::from_json(&value)
     }
 }
 
-fn read_digits(digits: Value) -> Result<Valuation> {
-    match digits {
-        Value::String(text) => Ok(text.parse()?),
-        Value::Number(n) => Ok(n.as_f64().ok_or("the digits are too large")?.try_into()?),
-        _ => Err("digits are a number, or a string such as \"3/2\" or \"inf\"".into()),
+fn read_digits(digits: &RawValue) -> Result<Valuation> {
+    if is_string(digits) {
+        return Ok(read::<String>(digits)?.parse()?);
+    }
+    match float(digits) {
+        Some(x) if x.is_finite() => Ok(x.try_into()?),
+        Some(_) => Err("the digits are too large".into()),
+        None => Err("digits are a number, or a string such as \"3/2\" or \"inf\"".into()),
     }
 }
 
@@ -81,6 +85,17 @@ pub enum Place<K: LocalField> {
 }
 
 impl Region {
+    pub fn from_json(value: &RawValue) -> Result<Self> {
+        if is_string(value) {
+            return read(value).map(Self::Printed);
+        }
+        let mut fields = Fields::new(value.get())?;
+        let (centre, digits) =
+            (fields.list("centre", Number::from_json)?, fields.list("digits", read_digits)?);
+        fields.finish()?;
+        Ok(Self::Parts { centre, digits })
+    }
+
     /// The start of a search, which is the unit polydisc if none is given.
     pub fn start<K: LocalField>(given: Option<&Self>, field: &K, dimension: usize) -> Result<Polydisc<K>> {
         let Some(region) = given else { return Ok(Polydisc::unit(field, dimension)) };
@@ -135,7 +150,7 @@ impl Region {
 
 pub fn polydisc_json<K: LocalField>(disc: &Polydisc<K>) -> Value {
     let centre: Value = disc.centre().iter().map(ToString::to_string).collect();
-    json!({"centre": centre, "digits": disc.digits().iter().map(valuation_json).collect::<Value>()})
+    Value::from_iter([("centre", centre), ("digits", disc.digits().iter().map(valuation_json).collect())])
 }
 
 /// A float where the value is one, and a string where it is a fraction or no float can hold it.

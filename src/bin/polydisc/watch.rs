@@ -13,8 +13,6 @@ use polydisc::{
 
 use crate::task::Settings;
 
-/// The exit status after Ctrl-C, by the shells' convention.
-pub const INTERRUPTED: u8 = 130;
 const QUIET_START: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
 
@@ -24,13 +22,20 @@ static CANCELLATION: LazyLock<Cancellation> = LazyLock::new(Cancellation::new);
 
 /// Makes Ctrl-C end a search with its best so far. At any other time, or a second time, it exits.
 pub fn catch_interrupts() {
-    // Without a handler Ctrl-C still ends the program, so a failure here is no reason to stop.
-    let _ = ctrlc::set_handler(|| {
+    // This fails if the signal is ignored, as in a shell's background job, and so leaves it ignored.
+    let _ = ctrlc::try_set_handler(|| {
         if interrupted() || !SEARCHING.load(Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED.into());
+            end_by_interrupt();
         }
         CANCELLATION.cancel();
     });
+}
+
+/// Ends the process as an uncaught Ctrl-C would. A shell goes on with its loop after a mere exit status.
+pub fn end_by_interrupt() -> ! {
+    #[cfg(unix)]
+    let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
+    std::process::exit(130)
 }
 
 pub fn interrupted() -> bool {

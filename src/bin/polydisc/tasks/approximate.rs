@@ -2,9 +2,9 @@
 
 use clap::{Args, ValueEnum};
 use polydisc::{Approximator, Inputs, Notation, Predictor, Qp, Table};
-use serde_json::Value;
 
 use crate::fields::Fields;
+use crate::json::Value;
 use crate::models::Scores;
 use crate::task::{Answer, Settings};
 use crate::{Result, watch};

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use polydisc::{Encoding, HierarchyReader, LocalField, Padic, Qp, Rational};
-use serde_json::{Value, json};
 
+use crate::json::{Value, json};
 use crate::output::csv;
 use crate::{Result, print, report};
 

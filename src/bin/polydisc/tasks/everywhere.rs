@@ -1,8 +1,8 @@
 //! Whether a curve y² = f(x) has a point at every place of Q.
 
 use polydisc::{Everywhere, Hyperelliptic};
-use serde_json::Value;
 
+use crate::json::Value;
 use crate::task::{Answer, Settings, Timed, timed};
 use crate::{Result, watch};
 

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use polydisc::{Fit, LocalField, Loss, Model, Parameter, Qp, Regression, Table, plot};
-use serde_json::{Value, json};
 
 use super::approximate::{Approximated, Kind, Shape};
 use super::minimise::{Method, Minimum};
 use crate::Result;
 use crate::fields::Fields;
+use crate::json::{Value, json};
 use crate::models::{Names, Review, inputs, listed_lines};
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Number, Region, valuation_json};
@@ -54,7 +54,7 @@ pub struct FitModel {
 fn strings(fields: &mut Fields, name: &'static str) -> Result<Vec<String>> {
     Ok(match fields.optional(name)? {
         None => Vec::new(),
-        Some(Value::String(text)) => vec![text],
+        Some(serde_json::Value::String(text)) => vec![text],
         Some(list) => serde_json::from_value(list).map_err(|error| format!("in `{name}`: {error}"))?,
     })
 }

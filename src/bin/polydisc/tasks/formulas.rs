@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use polydisc::{Candidate, Criterion, Interaction, Lattice, Notation, Predictor, Table, plot};
-use serde_json::{Value, json};
 
 use crate::fields::{Fields, choose};
+use crate::json::{Value, json};
 use crate::models::Scores;
 use crate::output::write_file;
 use crate::task::{Answer, Settings};

@@ -1,8 +1,8 @@
 //! Laws as an answer.
 
 use polydisc::{Law, Notation, Table};
-use serde_json::{Value, json};
 
+use crate::json::{Value, json};
 use crate::models::listed_lines;
 use crate::task::Answer;
 

@@ -5,9 +5,9 @@ use polydisc::{
     Expression, Fit, LocalField, Optimiser, Outcome, Polydisc, PolydiscSpace, Polydiscs, Qp, Rational,
     Regions, Regression, StopReason, Table,
 };
-use serde_json::{Value, json};
 
-use crate::fields::Fields;
+use crate::fields::{Fields, is_string, read};
+use crate::json::{Value, json};
 use crate::optimisers::Choice;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Region, named, polydisc_json, real_json, real_text};
@@ -71,10 +71,10 @@ impl Task for Minimise {
 
 impl Method {
     pub fn from_json(fields: &mut Fields) -> Result<Self> {
-        let text = |gap: Value| gap.as_str().map_or_else(|| gap.to_string(), str::to_owned);
+        let text = |gap| if is_string(gap) { read(gap) } else { Ok(gap.to_string()) };
         Ok(Self {
             choice: Choice::from_json(fields)?,
-            tolerance: fields.optional("tolerance")?.map(text),
+            tolerance: fields.given("tolerance").map(text).transpose()?,
             radii: fields
                 .choice("radii", &[("rational", Radii::Rational), ("real", Radii::Real)])?
                 .unwrap_or(Radii::Rational),

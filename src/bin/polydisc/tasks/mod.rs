@@ -15,12 +15,12 @@ mod roots;
 mod soluble;
 
 use clap::Subcommand;
-use serde_json::{Map, Value};
 
 pub use encode::Choice as HierarchyChoice;
 
 use crate::Result;
 use crate::fields::Fields;
+use crate::json::Value;
 use crate::task::{self, Invocation};
 
 #[derive(Subcommand)]
@@ -65,7 +65,7 @@ impl Command {
 }
 
 /// Answers a JSON problem.
-pub fn answer(mut fields: Fields) -> Result<Map<String, Value>> {
+pub fn answer(mut fields: Fields) -> Result<Vec<(&'static str, Value)>> {
     match fields.required::<String>("task")?.as_str() {
         "norm" => task::answer::<norm::Norm>(fields),
         "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),

@@ -2,9 +2,9 @@
 
 use clap::Args;
 use polydisc::{LocalField, Norms, Polydisc, Valuation, Valuations};
-use serde_json::Value;
 
 use crate::fields::Fields;
+use crate::json::Value;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Place, Region, named, norm_text, valuation_json};
 use crate::{Result, watch};
@@ -23,7 +23,7 @@ impl Task for Norm {
     fn from_json(fields: &mut Fields) -> Result<Self> {
         Ok(Self {
             polynomials: fields.required("polynomials")?,
-            discs: Some(fields.list("discs", Region::try_from)?),
+            discs: Some(fields.list("discs", Region::from_json)?),
         })
     }
 

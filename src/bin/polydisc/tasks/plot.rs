@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use polydisc::plot::{self, Picture, SearchTree, Trace};
 use polydisc::{BranchAndBound, Expression, Hull, LocalField, Optimiser, Polydisc, Polydiscs};
-use serde_json::Value;
 
 use crate::fields::Fields;
-use crate::optimisers::Choice;
+use crate::json::Value;
+use crate::optimisers::{Choice, Setting};
 use crate::output::write_file;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Number, Region};
@@ -57,7 +57,7 @@ pub struct Plot {
     optimisers: Option<Vec<String>>,
     /// A setting of the search, such as exploration=1; repeat for more
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = crate::optimisers::option)]
-    options: Vec<(String, Value)>,
+    options: Vec<Setting>,
 }
 
 impl Task for Plot {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use polydisc::Predictions;
-use serde_json::{Value, json};
 
+use crate::json::{Value, json};
 use crate::models::{Names, Scores, load};
 use crate::output::csv;
 use crate::{Result, print};

@@ -2,9 +2,9 @@
 
 use clap::Args;
 use polydisc::{Domain, LocalField, Polydisc, Root, Roots};
-use serde_json::Value;
 
 use crate::fields::Fields;
+use crate::json::Value;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{named, polydisc_json};
 use crate::{Result, watch};
@@ -51,11 +51,8 @@ struct Found<K: LocalField> {
 
 impl<K: LocalField> Answer for Found<K> {
     fn json(&self) -> Vec<(&'static str, Value)> {
-        let root_json = |root: &Root<K>| {
-            let mut json = polydisc_json(&root.enclosure());
-            json["multiplicity"] = root.multiplicity.into();
-            json
-        };
+        let root_json =
+            |root: &Root<K>| polydisc_json(&root.enclosure()).with("multiplicity", root.multiplicity);
         vec![
             ("variables", self.variables.clone().into()),
             ("roots", self.found.roots.iter().map(root_json).collect()),

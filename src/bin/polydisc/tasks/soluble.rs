@@ -2,11 +2,11 @@
 
 use clap::Args;
 use polydisc::{Domain, LocalField, Solubility};
-use serde_json::Value;
 
 use super::everywhere;
 use super::roots::{FindRoots, undecided_lines};
 use crate::fields::Fields;
+use crate::json::Value;
 use crate::task::{Answer, NO_PRIME, Settings, Task, Timed, timed};
 use crate::values::{named, polydisc_json};
 use crate::{Result, watch};
