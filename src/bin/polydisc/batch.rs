@@ -1,33 +1,40 @@
 //! `polydisc run`: one JSON problem a line in, one JSON answer a line out.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::value::RawValue;
 
 use crate::fields::Fields;
+use crate::files::{Files, STANDARD_INPUT};
 use crate::json::Value;
 use crate::{Result, print, tasks, watch};
 
 const LONGEST_LINE: usize = 1 << 27;
+/// The fields that name a file to read. No problem has the others without `data`.
+const INPUT_FIELDS: [&str; 3] = ["data", "test", "tree"];
 
 pub fn run(file: Option<&Path>) -> Result<ExitCode> {
-    let mut input: Box<dyn BufRead> = match file.filter(|path| *path != Path::new("-")) {
+    let file = file.filter(|path| *path != Path::new("-"));
+    Files::default().reading([file.unwrap_or(Path::new(STANDARD_INPUT))]).claim()?;
+    let mut input: Box<dyn BufRead> = match file {
         Some(path) => {
             let file =
                 File::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
+            claim_inputs(&file)?;
             Box::new(BufReader::new(file))
         }
-        None => Box::new(io::stdin().lock()),
+        None => {
+            #[cfg(unix)]
+            claim_inputs(&std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?.into())?;
+            Box::new(io::stdin().lock())
+        }
     };
     let mut status = ExitCode::SUCCESS;
     for number in (1u64..).take_while(|_| !watch::interrupted()) {
-        let mut line = Vec::new();
-        if input.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
-            break;
-        }
+        let Some(line) = next_line(&mut input)? else { break };
         let mut answer = Vec::new();
         if let Err(error) = answer_line(&line, &mut answer) {
             answer.extend([("error", error.to_string().into()), ("line", number.into())]);
@@ -36,11 +43,43 @@ pub fn run(file: Option<&Path>) -> Result<ExitCode> {
         if !answer.is_empty() {
             print(Value::from_iter(answer))?;
         }
-        if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
-            input.skip_until(b'\n')?;
-        }
+        skip_rest(&line, &mut input)?;
     }
     Ok(status)
+}
+
+/// The next line, or enough of it to show that it is too long.
+fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    let length = input.take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)?;
+    Ok((length > 0).then_some(line))
+}
+
+fn skip_rest(line: &[u8], input: &mut impl BufRead) -> io::Result<()> {
+    if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    Ok(())
+}
+
+/// Reads ahead, so that no line writes over what a later one reads. A pipe cannot be read twice.
+fn claim_inputs(mut file: &File) -> Result<()> {
+    if !file.metadata()?.is_file() {
+        return Ok(());
+    }
+    let (start, mut input) = (file.stream_position()?, BufReader::new(file));
+    while let Some(line) = next_line(&mut input)? {
+        // Most long lines name no file, and are not worth parsing. A bad line gets its error when its turn comes.
+        let text = str::from_utf8(&line).ok().filter(|text| text.contains(r#""data""#));
+        if let Some(mut fields) = text.and_then(|text| Fields::new(text.trim_start_matches('\u{feff}')).ok())
+        {
+            let inputs = INPUT_FIELDS.map(|name| fields.optional::<PathBuf>(name).ok().flatten());
+            Files::default().reading(inputs.iter().flatten()).claim()?;
+        }
+        skip_rest(&line, &mut input)?;
+    }
+    file.seek(SeekFrom::Start(start))?;
+    Ok(())
 }
 
 /// Fills in the answer, whose `id` stays if the problem is refused. A blank line gets none.

@@ -2,6 +2,7 @@
 
 mod batch;
 mod fields;
+mod files;
 mod json;
 mod models;
 mod optimisers;

@@ -9,8 +9,8 @@ use rand::seq::SliceRandom;
 
 use crate::Result;
 use crate::fields::Fields;
+use crate::files::{Files, write_file};
 use crate::json::{Value, json};
-use crate::output::write_file;
 use crate::task::Answer;
 use crate::tasks::HierarchyChoice;
 
@@ -49,28 +49,11 @@ impl Review {
         Ok(Self { test, holdout, save: fields.optional("save")?, plot: fields.optional("plot")? })
     }
 
-    /// Refuses pictures, and outputs of its own, that would replace a table or each other.
-    pub fn protect<'a>(&'a self, data: &Path, pictures: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let tables: Vec<_> = [Some(data), self.test.as_deref()].into_iter().flatten().map(place).collect();
-        let mut written = Vec::new();
-        // A device, such as `/dev/stdout`, can take several outputs.
-        let is_file = |output: &&PathBuf| output.is_file() || !output.exists();
-        for output in self.save.iter().chain(&self.plot).chain(pictures).filter(is_file) {
-            let (place, name) = (place(output), output.display());
-            if tables.contains(&place) {
-                return Err(format!("{name} is the data, so it cannot be written over").into());
-            }
-            if written.contains(&place) {
-                return Err(format!("{name} is given for two outputs").into());
-            }
-            written.push(place);
-        }
-        Ok(())
+    pub fn files(&self) -> Files<'_> {
+        Files::default().reading(&self.test).writing(&self.save).writing(&self.plot)
     }
 
     pub fn rows(&self, data: &Path, seed: u64, read: impl Fn(&Path) -> Result<Table>) -> Result<Rows> {
-        self.protect(data, std::iter::empty())?;
         let table = read(data)?;
         let Some(share) = self.holdout else {
             return Ok(Rows { fitted: table, held_out: self.test.as_deref().map(read).transpose()? });
@@ -178,7 +161,7 @@ impl Answer for Reviewed {
 pub struct Names {
     /// The hierarchy, as for `polydisc encode`
     #[arg(long, value_name = "FILE")]
-    tree: Option<PathBuf>,
+    pub tree: Option<PathBuf>,
     /// The columns to replace by codes [default: those of text]
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', requires = "tree")]
     nodes: Option<Vec<String>>,

@@ -6,6 +6,7 @@ use clap::Args;
 use polydisc::{AnyField, LocalField, Parser, Predictor, Qp, Rational, Table};
 
 use crate::fields::Fields;
+use crate::files::Files;
 use crate::json::Value;
 use crate::models::Scores;
 use crate::values::Number;
@@ -16,6 +17,11 @@ pub const NO_PRIME: &str = "the field `p` is missing";
 /// The part of a problem that is particular to one task.
 pub trait Task: Args {
     fn from_json(fields: &mut Fields) -> Result<Self>;
+
+    /// Every file that solving reads or writes.
+    fn files(&self) -> Files<'_> {
+        Files::default()
+    }
 
     /// Reads the problem's text, and then calls the library inside [`timed`].
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>>;
@@ -127,6 +133,7 @@ impl Settings {
         if let Some(seconds) = self.time_limit.filter(|seconds| seconds.is_nan() || *seconds < 0.0) {
             return Err(format!("the time limit must be at least 0 seconds, not {seconds}").into());
         }
+        task.files().claim()?;
         if let Some(name) = &self.field {
             return match name.parse()? {
                 _ if self.p.is_some() => Err("give either `p` or `field`, not both".into()),

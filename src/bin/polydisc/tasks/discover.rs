@@ -9,8 +9,8 @@ use polydisc::{Column, Lattice, LawSearch, LocalField, Notation, Qp, Table, Targ
 use super::formulas::Steering;
 use super::laws::Laws;
 use crate::fields::{Fields, choose};
+use crate::files::{Files, write_file};
 use crate::models::{Review, inputs};
-use crate::output::write_file;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::{Result, watch};
 
@@ -66,6 +66,10 @@ impl Task for Discover {
         })
     }
 
+    fn files(&self) -> Files<'_> {
+        self.review.files().reading([&self.data]).writing(&self.plot_graph).writing(self.steering.pictures())
+    }
+
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
         self.over(
             Some((field as &dyn Any).downcast_ref().ok_or("formulas are found over Q_p only")?),
@@ -80,7 +84,6 @@ impl Task for Discover {
 
 impl Discover {
     fn over(&self, field: Option<&Qp>, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        self.review.protect(&self.data, self.plot_graph.iter().chain(self.steering.pictures()))?;
         let rows = self.review.rows(&self.data, settings.seed, |path| Ok(Table::read(path)?))?;
         let (table, target) = (&rows.fitted, self.target.as_str());
         let inputs = inputs(self.inputs.as_deref(), table, target)?;

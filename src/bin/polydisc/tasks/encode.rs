@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use polydisc::{Encoding, HierarchyReader, LocalField, Padic, Qp, Rational};
 
+use crate::files::Files;
 use crate::json::{Value, json};
 use crate::output::csv;
 use crate::{Result, print, report};
@@ -55,6 +56,7 @@ impl Choice {
 
 impl Encode {
     pub fn run(self) -> Result<()> {
+        Files::default().reading([&self.file]).claim()?;
         let hierarchy = self.choice.reader().read(&self.file)?;
         let codes = match self.p {
             Some(p) => Encoding::over(&Qp::new(p)?, hierarchy),

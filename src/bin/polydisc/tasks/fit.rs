@@ -10,6 +10,7 @@ use super::approximate::{Approximated, Kind, Shape};
 use super::minimise::{Method, Minimum};
 use crate::Result;
 use crate::fields::Fields;
+use crate::files::Files;
 use crate::json::{Value, json};
 use crate::models::{Names, Review, inputs, listed_lines};
 use crate::task::{Answer, Settings, Task, Timed, timed};
@@ -75,6 +76,10 @@ impl Task for FitModel {
             review: Review::from_json(fields)?,
             names: Names::from_json(fields)?,
         })
+    }
+
+    fn files(&self) -> Files<'_> {
+        self.review.files().reading([&self.data]).reading(&self.names.tree)
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {

@@ -6,9 +6,9 @@ use clap::Args;
 use polydisc::{Candidate, Criterion, Interaction, Lattice, Notation, Predictor, Table, plot};
 
 use crate::fields::{Fields, choose};
+use crate::files::write_file;
 use crate::json::{Value, json};
 use crate::models::Scores;
-use crate::output::write_file;
 use crate::task::{Answer, Settings};
 use crate::{Result, watch};
 

@@ -7,9 +7,9 @@ use polydisc::plot::{self, Picture, SearchTree, Trace};
 use polydisc::{BranchAndBound, Expression, Hull, LocalField, Optimiser, Polydisc, Polydiscs};
 
 use crate::fields::Fields;
+use crate::files::{Files, write_file};
 use crate::json::Value;
 use crate::optimisers::{Choice, Setting};
-use crate::output::write_file;
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Number, Region};
 use crate::{Result, watch};
@@ -81,16 +81,21 @@ impl Task for Plot {
         })
     }
 
+    fn files(&self) -> Files<'_> {
+        Files::default().writing(&self.output)
+    }
+
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
         let searches = matches!(self.picture, Kind::Convergence | Kind::Search | Kind::Animation);
         for (name, stray, owner) in [
             ("start", self.start.is_some() && self.picture == Kind::Hull, "a picture of an objective"),
             ("end", self.end.is_some() && self.picture != Kind::Path, "a path"),
             ("optimisers", self.optimisers.is_some() && self.picture != Kind::Convergence, "convergence"),
-            ("option", !self.options.is_empty() && !searches, "a picture of a search"),
+            ("options", !self.options.is_empty() && !searches, "a picture of a search"),
         ] {
             if stray {
-                return Err(format!("`{name}` is only for {owner}").into());
+                let picture = self.picture.to_possible_value().expect("every picture has a name");
+                return Err(format!("`{name}` is only for {owner}, not for {}", picture.get_name()).into());
             }
         }
         let (picture, seconds) = timed(|| self.draw(field, settings))?;

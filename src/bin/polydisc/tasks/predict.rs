@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use polydisc::Predictions;
 
+use crate::files::Files;
 use crate::json::{Value, json};
 use crate::models::{Names, Scores, load};
 use crate::output::csv;
@@ -28,6 +29,7 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self) -> Result<()> {
+        Files::default().reading([&self.model, &self.data]).reading(&self.names.tree).claim()?;
         let model = load(&self.model)?;
         let encoding = model.field().map(|field| self.names.encoding(field)).transpose()?.flatten();
         let table = self.names.read(&self.data, encoding.as_ref())?;
