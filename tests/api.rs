@@ -89,3 +89,28 @@ fn stored_values_are_checked() {
     assert!(fault(json!({"field": "F2((t))", "text": "1"})).contains("expected a field like Q5"));
     assert!(fault(json!({"field": "Q5", "text": "O(7)"})).contains("cannot mix"));
 }
+
+/// Cargo gives a dependency's features to the whole build, this test included.
+#[test]
+fn a_users_own_json_is_read_and_written_as_without_the_crate() {
+    #[derive(serde::Deserialize, PartialEq, Debug)]
+    #[serde(untagged)]
+    enum Rate {
+        Fixed(f64),
+        Named(String),
+    }
+    #[derive(serde::Deserialize)]
+    struct Step {
+        size: f64,
+    }
+    #[derive(serde::Deserialize)]
+    struct Experiment {
+        rate: Rate,
+        #[serde(flatten)]
+        step: Step,
+    }
+    let read: Experiment = serde_json::from_str(r#"{"rate": 0.5, "size": 0.25}"#).unwrap();
+    assert_eq!((read.rate, read.step.size), (Rate::Fixed(0.5), 0.25));
+    let value: serde_json::Value = r#"{"b": 1.50, "a": 2}"#.parse().unwrap();
+    assert_eq!(value.to_string(), r#"{"a":2,"b":1.5}"#);
+}

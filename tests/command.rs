@@ -145,3 +145,114 @@ fn everywhere_names_the_places_that_fail() {
     assert_eq!(answer(problem)["error"], "`everywhere` checks every prime, so leave out `p`");
     assert!(!polydisc(&["soluble", "x^2 + y^2 = 21"], b"").status.success());
 }
+
+fn answer_text(line: &str) -> String {
+    String::from_utf8(polydisc(&["run"], line.as_bytes()).stdout).unwrap()
+}
+
+#[test]
+fn json_keeps_its_digits_and_its_order() {
+    let (id, two_to_200) = (
+        r#"{"z": [1.50, 1e999], "a": 123456789012345678901234567890}"#,
+        "1606938044258990275541962092341162602522202993782792835301376",
+    );
+    // A reader that does not round correctly misses this float.
+    let float = "0.21291890726713458";
+    let discs = format!(
+        r#"[{{"centre": [{two_to_200}], "digits": ["inf"]}}, {{"centre": [0], "digits": [{float}]}}]"#
+    );
+    let found = answer_text(&format!(
+        r#"{{"task": "norm", "p": 2, "polynomials": ["x"], "discs": {discs}, "id": {id}}}"#
+    ));
+    let expected = format!(r#"{{"id":{id},"variables":["x"],"valuations":[[200],[{float}]],"seconds":"#);
+    assert!(found.starts_with(&expected), "{found}");
+
+    let found = answer_text(
+        r#"{"id": null, "task": "roots", "p": 170141183460469231731687303715884105727, "polynomials": ["x"]}"#,
+    );
+    let expected = r#"{"id":null,"variables":["x"],"roots":[{"centre":["0"],"digits":["inf"],"multiplicity":1}],"complete""#;
+    assert!(found.starts_with(expected), "{found}");
+
+    let found = answer_text(
+        r#"{"task": "minimise", "p": 2, "objective": "|x|", "tolerance": 0.100000000000000000001}"#,
+    );
+    assert!(found.contains(r#""100000000000000000001/1000000000000000000000""#), "{found}");
+    for p in ["2.0", "2e0", "1e999"] {
+        let found = answer_text(&format!(r#"{{"task": "roots", "p": {p}, "polynomials": ["x"]}}"#));
+        assert!(found.contains(&format!("in `p` ({p}): a float may have lost digits")), "{found}");
+    }
+}
+
+#[test]
+fn an_option_that_the_method_ignores_is_refused() {
+    for (name, method, fields) in [
+        ("memory", "greedy", json!({"memory": 1})),
+        ("memory", "random", json!({"memory": 1})),
+        ("memory", "gradient", json!({"memory": 1})),
+        ("degree", "doo", json!({"radii": "real", "options": {"degree": 2}})),
+        ("every_coordinate", "mcts", json!({"radii": "real", "options": {"every_coordinate": true}})),
+        ("patience", "mcts", json!({"options": {"patience": 2}})),
+        ("merge_transpositions", "mcts", json!({"options": {"merge_transpositions": false}})),
+    ] {
+        let mut problem =
+            json!({"task": "minimise", "p": 2, "objective": "|x|^2 - |x|", "optimiser": method});
+        problem.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let error = answer(problem)["error"].to_string();
+        assert!(error.contains(&format!("`{name}`")) && error.contains(method), "{name}: {error}");
+    }
+    for (arguments, message) in [
+        ("minimise -p2 |x| --optimiser greedy --memory 1", "`memory` is not for greedy"),
+        ("plot heat-map -p2 |x-y| --end 0", "`end` is only for a path, not for heat-map"),
+        ("plot search -p2 |x| --option patience=1", "mcts: unknown field `patience`"),
+    ] {
+        let output = polydisc(&Vec::from_iter(arguments.split(' ')), b"");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
+    }
+    printed(&["minimise", "-p2", "|x|", "--optimiser", "mcts", "--memory", "1"]);
+}
+
+#[test]
+fn the_status_says_what_optimal_means() {
+    for (arguments, status) in [
+        ("-|x|", "optimal"),
+        ("|x^2-2| --precision 5", "optimal among radii down to 7^-5"),
+        ("|x^2-2| --tolerance 1/49", "optimal, to within 1/49"),
+    ] {
+        let text = printed(&Vec::from_iter(["minimise", "-p7"].into_iter().chain(arguments.split(' '))));
+        assert!(text.contains(&format!("status       {status}\n")), "{text}");
+    }
+}
+
+/// Sends Ctrl-C to a batch, after the shell has run `setup`, during a search of at most `seconds`.
+#[cfg(target_os = "linux")]
+fn interrupt(setup: &str, seconds: u32) -> (std::process::ExitStatus, Value) {
+    let mut shell = Command::new("env");
+    shell.args([
+        "--default-signal=INT",
+        "sh",
+        "-c",
+        &format!("{setup}; exec \"$0\" run"),
+        env!("CARGO_BIN_EXE_polydisc"),
+    ]);
+    let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let search = json!({"task": "minimise", "p": 5, "objective": LONG_SEARCH, "precision": 500, "optimiser": "mcts", "time_limit": seconds});
+    writeln!(child.stdin.take().unwrap(), "{}\n{search}", norm_of("x", json!([]))).unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    lines.next();
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let answer = lines.next().unwrap().unwrap().parse().unwrap();
+    (child.wait().unwrap(), answer)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn ctrl_c_prints_the_best_and_ends_by_the_signal_unless_it_is_ignored() {
+    let (status, found) = interrupt("true", 60);
+    assert_eq!(
+        (std::os::unix::process::ExitStatusExt::signal(&status), &found["stop"]),
+        (Some(2), &json!("cancelled"))
+    );
+    let (status, found) = interrupt("trap '' INT", 2);
+    assert_eq!((status.code(), &found["stop"]), (Some(0), &json!("out of time")));
+}

@@ -46,6 +46,17 @@ impl Choice {
         self.optimiser.eq_ignore_ascii_case(Self::DEFAULT) && self.options.is_empty()
     }
 
+    /// Whether the optimiser keeps a tree, and not just the polydiscs that it stands on.
+    pub fn keeps_tree(&self) -> bool {
+        !["gradient", "greedy", "random"].iter().any(|name| self.optimiser.eq_ignore_ascii_case(name))
+    }
+
+    /// A setting that chooses among coordinates, if one is given.
+    pub fn branching(&self) -> Option<&str> {
+        let given = self.options.iter().filter(|(_, value)| value.get() != "null");
+        given.map(|(name, _)| name.as_str()).find(|name| ["degree", "every_coordinate"].contains(name))
+    }
+
     pub fn options_from_json(fields: &mut Fields) -> Result<Vec<Setting>> {
         Ok(fields.optional::<BTreeMap<_, _>>("options")?.into_iter().flatten().collect())
     }
@@ -99,9 +110,17 @@ fn set<M, T: DeserializeOwned>(
 pub fn mcts<N>(options: &mut Fields) -> Result<Mcts<N>> {
     let mut mcts = set(Mcts::new(), options, "degree", Mcts::degree)?;
     mcts = set(mcts, options, "exploration", Mcts::exploration)?;
-    mcts = set(mcts, options, "patience", Mcts::patience)?;
-    mcts = set(mcts, options, "every_coordinate", Mcts::every_coordinate)?;
-    mcts = set(mcts, options, "merge_transpositions", Mcts::merge_transpositions)?;
+    let every_coordinate = options.optional("every_coordinate")?.unwrap_or(false);
+    mcts = mcts.every_coordinate(every_coordinate);
+    match options.optional("merge_transpositions")? {
+        Some(merge) if every_coordinate => mcts = mcts.merge_transpositions(merge),
+        Some(_) => {
+            return Err(
+                "`merge_transpositions` needs `every_coordinate`, without which paths never meet".into()
+            );
+        }
+        None => {}
+    }
     if let Some(backup) = options.choice("backup", &[("mean", Backup::Mean), ("best", Backup::Best)])? {
         mcts = mcts.backup(backup);
     }

@@ -10,7 +10,7 @@ use crate::fields::{Fields, is_string, read};
 use crate::json::{Value, json};
 use crate::optimisers::Choice;
 use crate::task::{Answer, Settings, Task, Timed, timed};
-use crate::values::{Region, named, polydisc_json, real_json, real_text};
+use crate::values::{Region, named, norm_text, polydisc_json, real_json, real_text};
 use crate::{Result, watch};
 
 #[derive(Args)]
@@ -29,7 +29,8 @@ pub struct Minimise {
 pub struct Method {
     #[command(flatten)]
     choice: Choice,
-    /// The gap between value and lower bound that counts as optimal [default: what the precision allows]
+    /// The gap between value and lower bound that counts as optimal [default: none; optimal then means that no
+    /// polydisc with radii down to the precision is better]
     #[arg(long, value_name = "GAP")]
     tolerance: Option<String>,
     /// Whether radii are powers of p, or any reals
@@ -65,7 +66,16 @@ impl Task for Minimise {
         let variables = settings.variables.clone().unwrap_or_else(|| objective.coordinates(field));
         let start = Region::start(self.start.as_ref(), field, variables.len())?;
         let ((outcome, regions), seconds) = timed(|| self.method.minimise(&objective, start, settings))?;
-        Ok((Box::new(Minimum { variables, outcome, regions, history: self.method.history }), seconds))
+        Ok((
+            Box::new(Minimum {
+                variables,
+                outcome,
+                regions,
+                history: self.method.history,
+                precision: self.method.precision(settings),
+            }),
+            seconds,
+        ))
     }
 }
 
@@ -93,8 +103,15 @@ impl Method {
         Ok(Some(gap))
     }
 
-    fn memory(&self) -> Option<usize> {
-        self.memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20))
+    fn precision(&self, settings: &Settings) -> Option<i64> {
+        self.tolerance.is_none().then_some(settings.precision)
+    }
+
+    fn memory(&self) -> Result<Option<usize>> {
+        if self.memory.is_some() && !self.choice.keeps_tree() {
+            return Err(format!("`memory` is not for {}, which keeps no tree", self.choice.optimiser).into());
+        }
+        Ok(self.memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20)))
     }
 
     /// Minimises a loss. It rises with every norm, so real radii could not lower it.
@@ -107,7 +124,7 @@ impl Method {
         if let Some(gap) = self.tolerance()? {
             regression = regression.tolerance(gap);
         }
-        if let Some(bytes) = self.memory() {
+        if let Some(bytes) = self.memory()? {
             regression = regression.memory(bytes);
         }
         let optimiser = (!self.choice.is_default()).then(|| self.choice.build()).transpose()?;
@@ -120,7 +137,13 @@ impl Method {
             None => None,
         };
         let variables = fit.parameters.iter().map(|parameter| parameter.name.clone()).collect();
-        let minimum = Minimum { variables, outcome: fit.outcome.clone(), regions, history: self.history };
+        let minimum = Minimum {
+            variables,
+            outcome: fit.outcome.clone(),
+            regions,
+            history: self.history,
+            precision: self.precision(settings),
+        };
         Ok((fit, minimum))
     }
 
@@ -133,13 +156,20 @@ impl Method {
         if settings.evaluations == Some(0) {
             return Err("a search needs at least 1 evaluation, for its start".into());
         }
+        if let Some(name) = self.choice.branching().filter(|_| self.radii == Radii::Real) {
+            let optimiser = &self.choice.optimiser;
+            return Err(format!(
+                "`{name}` is not for {optimiser} with real radii, which split one coordinate at a time"
+            )
+            .into());
+        }
         let space = Polydiscs::inside(start).precision(settings.precision);
         let space = if self.radii == Radii::Real { space.real_radii() } else { space };
         let mut search = self.choice.build()?.search(&space, objective)?;
         if let Some(gap) = self.tolerance()? {
             search = search.tolerance(gap);
         }
-        if let Some(bytes) = self.memory() {
+        if let Some(bytes) = self.memory()? {
             search = search.memory(bytes);
         }
         let (outcome, regions) = watch::run(search, settings, |search| match self.regions {
@@ -164,6 +194,8 @@ pub struct Minimum<K: LocalField> {
     outcome: Outcome<Polydisc<K>>,
     regions: Option<Regions<K>>,
     history: bool,
+    /// The precision down to which an optimum is the best, unless a tolerance was given in its place.
+    precision: Option<i64>,
 }
 
 impl<K: LocalField> Answer for Minimum<K> {
@@ -206,7 +238,14 @@ impl<K: LocalField> Minimum<K> {
     pub fn summary(&self) -> String {
         let outcome = &self.outcome;
         let status = match outcome.stop {
-            StopReason::Optimal => format!("optimal, to within {}", real_text(&outcome.tolerance)),
+            StopReason::Optimal => match self.precision {
+                Some(_) if outcome.lower_bound.as_ref() == Some(&outcome.value) => "optimal".into(),
+                Some(digits) => {
+                    let radius = norm_text(&outcome.best.field().p().to_string(), &digits.into());
+                    format!("optimal among radii down to {radius}")
+                }
+                None => format!("optimal, to within {}", real_text(&outcome.tolerance)),
+            },
             stop => format!("{stop}, and not proved optimal"),
         };
         let mut lines = vec![
