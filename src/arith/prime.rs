@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dashu_base::{BitTest, EstimatedLog2, UnsignedAbs};
+use dashu_base::{BitTest, EstimatedLog2, NthRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use num_prime::{PrimalityTestConfig, nt_funcs};
 
@@ -10,6 +10,8 @@ use super::{Rational, to_biguint};
 use crate::error::{Error, Limit, Result};
 
 const BITS: Limit = Limit { what: "the number of bits in p", most: 4096 };
+/// Factors below this are found by trial.
+const SMALL: u32 = 1 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Prime(UBig);
@@ -24,6 +26,26 @@ impl Prime {
         };
         let prime = n.as_integer().and_then(IBig::as_ubig).filter(is_prime);
         prime.map(|p| Self(p.clone())).ok_or_else(|| Error::NotPrime(n.to_string()))
+    }
+
+    /// The p and k with `x = p^k`, if there are any. Unless p is small, `x` must be within the limit on a prime.
+    pub fn of_power(x: &Rational) -> Option<(Self, i64)> {
+        let n = if x.is_integer() { x.numerator().as_ubig()? } else { x.denominator() };
+        let p = match (2..SMALL).find(|&d| n % d == 0) {
+            Some(least) => least.into(),
+            None => {
+                BITS.check(n.bit_len()).ok()?;
+                let exponents = (1..=n.bit_len() / SMALL.ilog2() as usize).rev();
+                exponents.map(|k| (NthRoot::nth_root(n, k), k)).find(|(root, k)| root.pow(*k) == *n)?.0
+            }
+        };
+        let p = Self::new(&Rational::integer(p.into())).ok()?;
+        p.logarithm(x).map(|k| (p, k))
+    }
+
+    /// The k with `x = p^k`, if there is one.
+    pub fn logarithm(&self, x: &Rational) -> Option<i64> {
+        self.rational_order(x).filter(|&k| self.rational_power(k) == *x)
     }
 
     #[inline]

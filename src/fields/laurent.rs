@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use dashu_base::{BitTest, NthRoot};
+use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::DEGREE;
@@ -99,12 +99,7 @@ impl Laurent {
 
 fn prime_power(q: &Rational) -> Result<(Prime, usize)> {
     SIZE_BITS.check(q.numerator().bit_len())?;
-    let split = |q: &UBig| {
-        let mut roots = (1..q.bit_len()).rev().map(|k| (NthRoot::nth_root(q, k), k));
-        let (p, degree) = roots.find(|(root, k)| root.pow(*k) == *q)?;
-        Some((Prime::new(&Rational::integer(p.into())).ok()?, degree))
-    };
-    let found = q.as_integer().and_then(|q| split(q.as_ubig()?));
+    let found = Prime::of_power(q).and_then(|(p, degree)| Some((p, degree.try_into().ok()?)));
     found.ok_or_else(|| Error::Invalid(format!("{q} is not a power of a prime, so no field has that size")))
 }
 

@@ -170,7 +170,7 @@ impl Evaluator<'_> {
         if self.is_named(base, &field.base_symbol()) {
             return Ok(digits);
         }
-        let (p, digits) = self.precision(argument)?;
+        let (p, digits) = self.precision(argument, Some(field.prime()))?;
         if p.to_string() == field.base_symbol() { Ok(digits) } else { Err(self.mixed(argument, &p, field)) }
     }
 }

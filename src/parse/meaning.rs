@@ -4,7 +4,7 @@ use super::expand::{Expander, anonymous};
 use super::limits::DEGREE;
 use super::source::Source;
 use super::syntax::{Call, Kind, Node};
-use crate::arith::Rational;
+use crate::arith::{Prime, Rational};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp, Valuation};
 use crate::objective::Expression;
@@ -19,8 +19,8 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(source: Source<'a>, names: &'a Names, field: &'a mut Option<Qp>) -> Self {
-        Self { source, names, expander: Expander::for_length(source.0.len()), field }
+    pub fn new(source: Source<'a>, length: usize, names: &'a Names, field: &'a mut Option<Qp>) -> Self {
+        Self { source, names, expander: Expander::for_length(length), field }
     }
 
     pub(super) fn error(&self, node: &Node, message: impl Into<String>) -> Error {
@@ -114,15 +114,28 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// The `p` and `n` inside `O(p^n)`.
-    pub(super) fn precision(&mut self, argument: &Node) -> Result<(Rational, Valuation)> {
+    /// The `p` and `n` inside `O(p^n)`, however the power is written: `O(5^4)`, `O(25^2)` or `O(625)`.
+    pub(super) fn precision(
+        &mut self,
+        argument: &Node,
+        expected: Option<&Prime>,
+    ) -> Result<(Rational, Valuation)> {
         let (base, digits) = self.base_and_digits(argument)?;
-        Ok((self.exact(base, "expected a power of a prime, as in O(5^3),")?, digits))
+        let base = self.exact(base, "expected a power of a prime, as in O(5^3),")?;
+        let power = match expected {
+            Some(p) => p.logarithm(&base).map(|k| (p.clone(), k)),
+            None => Prime::of_power(&base),
+        };
+        Ok(match (power, digits.to_rational()) {
+            (Some((p, k)), Some(n)) if k != 1 => (Rational::integer(p.get().clone().into()), (n * k).into()),
+            _ => (base, digits),
+        })
     }
 
     fn big_o(&mut self, argument: &Node) -> Result<Polynomial> {
-        let (p, digits) = self.precision(argument)?;
-        let field = match self.field.clone() {
+        let known = self.field.clone();
+        let (p, digits) = self.precision(argument, known.as_ref().map(Qp::prime))?;
+        let field = match known {
             Some(field) if Rational::from(field.p()) == p => field,
             Some(field) => return Err(self.mixed(argument, &p, &field)),
             None => Qp::new(p).map_err(|error| self.error(argument, format!("in O(p^n), {error}")))?,

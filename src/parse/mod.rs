@@ -2,11 +2,14 @@
 
 mod expand;
 mod field;
+mod letters;
 mod limits;
 mod meaning;
+mod number;
 mod padic;
 mod parser;
 mod source;
+mod statement;
 mod syntax;
 mod token;
 mod vocabulary;

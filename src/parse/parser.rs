@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::meaning::Evaluator;
 use super::source::Source;
+use super::statement::{Statement, check_labels};
 use super::syntax::{Kind, Node, tree};
 use super::token::tokens;
 use super::vocabulary::Vocabulary;
@@ -71,7 +72,7 @@ impl Parser {
         }
     }
 
-    /// Reads a polynomial. An equation `f = g` is the polynomial `f - g`.
+    /// Reads a polynomial. An equation `f = g` is the polynomial `f - g`, and a label such as `f(x) =` is dropped.
     ///
     /// # Errors
     /// If the text is not a polynomial in the variables, or is past a limit of size.
@@ -79,14 +80,14 @@ impl Parser {
         self.read(text, |evaluator, node| evaluator.polynomial(node))
     }
 
-    /// Reads polynomials, which all get the same variables.
+    /// Reads polynomials, which all get the same variables. A text may be a list, such as `[f, g]`.
     ///
     /// # Errors
     /// As for [`polynomial`](Self::polynomial), or if their `O(p^n)` differ in the prime.
     pub fn polynomials(&self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Polynomial>> {
         let texts: Vec<_> = texts.into_iter().collect();
         let sources: Vec<_> = texts.iter().map(|text| Source(text.as_ref())).collect();
-        self.read_all(&sources, |evaluator, node| evaluator.polynomial(node))
+        self.read_all(&sources, Statement::items, |evaluator, node| evaluator.polynomial(node))
     }
 
     /// Reads an objective: a real expression in absolute polynomials, such as `|x - y|^2 - max(|x|, 1/2)`.
@@ -106,25 +107,41 @@ impl Parser {
         text: &str,
         meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>,
     ) -> Result<T> {
-        Ok(self.read_all(&[Source(text)], meaning)?.swap_remove(0))
+        Ok(self.read_all(&[Source(text)], |whole| Ok(vec![whole]), meaning)?.swap_remove(0))
     }
 
-    fn read_all<T>(
+    /// Reads each of the statements that `split` makes of each text.
+    fn read_all<'a, T>(
         &self,
-        sources: &[Source],
+        sources: &[Source<'a>],
+        split: impl Fn(Statement<'a>) -> Result<Vec<Statement<'a>>>,
         meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let texts = sources.iter().map(|&source| tokens(source)).collect::<Result<Vec<_>>>()?;
+        let (mut statements, mut labels) = (Vec::new(), Vec::new());
+        for &source in sources {
+            let mut whole = Statement { source, tokens: tokens(source)? };
+            labels.extend(whole.take_label(self.declared.as_ref()));
+            let length = whole.tokens.len();
+            for mut item in split(whole)? {
+                if item.tokens.len() < length {
+                    labels.extend(item.take_label(self.declared.as_ref()));
+                }
+                statements.push(item);
+            }
+        }
+        let known = self.symbols.iter().chain(labels.iter().flat_map(|label| &label.arguments));
         let vocabulary = match &self.declared {
             Some(declared) => declared,
-            None => &Vocabulary::found_in(&texts, &self.symbols),
+            None => &Vocabulary::found_in(statements.iter().map(|statement| &statement.tokens), known),
         };
+        check_labels(&labels, vocabulary)?;
         let mut field = None;
-        let read = |(&source, tokens)| {
-            let node = tree(source, vocabulary.resolve(source, tokens)?)?;
-            meaning(&mut Evaluator::new(source, &vocabulary.names, &mut field), &node)
+        let read = |statement: Statement| {
+            let (source, length) = (statement.source, statement.length());
+            let node = tree(source, vocabulary.resolve(source, statement.tokens)?)?;
+            meaning(&mut Evaluator::new(source, length, &vocabulary.names, &mut field), &node)
         };
-        sources.iter().zip(texts).map(read).collect()
+        statements.into_iter().map(read).collect()
     }
 }
 

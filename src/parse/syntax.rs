@@ -94,8 +94,9 @@ pub fn tree(source: Source, mut tokens: Tokens) -> Result<Node> {
         Token::End => Ok(node),
         Token::Close(bracket) => Err(grammar.error(format!("this `{bracket}` closes nothing"))),
         Token::Comma => {
-            Err(grammar.error("unexpected `,`: decimals take a point, and texts come one at a time"))
+            Err(grammar.error("unexpected `,`: decimals take a point, and a list takes brackets"))
         }
+        Token::Defines => Err(grammar.error("only a label, such as `f` or `f(x)`, comes before `:=`")),
         _ => Err(grammar.error("expected `+`, `-`, `*`, `/` or the end")),
     }
 }
@@ -162,6 +163,9 @@ impl Grammar<'_> {
             Token::Number(_) => {
                 return Err(self.error("expected `+`, `-`, `*`, `/` or `^` before this number"));
             }
+            Token::Frac if factors.last().is_some_and(Node::is_number) && self.plain_fraction_follows() => {
+                return Err(self.error("this fraction may add or multiply: write `+` or `*`"));
+            }
             Token::Variable(_) | Token::Word(_) | Token::Open(_) | Token::Frac => true,
             Token::Bar => !self.in_bars,
             _ => false,
@@ -174,6 +178,12 @@ impl Grammar<'_> {
             return Err(self.error("this may multiply or divide: write `*`, or put the divisor in brackets"));
         }
         Ok(follows)
+    }
+
+    /// Whether the `\frac` that comes next has two numbers, as in the mixed number `2\frac{1}{2}`.
+    fn plain_fraction_follows(&self) -> bool {
+        let parts = self.tokens.iter().rev().skip(2).step_by(3).take(2);
+        parts.filter(|next| matches!(next.0, Token::Number(_))).count() == 2
     }
 
     fn signed(&mut self) -> Result<Node> {

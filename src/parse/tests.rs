@@ -35,6 +35,70 @@ fn polynomials_read_as_other_systems_print_them() {
 }
 
 #[test]
+fn numbers_and_names_are_not_split() {
+    for (text, plain) in [
+        ("$.1^2 - 2*$.2", "$.1^2 - 2*$.2"),
+        ("R.1*R.2 - 1;", "R.1*R.2 - 1"),
+        ("$.5x - 1$", "1/2*x - 1"),
+        ("x^2 = 0x11", "x^2 - 17"),
+        ("0XfF_ff + 0b10001*x + 0o220*x^2 + 0x^3", "144*x^2 + 17*x + 65535"),
+        ("0x1e-3", "27"),
+        ("16_000_000.5x", "32000001/2*x"),
+        ("5.0 E-5*x + 1.5 E2", "1/20000*x + 150"),
+        ("xˆ2 - 2\u{2062}x", "x^2 - 2*x"),
+        ("x^2 +\n\t3*x\n - 1 ;\n", "x^2 + 3*x - 1"),
+        ("y(x + 1) - x--2", "x*y - x + y + 2"),
+        ("O(125)*x + O(25^2) + O(1/5)*x^2", "O(5^-1)*x^2 + O(5^3)*x + O(5^4)"),
+        ("O(1062961)", "O(1031^2)"),
+    ] {
+        assert_eq!(polynomial(text).to_string(), plain);
+        assert_eq!(polynomial(plain).to_string(), plain);
+    }
+    assert_eq!("7 + O(125)".parse::<crate::Padic>(), "7 + O(5^3)".parse());
+    let disc = Polydisc::parse(&Qp::new(5).unwrap(), "(7 + O(125), O(1), O(1/25))").unwrap();
+    assert_eq!(disc.digits(), [3.into(), 0.into(), (-2).into()]);
+}
+
+#[test]
+fn text_with_another_plausible_reading_is_refused() {
+    let texts = "x - 0b102¦x - 0x1.8p3¦0x1 + 2x2¦x^2_100¦x - 1_0¦x - 1 000¦x - 1,000¦[x - 1,000]¦[x - 1,5]¦[x - 12,345y]¦\
+        x.y¦X.2 - X¦x$y¦x - 10L¦x - 2j¦x - 1.5d0¦x - 1.5f-3¦x - .5p53¦x - 1.5x10^3¦x - 0.1(6)¦x - 2\\frac{1}{2}¦x!¦x % 2¦\
+        x - 2 -- note¦x - 2 # note¦x - 2 // note¦sin x¦x - 1 and y¦x - 1 over Q¦f(x + 1)¦gamma(1/2)¦x + o(5^3)¦x^2 - I¦\
+        x - 5 E-5¦x2 - 3x¦xⁿ - 1¦𝑥^2 - x¦х^2 - x¦α - \\alpha¦x_1 - x1¦x\u{3164} - x¦a\u{200b}b¦x - 1\ny - 2¦x - 1\ty¦\
+        x - 1 \\quad y¦ 2\nx  - 1¦x; y¦[]¦[x, ]¦a(x) = 3¦f(x) == x¦[y := x^2, y - 4]¦x(x) = x + 1¦O(12)¦O(0)¦O(-5)";
+    for text in texts.split('¦') {
+        assert!(matches!(Parser::new().polynomials([text]), Err(Error::Parse { .. })), "{text}");
+    }
+    for text in ["y(x) = x^2", "y := x^2", "z = 5", "[z = x, z = y]", "2.0 e-1"] {
+        assert!(Parser::new().variables(["x", "y", "e"]).unwrap().polynomials([text]).is_err(), "{text}");
+    }
+    assert!("a := 3".parse::<Rational>().is_err());
+}
+
+#[test]
+fn labels_and_lists_are_read() {
+    let (free, over_xy) = (Parser::new(), Parser::new().variables(["x", "y"]).unwrap());
+    for (parser, text, plain) in [
+        (&free, "g(x) = x^2 - 16", "[x^2 - 16]"),
+        (&free, "f[x_, y_] := x*y = 1;", "[x*y - 1]"),
+        (&free, "Out[3]= x - 1", "[x - 1]"),
+        (&free, "y = x^2", "[-x^2 + y]"),
+        (&free, "x(x+1) = 2", "[x^2 + x - 2]"),
+        (&free, "F = [x^2-1,2*y = 3];", "[x^2 - 1, 2*y - 3]"),
+        (&free, "{f(x) = x, g := (x + 1)(x - 1)}", "[x, x^2 - 1]"),
+        (&free, "[x == 2]", "[x - 2]"),
+        (&free, "(x + 1)*(x - 1) = (2)", "[x^2 - 3]"),
+        (&over_xy, "f = x^2 - y", "[x^2 - y]"),
+        (&over_xy, "xy = x + 1", "[x*y - x - 1]"),
+        (&over_xy, "y(x) = 3", "[x*y - 3]"),
+    ] {
+        assert_eq!(format!("{:?}", parser.polynomials([text]).expect(text)), plain);
+    }
+    assert_eq!(polynomial("f(x, y) = x").variables(), ["x", "y"]);
+    assert_eq!("L(x) = |x - 1|".parse::<Expression>().unwrap().to_string(), "|x - 1|");
+}
+
+#[test]
 fn an_index_has_only_what_a_name_may_have() {
     for text in ["x_{1²}", "x_{i+1}", "x_{-1}"] {
         assert_eq!(place(text.parse::<Polynomial>()), 2);
@@ -67,7 +131,7 @@ fn errors_point_at_the_place() {
         ("y/2z", 3),
         ("1,5*y", 1),
         ("x^2 + xy", 6),
-        ("f(x) = x", 0),
+        ("f(x) = 0", 0),
         ("1 + sqrt(x + 1)", 4),
         ("x + O", 4),
         ("O(3^2) + O(5^2)", 11),
@@ -166,11 +230,12 @@ proptest! {
     #[test]
     fn junk_is_read_or_refused_without_a_panic(
         texts in proptest::collection::vec(
-            r"([-+*/^()|,=.{}_ xyeO0-3²⁻₁é\[\]\\]|max\(|O\(|log|\\frac|\\left|\PC){0,9}", 20)
+            r"([-+*/^()|,=.{}_ $;:bxyeO0-3²⁻₁é\[\]\\]|max\(|O\(|log|\\frac|\\left|\PC){0,9}", 20)
     ) {
         for text in texts {
             let errors = [
                 text.parse::<Polynomial>().err(),
+                Parser::new().polynomials([&text]).err(),
                 text.parse::<Expression>().err(),
                 text.parse::<Valuation>().err(),
                 Parser::new().variables(["x", "é"]).unwrap().polynomial(&text).err(),

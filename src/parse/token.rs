@@ -1,23 +1,22 @@
-//! The spellings of numbers, names and signs, from computer algebra systems, LaTeX and Unicode.
+//! The spellings of names and signs, from computer algebra systems, LaTeX and Unicode.
 
-use dashu_int::{IBig, UBig};
 use winnow::ascii::{alpha1, digit0, digit1};
 use winnow::combinator::{alt, delimited, opt, preceded};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{any, one_of, take_while};
 
-use super::limits::{LENGTH, NAME_LENGTH, NUMBER_BITS};
+use super::letters::{GREEK, is_letter};
+use super::limits::{LENGTH, NAME_LENGTH};
+use super::number::numeral;
 use super::source::Source;
+use super::syntax::Call;
 use crate::arith::Rational;
 use crate::error::Result;
 
 const SUPERSCRIPTS: [char; 12] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹', '⁻', '⁺'];
 const SUBSCRIPTS: [char; 10] = ['₀', '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'];
-pub const GREEK: [&str; 23] = [
-    "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu",
-    "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega",
-];
+const INVISIBLE: [char; 2] = ['\u{feff}', '\u{200b}'];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
@@ -38,33 +37,51 @@ pub enum Token {
     Bar,
     Comma,
     Equals,
+    /// `:=`
+    Defines,
     Frac,
     End,
+}
+
+impl Token {
+    /// The word, unless it names a function.
+    pub fn variable_word(&self) -> Option<&str> {
+        match self {
+            Self::Word(word) if Call::named(word).is_none() => Some(word),
+            _ => None,
+        }
+    }
 }
 
 /// Tokens with the bytes at which they start. The last is `End`.
 pub type Tokens = Vec<(Token, usize)>;
 
-type Lexed<T> = winnow::Result<T, EmptyError>;
+pub type Lexed<T> = winnow::Result<T, EmptyError>;
 
 pub fn tokens(source: Source) -> Result<Tokens> {
     LENGTH.check(source.0.len())?;
-    let (mut rest, mut tokens, mut written_out) = (source.0, Tokens::new(), source.0.len() as f64);
+    let ((mut rest, end), mut tokens, mut written_out) =
+        (formula(source.0), Tokens::new(), source.0.len() as f64);
+    let mut gap_start = end - rest.len();
     loop {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "$\u{feff}\u{200b}".contains(c));
-        let at = source.0.len() - rest.len();
+        rest = rest.trim_start_matches(is_blank);
+        let at = end - rest.len();
         if rest.is_empty() {
-            tokens.push((Token::End, at));
+            tokens.push((Token::End, source.0.len()));
             return Ok(tokens);
         }
-        let token = if let Ok(Some(decimal)) = opt(decimal).parse_next(&mut rest) {
-            Token::Number(decimal.value(&mut written_out)?)
+        let last = tokens.last().map(|last| &last.0);
+        let token = if let Ok(Some(number)) = opt(numeral).parse_next(&mut rest) {
+            if let Some(doubt) = number.doubt(rest, last == Some(&Token::Caret)) {
+                return Err(source.error(at, doubt));
+            }
+            Token::Number(number.value(&mut written_out)?)
         } else if let Ok(Some(word)) = opt(word).parse_next(&mut rest) {
             NAME_LENGTH.check(word.len())?;
             // Otherwise `x_{i+1}` would be read as `x_` times `i + 1`.
-            if word.ends_with('_') && rest.starts_with('{') {
-                let brace = source.0.len() - rest.len();
-                return Err(source.error(brace, "an index holds only letters, digits and commas"));
+            if word.ends_with('_') && rest.starts_with(['{', '(']) {
+                return Err(source
+                    .error(end - rest.len(), "an index holds only letters, digits and commas, in braces,"));
             }
             Token::Word(word)
         } else if let Ok(Some(())) = opt(layout).parse_next(&mut rest) {
@@ -72,8 +89,54 @@ pub fn tokens(source: Source) -> Result<Tokens> {
         } else {
             sign(&mut rest).map_err(|_| source.error(at, unexpected(&source.0[at..])))?
         };
+        if let Some(doubt) = last.and_then(|last| doubt(last, &source.0[gap_start..at], &token, rest)) {
+            return Err(source.error(at, doubt));
+        }
         tokens.push((token, at));
+        gap_start = end - rest.len();
     }
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || INVISIBLE.contains(&c)
+}
+
+/// The text without a closing `;` or LaTeX's dollars around it, and the byte at which that ends.
+fn formula(text: &str) -> (&str, usize) {
+    let closed = text.trim_end_matches(|c| is_blank(c) || c == ';');
+    let inner = closed.trim_end_matches('$');
+    let start = inner.trim_start_matches(is_blank);
+    let is_magma = inner.len() == closed.len() && start.starts_with("$.");
+    (if is_magma { start } else { start.trim_start_matches('$') }, inner.len())
+}
+
+/// Why two tokens with `gap` between them, and `rest` after them, may not mean what the grammar makes of them.
+fn doubt(last: &Token, gap: &str, next: &Token, rest: &str) -> Option<&'static str> {
+    let ends_factor = matches!(last, Token::Number(_) | Token::Close(_) | Token::Superscript(_));
+    let is_product = (ends_factor || last.variable_word().is_some())
+        && matches!(next, Token::Word(_) | Token::Open(')' | ']') | Token::Frac);
+    let is_break = || gap.contains(|c: char| c.is_control() || c == '\u{2028}') || gap.contains("quad");
+    match (last, next) {
+        _ if is_product && is_break() => {
+            Some("this may be a factor or a new polynomial: write `*`, or a list such as [f, g],")
+        }
+        (Token::Word(_), Token::Word(_))
+            if !gap.is_empty() && gap.chars().all(|c| INVISIBLE.contains(&c)) =>
+        {
+            Some("an invisible character splits this name")
+        }
+        (_, Token::Minus) if !gap.is_empty() && rest.strip_prefix('-').is_some_and(starts_with_words) => {
+            Some("`--` may start a comment: remove it, or write `+`")
+        }
+        (Token::Number(_), Token::Comma) if gap.is_empty() && rest.starts_with("00") => {
+            Some("this `,` may be part of a number: remove it")
+        }
+        _ => None,
+    }
+}
+
+fn starts_with_words(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_whitespace() || c.is_alphabetic())
 }
 
 /// The one spelling of a name, so that `x₁`, `x_{1}` and `x[1]` are all `x_1`.
@@ -81,67 +144,36 @@ pub fn spelling(name: &str) -> Option<String> {
     word.parse(name).ok()
 }
 
-/// The name that the exponent of the number at the start of `text` could also be: `e` in `2e-3`, `e3` in `2e3`.
-pub fn exponent_as_name(mut text: &str) -> Option<&str> {
-    let mantissa = take_while(1.., ('0'..='9', '.'));
-    let name = (one_of(['e', 'E']), digit0::<_, EmptyError>).take();
-    preceded(mantissa, name).parse_next(&mut text).ok()
-}
-
 fn unexpected(mut rest: &str) -> String {
     if rest.starts_with("..") || rest.starts_with(['…', '⋯']) {
         return "dots cannot stand for terms: write them all out".into();
+    }
+    if rest.starts_with(';') {
+        return "`;` can only close the text: write several polynomials as a list, such as [f, g],".into();
     }
     let found: Lexed<_> = alt((('\\', alpha1).take(), any.take())).parse_next(&mut rest);
     format!("unexpected `{}`", found.unwrap_or_default().replace(char::is_control, "\u{fffd}"))
 }
 
-struct Decimal<'a> {
-    whole: &'a str,
-    fraction: &'a str,
-    exponent: Option<&'a str>,
-}
-
-fn decimal<'a>(input: &mut &'a str) -> Lexed<Decimal<'a>> {
-    let mantissa = alt(((digit1, opt(preceded('.', digit0))), ("", preceded('.', digit1).map(Some))));
-    let exponent = preceded(alt(("e", "E", "*^")), (opt(one_of(['+', '-', '−'])), digit1).take());
-    let ((whole, fraction), exponent) = (mantissa, opt(exponent)).parse_next(input)?;
-    Ok(Decimal { whole, fraction: fraction.unwrap_or(""), exponent })
-}
-
-impl Decimal<'_> {
-    /// Adds the zeros that the exponent stands for to `written_out`, the length of the whole text.
-    fn value(&self, written_out: &mut f64) -> Result<Rational> {
-        let exponent = self.exponent.map_or(0.0, |k| k.replace('−', "-").parse().unwrap_or(f64::INFINITY));
-        let length = (self.whole.len() + self.fraction.len()) as f64 + exponent.abs();
-        NUMBER_BITS.check_estimate(length * std::f64::consts::LOG2_10)?;
-        *written_out += exponent.abs();
-        LENGTH.check_estimate(*written_out)?;
-        let digits: IBig = [self.whole, self.fraction].concat().parse().expect("they are all digits");
-        let shift = exponent as isize - self.fraction.len() as isize;
-        let scale = || UBig::from(10u8).pow(shift.unsigned_abs());
-        Ok(match shift {
-            0 => Rational::integer(digits),
-            1.. => Rational::integer(digits * scale()),
-            _ => Rational::fraction(digits, scale()),
-        })
-    }
-}
-
 fn word(input: &mut &str) -> Lexed<String> {
-    let inner = |c: char| c.is_alphabetic() || c.is_ascii_digit() || c == '_';
-    let plain = (one_of(char::is_alphabetic), take_while(0.., inner)).take();
+    let inner = |c: char| is_letter(c) || c.is_ascii_digit() || c == '_';
+    // Magma's and Sage's names for the generators of a ring: `$.1` and `R.1`.
+    let ring = alt(("$", (one_of('A'..='Z'), take_while(0.., inner)).take()));
+    if let Some(generator) = opt((ring, '.', digit1).take()).parse_next(input)? {
+        return Ok(generator.to_owned());
+    }
+    let plain = (one_of(is_letter), take_while(0.., inner)).take();
     let is_word = |name: &str| GREEK.contains(&name) || ["max", "min", "exp", "log", "ln"].contains(&name);
     let command = preceded('\\', (alpha1.verify(is_word), opt(('_', digit0))).take());
     let upright = delimited(alt(("\\operatorname{", "\\mathrm{", "\\mathcal{", "\\text{")), alpha1, '}');
     let stem = alt((plain, command, upright)).parse_next(input)?;
-    let index = || take_while(1.., |c: char| c.is_alphabetic() || c.is_ascii_digit() || c == ',' || c == ' ');
+    let index = || take_while(1.., |c: char| is_letter(c) || c.is_ascii_digit() || c == ',' || c == ' ');
     let subscript = if stem.ends_with('_') {
         opt(delimited('{', index(), '}').map(str::to_owned)).parse_next(input)?
     } else {
         let lowered = take_while(1.., SUBSCRIPTS).map(|digits| ordinary(digits, &SUBSCRIPTS));
         let indexed = delimited('[', take_while(1.., ('0'..='9', ',', ' ')), ']').map(str::to_owned);
-        let is_variable = super::syntax::Call::named(stem).is_none();
+        let is_variable = Call::named(stem).is_none();
         opt(alt((lowered, indexed)).verify(|_: &String| is_variable)).parse_next(input)?
     };
     Ok(match subscript {
@@ -169,6 +201,7 @@ fn sign(input: &mut &str) -> Lexed<Token> {
     let pair = alt((
         "**".value(Token::Caret),
         "//".value(Token::Over),
+        ":=".value(Token::Defines),
         "==".value(Token::Equals),
         alt(("|_p", "|_{p}", "|ₚ")).value(Token::Close('|')),
     ));
@@ -204,9 +237,9 @@ fn symbol(c: char) -> Option<Token> {
     Some(match c {
         '+' => Token::Plus,
         '-' | '−' | '–' | '‐' | '‑' => Token::Minus,
-        '*' | '·' | '⋅' | '×' | '∗' | '∙' => Token::Times,
+        '*' | '·' | '⋅' | '×' | '∗' | '∙' | '\u{2062}' => Token::Times,
         '/' | '÷' | '⁄' | '∕' => Token::Over,
-        '^' => Token::Caret,
+        '^' | 'ˆ' => Token::Caret,
         '(' => Token::Open(')'),
         '[' => Token::Open(']'),
         '{' => Token::Open('}'),
@@ -214,6 +247,7 @@ fn symbol(c: char) -> Option<Token> {
         '|' | '∣' => Token::Bar,
         ',' => Token::Comma,
         '=' => Token::Equals,
+        '≔' => Token::Defines,
         _ => return None,
     })
 }

@@ -7,9 +7,11 @@ use crate::task::{Answer, Settings, Timed, timed};
 use crate::{Result, watch};
 
 pub fn solve(polynomials: &[String], settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-    let [equation] = polynomials else { return Err("`everywhere` takes one equation, y^2 = f(x)".into()) };
-    let equation = settings.parser()?.polynomial(equation)?;
-    let (answer, seconds) = timed(|| Ok(watch::everywhere(Hyperelliptic::new(&equation)?, settings)?))?;
+    let polynomials = settings.parser()?.polynomials(polynomials)?;
+    let [equation] = &polynomials[..] else {
+        return Err("`everywhere` takes one equation, y^2 = f(x)".into());
+    };
+    let (answer, seconds) = timed(|| Ok(watch::everywhere(Hyperelliptic::new(equation)?, settings)?))?;
     Ok((Box::new(answer), seconds))
 }
 

@@ -51,7 +51,10 @@ impl Task for Norm {
             let norms = watch::norms(Norms::new(field, &polynomials)?, settings);
             Ok((norms.valuations(&discs)?, rows.collect::<Result<_>>()?))
         })?;
-        let table = Table { polynomials: self.polynomials, variables, discs, exact, loose };
+        let has_list = polynomials.len() != self.polynomials.len();
+        let texts =
+            if has_list { polynomials.iter().map(ToString::to_string).collect() } else { self.polynomials };
+        let table = Table { polynomials: texts, variables, discs, exact, loose };
         Ok((Box::new(table), seconds))
     }
 }
