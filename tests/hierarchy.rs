@@ -29,6 +29,15 @@ fn every_format_gives_the_same_tree() {
         "((cat,wild dog)mammal,\"hen\")animal;;",
         "#nexus\nBegin Trees; Translate 1 cat, 2 wild_dog, 3 hen; Tree * t=[&R]((1,2)mammal,3)animal; End;",
         "#NEXUS begin taxa; taxlabels hen cat 'wild dog'; end; begin trees; tree t = ((2,3)mammal,1)animal;",
+        "((cat,wild\n  dog)mammal:0.\n5,hen)animal;",
+        "((cat,'wild\r\n  dog')mammal,hen)animal;",
+        "((cat,wild_d\nog)mammal,hen)animal;",
+        "((cat:1,'wild dog')m\nammal:1.000000000,he\nn)animal;",
+        "begin trees; translate 1 cat, 2 wild\ndog; tree t = ((1,2)mammal,hen)animal; end;",
+        "#NEXUS begin taxa; taxlabels a b hen; end; begin trees; translate 1 cat, 2 wild_dog; tree t = ((1,2)mammal,3)animal;",
+        "#NEXUS\nbegin notes; text \"5 ] 'tis;\n\" x;\nend;\nbegin trees; tree t = ((cat,'wild dog')mammal,\"hen\")animal;",
+        "# child,parent\ncat,mammal\nwild dog,mammal\nmammal,animal\nhen,animal\n",
+        "child, parent\ncat, mammal\n \"wild dog\", \"mammal\"\nmammal, animal\nhen, animal\n",
         "child,parent\ncat,mammal\nwild dog,mammal\nmammal,animal\nhen,animal\n",
         "My animals\n\nParent;Name\nNA;animal\nanimal;mammal\nMammal;cat\nanimal;hen\nmammal;wild dog\n",
         "id\tparent\nanimal\tanimal\nmammal\tanimal\ncat\tmammal\nwild dog\tmammal\nhen\tanimal\n",
@@ -42,6 +51,23 @@ fn labels_keep_their_text() {
     assert_eq!(read("('it''s (a_b);',,(,))"), "0|1it's (a_b);|1|1|2|2");
     assert_eq!(read("#NEXUS begin trees; translate 1 a, 2 b; tree t = ((1,2)1,c);"), "0|11|2a|2b|1c");
     assert_eq!(read("id,parent\nb,\"Smith, John\"\n"), "0Smith, John|1b");
+}
+
+#[test]
+fn numbers_may_name_nodes() {
+    for text in [
+        ",id,parent\n0,1,\n1,2,1.0\n2,3,2.0\n3,4,1.0\n",
+        "id,parent\n2,1.0\n3,2.0\n4,1.0\n",
+        "\"id\" \"parent\"\n\"1\" 1 NA\n\"2\" 2 1\n\"3\" 3 2\n\"4\" 4 1\n",
+        "1\t|\t1\t|\tno rank\t|\t\t|\n2\t|\t1\t|\tgenus\t|\t\t|\n3\t|\t2\t|\tspecies\t|\tBS\t|\n4\t|\t1\t|\tgenus\t|\t\t|\n",
+        "((3:1)2:1,4)1;",
+    ] {
+        assert_eq!(read(text), "01|12|23|14", "{text}");
+    }
+    assert_eq!(read("id,parent\n1,\n1.0,1\n1.1,1.0\n"), "01|11.0|21.1");
+    assert_eq!(read("(A:1,2);"), "0|1A|12");
+    assert_eq!(read("(A:1,2,B:0.5);"), "0|1A|12|1B");
+    assert_eq!([read("A;"), read("[one]\n'A':0.5;\n")], ["0A", "0A"]);
 }
 
 #[test]
@@ -79,6 +105,9 @@ fn faults_are_named() {
         ("(a,'b);", "quote is never closed"),
         ("(a,b[);", "comment is never closed"),
         ("(a:0,5,b:0,25);", "decimal comma"),
+        ("#NEXUS begin trees; translate 1 a\n2 b; tree t = (1,2);", "expected `,` or `;`"),
+        ("#NEXUS begin trees; tree t = (a,b)c\nend;", "expected `;`"),
+        ("id,parent\na,\n\"b,a\nc,a\n", "line 3 opens a quote"),
         ("(a:b,c);", "branch length"),
         ("#NEXUS begin taxa; end;", "no tree"),
         ("#NEXUS begin trees; translate 1 a, 1 b;", "twice"),

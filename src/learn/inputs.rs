@@ -46,20 +46,35 @@ impl Inputs {
         Self { columns, names }
     }
 
-    /// Every column of a table but these. One with no name is taken for row numbers, and one without a single
-    /// number for remarks.
+    /// Every column of a table but these, and those that are [`left_out`](Self::left_out).
     ///
     /// # Errors
     /// If the table lacks one of them.
     pub fn all_but(table: &Table, others: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let others = others
+        let inputs = candidates(table, others)?.into_iter().filter(|(_, cause)| cause.is_none());
+        Ok(Self::new(inputs.map(|(column, _)| column.name())))
+    }
+
+    /// The columns that [`all_but`](Self::all_but) passes over unasked, each with the cause: it holds text, has no
+    /// values, or has no name. A column of numbers with some bad cells stays in, and is an error when it is read.
+    ///
+    /// ```
+    /// let table = "town,x,y\nOslo,1,2\n".parse()?;
+    /// let left_out = polydisc::Inputs::left_out(&table, ["y"])?;
+    /// assert_eq!((left_out[0].0.name(), &*left_out[0].1), ("town", "it holds text, such as `Oslo`"));
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `all_but`.
+    pub fn left_out(
+        table: &Table,
+        others: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<(&Column, String)>> {
+        Ok(candidates(table, others)?
             .into_iter()
-            .map(|name| table.column(name.as_ref()).map(Column::name))
-            .collect::<Result<Vec<_>>>()?;
-        let named = table.columns().iter().filter(|c| !c.name().is_empty() && !others.contains(&c.name()));
-        let (numeric, remarks): (Vec<_>, Vec<_>) = named.partition(|column| column.has_numbers());
-        // If there are only words, reading them gives an error that names the cause.
-        Ok(Self::new(if numeric.is_empty() { remarks } else { numeric }.into_iter().map(Column::name)))
+            .filter_map(|(column, cause)| Some((column, cause?)))
+            .collect())
     }
 
     /// The names of the columns.
@@ -87,4 +102,29 @@ impl Inputs {
                 .collect()
         }))
     }
+}
+
+/// The columns of a table but these, each with what keeps it from being an input.
+fn candidates(
+    table: &Table,
+    others: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<Vec<(&Column, Option<String>)>> {
+    let others = others
+        .into_iter()
+        .map(|name| table.column(name.as_ref()).map(Column::name))
+        .collect::<Result<Vec<_>>>()?;
+    let cause = |column: &Column| match column.name() {
+        "" => Some("it has no name, so it is taken for the names of the rows".into()),
+        _ => column.why_not_numeric(),
+    };
+    let columns = table.columns().iter().filter(|column| !others.contains(&column.name()));
+    let mut columns: Vec<_> = columns.map(|column| (column, cause(column))).collect();
+    // If there are only words, reading them gives an error that names the cause.
+    if columns.iter().all(|(_, cause)| cause.is_some()) {
+        columns
+            .iter_mut()
+            .filter(|(column, _)| !column.name().is_empty())
+            .for_each(|(_, cause)| *cause = None);
+    }
+    Ok(columns)
 }

@@ -6,6 +6,7 @@ mod graph;
 mod guide;
 mod hierarchy;
 mod inputs;
+mod precision;
 mod predictor;
 mod regression;
 mod robust;

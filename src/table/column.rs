@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::number::{self, Mark};
+use super::number::{self, CURRENCIES, Decimals};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
+use crate::field::{Padic, Qp};
 
 /// The cells that one thread reads at a time.
 const CHUNK: usize = 1 << 14;
@@ -20,8 +21,7 @@ pub struct Column {
     ends: Vec<usize>,
     /// The line of the file on which each row starts. Empty if there was no file.
     pub(super) lines: Arc<[u32]>,
-    /// The decimal mark that the table shows it uses, if it does.
-    pub(super) mark: Option<Mark>,
+    pub(super) mark: Decimals,
 }
 
 /// A column's exact numbers. Nearly always they fit in words, and then take a sixth of the room.
@@ -29,6 +29,20 @@ pub struct Column {
 pub enum Numbers {
     Words(Vec<i64>),
     Fractions(Vec<Rational>),
+}
+
+/// A column's p-adic numbers, some of which may be known only to a precision.
+#[derive(Clone, Debug)]
+pub struct Discs {
+    pub centres: Numbers,
+    /// The `n` of each cell's `O(p^n)`. Empty if all are exact.
+    pub precisions: Vec<Option<i64>>,
+}
+
+impl Discs {
+    pub fn precision(&self, row: usize) -> Option<i64> {
+        *self.precisions.get(row)?
+    }
 }
 
 impl Numbers {
@@ -68,7 +82,7 @@ impl Column {
             text: String::new(),
             ends: Vec::new(),
             lines: Arc::default(),
-            mark: None,
+            mark: Decimals::Presumed,
         }
     }
 
@@ -106,18 +120,37 @@ impl Column {
         self.lines.get(row).map_or(row + 2, |&line| line as usize)
     }
 
-    /// Whether most cells are words. A few among numbers are bad cells, and do not make it so.
+    /// Whether most cells are words. A few among numbers are bad cells, and do not make it so. `TRUE` and `FALSE`
+    /// are words, though they can be read as 1 and 0.
     pub fn is_text(&self) -> bool {
         let sample = || self.cells().take(CHUNK).filter(|cell| !cell.is_empty());
-        2 * sample().filter(|cell| !self.is_number(cell)).count() > sample().count()
+        2 * sample().filter(|cell| !is_number(cell)).count() > sample().count()
     }
 
-    pub(crate) fn has_numbers(&self) -> bool {
-        self.cells().any(|cell| self.is_number(cell))
+    /// Whether at least half of the first cells that hold a value can be read as numbers.
+    pub(crate) fn is_numeric(&self, cells: usize) -> bool {
+        let sample = || self.values().take(cells);
+        let numbers = sample().filter(|cell| is_number(cell) || number::truth(cell).is_some()).count();
+        numbers > 0 && 2 * numbers >= sample().count()
     }
 
-    fn is_number(&self, cell: &str) -> bool {
-        number::is_number(cell) || number::exact(cell, self.mark).is_ok()
+    /// The cells but those that are empty, `NA` or the like.
+    fn values(&self) -> impl Iterator<Item = &str> {
+        self.cells().filter(|cell| !number::is_missing(cell))
+    }
+
+    /// Why the column is not one of numbers, if it is not.
+    pub(crate) fn why_not_numeric(&self) -> Option<String> {
+        if self.is_numeric(CHUNK) {
+            return None;
+        }
+        Some(self.values().find(|cell| !is_number(cell)).map_or("it has no values".into(), |word| {
+            format!("it holds text, such as `{}`", word.chars().take(40).collect::<String>())
+        }))
+    }
+
+    pub(super) fn has_marks(&self) -> bool {
+        self.text.contains('.') || self.text.contains(',')
     }
 
     /// Whether it has digits after a decimal mark, as measurements do. `3.0` and `1/2` have none.
@@ -137,10 +170,11 @@ impl Column {
         ))
     }
 
-    /// The cells as exact numbers: integers of any length, fractions and decimals.
+    /// The cells as exact numbers: integers of any length, fractions, decimals, percentages, amounts of one
+    /// currency, and `TRUE` and `FALSE` as 1 and 0.
     ///
     /// # Errors
-    /// For the first cell that is empty, is no number, is ambiguous, or was rounded by a spreadsheet.
+    /// For the first cell that is empty, is no number, is ambiguous, or was rounded to a float.
     pub fn numbers(&self) -> Result<Vec<Rational>> {
         self.compact().map(Numbers::into_rationals)
     }
@@ -153,6 +187,22 @@ impl Column {
         )
     }
 
+    /// As `compact`, but a cell may also be a disc of this field, such as `1 + O(2^20)`.
+    pub(crate) fn discs(&self, field: &Qp) -> Result<Discs> {
+        if !self.text.contains("O(") {
+            return Ok(Discs { centres: self.compact()?, precisions: Vec::new() });
+        }
+        let read = |cell: &str| match number::is_disc(cell) {
+            true => Padic::parse(field, cell)
+                .map(|x| (x.centre(), x.precision()))
+                .map_err(|error| error.to_string()),
+            false => number::exact(cell, self.mark).map(|x| (x, None)),
+        };
+        let (centres, precisions): (Vec<_>, _) = self.each(read)?.into_iter().unzip();
+        let words: Option<_> = centres.iter().map(Rational::to_i64).collect();
+        Ok(Discs { centres: words.map_or(Numbers::Fractions(centres), Numbers::Words), precisions })
+    }
+
     /// The cells as floats.
     ///
     /// # Errors
@@ -161,7 +211,24 @@ impl Column {
         self.each(|cell| number::real(cell, self.mark))
     }
 
+    /// Amounts in two currencies are not on one scale.
+    fn check_currency(&self) -> Result<()> {
+        if self.text.is_ascii() {
+            return Ok(());
+        }
+        let mut signs =
+            self.cells().enumerate().filter_map(|(row, cell)| Some((row, cell.matches(CURRENCIES).next()?)));
+        let Some((_, first)) = signs.next() else { return Ok(()) };
+        signs.find(|(_, sign)| *sign != first).map_or(Ok(()), |(row, _)| {
+            Err(self.bad_cell(
+                row,
+                format!("`{}` is in another currency than the `{first}` above it", self.cell(row)),
+            ))
+        })
+    }
+
     fn each<T: Send>(&self, read: impl Fn(&str) -> Result<T, String> + Sync) -> Result<Vec<T>> {
+        self.check_currency()?;
         let chunk = |first: usize| {
             let rows = first..self.len().min(first + CHUNK);
             rows.map(|row| read(self.cell(row)).map_err(|problem| self.bad_cell(row, problem)))
@@ -174,4 +241,9 @@ impl Column {
         let chunks: Vec<_> = (0..self.len()).into_par_iter().step_by(CHUNK).map(chunk).collect();
         Ok(chunks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
+}
+
+/// Nearly all numbers are plain, and are told without allocating.
+fn is_number(cell: &str) -> bool {
+    cell.parse::<f64>().is_ok_and(f64::is_finite) || number::is_number(cell)
 }

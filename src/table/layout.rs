@@ -1,107 +1,149 @@
 //! How a file parts its cells, and where its header is.
 
-use csv::{ReaderBuilder, StringRecord};
+use rustc_hash::FxHashSet;
 
-use super::number::is_number;
+use super::number::{is_disc, is_missing, is_number};
+use super::rows::{Dialect, Row, Rows};
+use crate::error::{Error, Result};
 
 /// The layout is judged on this many rows.
 const SAMPLE: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
-    separator: u8,
-    quoting: bool,
-}
-
-/// A row's cells with no blanks around them.
-pub struct Row<'a> {
-    layout: Layout,
-    record: &'a StringRecord,
-}
-
-impl Row<'_> {
-    pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
-        // Columns that are lined up with spaces have many of them between cells.
-        self.record.iter().map(str::trim).filter(|cell| self.layout.separator != b' ' || !cell.is_empty())
-    }
-
-    /// The cells up to the last that is not empty.
-    pub fn width(&self) -> usize {
-        self.cells().enumerate().filter(|cell| !cell.1.is_empty()).last().map_or(0, |cell| cell.0 + 1)
-    }
-
-    /// A line of prose above the header has few of its cells filled, or starts as a comment does.
-    pub fn is_title(&self, width: usize) -> bool {
-        let filled = self.cells().filter(|cell| !cell.is_empty()).count();
-        let is_comment = self.cells().next().is_some_and(|first| first.starts_with('#') && first.len() > 1);
-        self.width() < width || 2 * filled < width || is_comment
-    }
-
-    pub fn is_numeric(&self) -> bool {
-        self.cells().all(|cell| cell.is_empty() || is_number(cell))
-    }
+    pub dialect: Dialect,
+    /// The number of cells in most rows.
+    width: usize,
 }
 
 impl Layout {
-    /// The layout under which most rows have one number of cells, and that number.
-    pub fn of(text: &str) -> (Self, usize) {
-        let layouts = [(b'\t', true), (b'\t', false), (b';', true), (b',', true), (b'|', true), (b' ', true)];
-        let judged = layouts
-            .map(|(separator, quoting)| Self { separator, quoting })
-            .map(|layout| (layout.regularity(text), layout));
+    /// The layout under which most rows have one number of cells.
+    pub fn of(text: &str) -> Self {
+        let dialects =
+            [(b'\t', true), (b'\t', false), (b';', true), (b',', true), (b'|', true), (b' ', true)];
+        let judged = dialects
+            .map(|(separator, quoting)| Dialect { separator, quoting })
+            .map(|dialect| (regularity(text, dialect), dialect));
         // Among equals the earlier wins: a comma may be a decimal mark, and a space part of a name.
         let best = judged
             .into_iter()
             .rev()
             .filter(|(found, _)| found.1 > 1)
-            .max_by_key(|(found, layout)| found.0 * if layout.separator == b' ' { 1 } else { 2 });
-        best.map_or((Self { separator: b',', quoting: true }, 1), |((_, width), layout)| (layout, width))
+            .max_by_key(|(found, dialect)| found.0 * if dialect.separator == b' ' { 1 } else { 2 });
+        let single = Self { dialect: Dialect { separator: b',', quoting: true }, width: 1 };
+        best.map_or(single, |((_, width), dialect)| Self { dialect, width })
     }
 
-    /// The most rows of the sample that have one number of cells above 1, and the widest of those rows.
-    fn regularity(self, text: &str) -> (usize, usize) {
-        let (mut shapes, mut has_numbers) = (Vec::new(), false);
-        self.each_row(text, |_, row| {
-            has_numbers = has_numbers || row.cells().any(is_number);
-            shapes.push((row.cells().count(), row.width()));
-            shapes.len() < SAMPLE
-        });
-        // One word above lines of words heads a single column, whose cells have spaces in them.
-        if self.separator == b' ' && !has_numbers && shapes.first().is_some_and(|shape| shape.0 == 1) {
-            return (0, 0);
-        }
-        let alike = |count: usize| shapes.iter().filter(move |shape| shape.0 == count);
-        let Some(count) = shapes.iter().map(|shape| shape.0).max_by_key(|&count| alike(count).count()) else {
-            return (0, 0);
-        };
-        (alike(count).count(), alike(count).map(|shape| shape.1).max().unwrap_or(0))
-    }
-
-    /// Calls `visit` with the line and the cells of each row that is not empty, for as long as it returns true.
-    pub fn each_row(self, text: &str, mut visit: impl FnMut(u32, &Row<'_>) -> bool) {
-        let mut reader = ReaderBuilder::new()
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(self.separator)
-            .quoting(self.quoting)
-            .from_reader(text.as_bytes());
-        let (mut record, mut line, mut counted) = (StringRecord::new(), 1, 0);
-        // The text is UTF-8 and rows may differ in length, so reading cannot fail.
-        while reader.read_record(&mut record).unwrap_or(false) {
-            // The reader places a row just after the last, before any blank lines between them.
-            let after = record.position().map_or(0, |position| position.byte() as usize);
-            let start =
-                after + text.as_bytes()[after..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-            let is_break = |&at: &usize| {
-                text.as_bytes()[at] == b'\n'
-                    || text.as_bytes()[at] == b'\r' && text.as_bytes().get(at + 1) != Some(&b'\n')
-            };
-            line += (counted..start).filter(is_break).count() as u32;
-            counted = start;
-            let row = Row { layout: self, record: &record };
-            if row.cells().any(|cell| !cell.is_empty()) && !visit(line, &row) {
-                return;
+    /// The names of the columns, and the rows below them.
+    pub fn header(self, text: &str) -> Result<(Vec<String>, Rows<'_>)> {
+        let (mut rows, mut commented, mut above) = (Rows::new(text, self.dialect), None, None::<Row<'_>>);
+        loop {
+            let from_here = rows.clone();
+            let Some(row) = rows.next() else { return Ok((Vec::new(), rows)) };
+            if self.is_comment(&row) {
+                commented = self.names_in_comment(&row).or(commented);
+                continue;
             }
+            let short = above.take().filter(|above| above.width() + 1 == self.width.max(row.cells.len()));
+            if (commented.is_some() || short.is_some()) && is_data(&row, rows.clone()) {
+                if let Some(short) = short.filter(|_| are_named(from_here.clone())) {
+                    return Ok((std::iter::once(String::new()).chain(names(&short)).collect(), from_here));
+                }
+                if let Some(names) = commented {
+                    return Ok((names, from_here));
+                }
+            }
+            if row.width() > 1 && row.cells().all(|cell| cell.is_empty() || is_number(cell)) {
+                return Err(Error::Invalid(format!(
+                    "line {} has numbers, but no header above it names each of {} columns",
+                    row.line, self.width
+                )));
+            }
+            // A line of prose has few of its cells filled.
+            if row.width() >= self.width
+                && 2 * row.cells().filter(|cell| !cell.is_empty()).count() >= self.width
+            {
+                check_quotes(&row, self.dialect)?;
+                return Ok((names(&row), rows));
+            }
+            above = Some(row);
         }
     }
+
+    /// In `#,x,y` the sign is the name of a column.
+    fn is_comment(self, row: &Row<'_>) -> bool {
+        let is_name = row.cells[0] == "#" && self.dialect.separator != b' ' && row.width() == self.width;
+        row.is_comment() && !is_name
+    }
+
+    /// The names in a comment that has one for each column, as NumPy writes its header.
+    fn names_in_comment(self, row: &Row<'_>) -> Option<Vec<String>> {
+        let (bare, spaced) = (
+            row.text.trim_start().trim_start_matches('#').trim_start(),
+            Dialect { separator: b' ', quoting: true },
+        );
+        [(bare, self.dialect), (bare, spaced), (row.text, self.dialect)]
+            .into_iter()
+            .filter_map(|(text, dialect)| Rows::new(text, dialect).next())
+            .find(|row| row.width() == self.width && row.text.contains(char::is_alphabetic))
+            .map(|row| names(&row))
+    }
+}
+
+/// Refuses a quote that is left open, unless tabs part the cells: such files seldom quote, so it is text.
+pub fn check_quotes(row: &Row<'_>, dialect: Dialect) -> Result<()> {
+    if row.has_open_quote && (dialect.separator != b'\t' || row.text.contains(['\n', '\r'])) {
+        return Err(Error::Invalid(format!(
+            "line {} opens a quote that is never closed; close it, or write a cell such as \"a as \"\"\"a\"",
+            row.line
+        )));
+    }
+    Ok(())
+}
+
+fn names(row: &Row<'_>) -> Vec<String> {
+    row.cells().take(row.width()).map(String::from).collect()
+}
+
+/// Whether a row is like those below it, as a header is not: it has no word above numbers, and it has a number or
+/// shares a cell with them.
+fn is_data(row: &Row<'_>, below: Rows<'_>) -> bool {
+    let below: Vec<_> = below.take(SAMPLE).collect();
+    let heads_numbers = |(i, cell): (usize, &str)| {
+        let numbers = || below.iter().filter(|row| row.cells.get(i).is_some_and(|cell| is_number(cell)));
+        !is_missing(cell) && !is_number(cell) && 2 * numbers().count() > below.len()
+    };
+    let others: FxHashSet<_> = below.iter().flat_map(Row::cells).filter(|cell| !cell.is_empty()).collect();
+    !row.cells().enumerate().any(heads_numbers)
+        && row.cells().any(|cell| is_number(cell) || others.contains(cell))
+}
+
+/// Whether rows start with their names, which R leaves out of the header. They differ, and are quoted, or words,
+/// or count from 1. With other numbers there, it may as well be the last name that is missing.
+fn are_named(rows: Rows<'_>) -> bool {
+    let mut seen = FxHashSet::default();
+    rows.take(SAMPLE).zip(1_usize..).all(|(row, count)| {
+        let name = row.cells[0].clone();
+        (row.text.starts_with('"') || !is_number(&name) || name.parse() == Ok(count)) && seen.insert(name)
+    })
+}
+
+/// The most rows of the sample that have one number of cells, and the widest of those rows.
+fn regularity(text: &str, dialect: Dialect) -> (usize, usize) {
+    let mut rows = Rows::new(text, dialect).peekable();
+    let comment = std::iter::from_fn(|| rows.next_if(Row::is_comment)).last();
+    let rows: Vec<_> = rows.take(SAMPLE).collect();
+    // One word above lines of words, or of discs, heads a single column, whose cells have spaces in them.
+    let has_numbers = || rows.iter().any(|row| !is_disc(row.text.trim()) && row.cells().any(is_number));
+    if dialect.separator == b' ' && rows.first().is_some_and(|row| row.cells.len() == 1) && !has_numbers() {
+        return (0, 0);
+    }
+    let alike = |count: usize| rows.iter().filter(move |row| row.cells.len() == count);
+    let Some(count) = rows.iter().map(|row| row.cells.len()).max_by_key(|&count| alike(count).count()) else {
+        return (0, 0);
+    };
+    // The last comment may be the header.
+    let header = comment.iter().filter(|row| row.cells.len() == count && dialect.separator != b' ');
+    let alike = || alike(count).chain(header.clone());
+    (alike().count(), alike().map(Row::width).max().unwrap_or(0))
 }

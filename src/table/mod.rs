@@ -2,8 +2,10 @@
 
 mod column;
 mod layout;
+mod marks;
 mod number;
 mod read;
+mod rows;
 
 #[cfg(test)]
 mod tests;
@@ -11,7 +13,8 @@ mod tests;
 use std::sync::Arc;
 
 pub use column::Column;
-pub(crate) use column::Numbers;
+pub(crate) use column::{Discs, Numbers};
+pub(crate) use number::is_missing;
 pub(crate) use read::read_file;
 
 use crate::error::{Error, Result};

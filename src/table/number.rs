@@ -16,6 +16,25 @@ pub enum Mark {
     Comma,
 }
 
+/// What a table says about a column's decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimals {
+    Shown(Mark),
+    /// Nothing, so `1.007` is a fraction, and `1,007` is in doubt.
+    Presumed,
+    /// Both of those are in doubt.
+    InDoubt,
+}
+
+pub const CURRENCIES: [char; 10] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₴'];
+
+/// Words for 0 and 1, as programs, people and spreadsheets in other languages write them.
+const TRUTHS: [[&str; 2]; 5] =
+    [["false", "true"], ["no", "yes"], ["falsch", "wahr"], ["faux", "vrai"], ["falso", "verdadero"]];
+
+/// How tables say that there is no value.
+const MISSING: [&str; 9] = ["", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"];
+
 /// Characters that only ever group digits.
 const SPACERS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’', '_'];
 
@@ -23,7 +42,10 @@ impl Mark {
     /// The cell with a decimal point and no grouping, if it is a plain number with this mark.
     fn plain(self, cell: &str) -> Option<String> {
         let (decimal, group) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let cell = cell.replace('−', "-");
+        let cell = without_currency(cell).replace('−', "-");
+        let cell = cell
+            .strip_suffix('%')
+            .map_or(Cow::from(&cell), |share| format!("{}e-2", share.trim_end()).into());
         let (sign, size) = cell.split_at(usize::from(cell.starts_with(['+', '-'])));
         let (digits, exponent) = size.split_at(size.find(['e', 'E']).unwrap_or(size.len()));
         let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
@@ -47,43 +69,109 @@ impl Mark {
         match (Self::Point.plain(cell), Self::Comma.plain(cell)) {
             (Some(_), None) => Some(Self::Point),
             (None, Some(_)) => Some(Self::Comma),
+            // Where these signs stand before an amount, its commas group digits.
+            (Some(_), Some(_))
+                if cell.contains(',')
+                    && cell.trim_start_matches(['-', '(']).starts_with(['$', '£', '¥', '₹']) =>
+            {
+                Some(Self::Point)
+            }
             _ => None,
         }
     }
 }
 
-pub fn is_number(cell: &str) -> bool {
-    cell.split('/')
-        .all(|part| [Mark::Point, Mark::Comma].into_iter().any(|mark| mark.plain(part.trim()).is_some()))
+/// The number in an amount such as `$25`, `-$25`, `25 €` or an accountant's `($25)`. Any other cell is unchanged.
+fn without_currency(cell: &str) -> Cow<'_, str> {
+    let Some((before, after)) = cell.split_once(CURRENCIES) else { return cell.into() };
+    let (sign, before, after) = match before.strip_prefix('(').zip(after.strip_suffix(')')) {
+        Some((before, after)) => ("-", before.trim(), after.trim()),
+        None => ("", before.trim(), after.trim()),
+    };
+    match (before, after) {
+        ("" | "-" | "−" | "+", _) | (_, "") => format!("{sign}{before}{after}").into(),
+        _ => cell.into(),
+    }
 }
 
-/// The cell in the notation of the rest of the crate. `mark` is `None` if the table does not show one.
-fn normalised(cell: &str, mark: Option<Mark>) -> Result<Cow<'_, str>, String> {
+pub fn truth(cell: &str) -> Option<usize> {
+    TRUTHS.iter().find_map(|words| words.iter().position(|word| word.eq_ignore_ascii_case(cell)))
+}
+
+pub fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+/// Whether a cell has the form of `1 + O(2^20)`.
+pub fn is_disc(cell: &str) -> bool {
+    cell.ends_with(')')
+        && cell.split_once("O(").is_some_and(|(centre, radius)| {
+            !centre.contains(char::is_alphabetic)
+                && radius.trim_start().starts_with(|c: char| c.is_ascii_digit())
+        })
+}
+
+pub fn is_number(cell: &str) -> bool {
+    let is_plain =
+        |part: &str| [Mark::Point, Mark::Comma].into_iter().any(|mark| mark.plain(part.trim()).is_some());
+    cell.split('/').all(is_plain) || is_disc(cell) || is_formula(cell)
+}
+
+/// Whether a cell is one number with a decimal point, and another with a decimal comma.
+pub fn is_ambiguous(cell: &str) -> bool {
+    cell.contains(['.', ',']) && Mark::Point.plain(cell).is_some() && Mark::Comma.plain(cell).is_some()
+}
+
+/// A fraction or a power. Other sums than these are more likely to be dates or codes than numbers.
+fn is_formula(cell: &str) -> bool {
+    cell.split_once(['/', '^']).is_some_and(|(a, b)| {
+        [a, b]
+            .map(|part| part.trim().trim_start_matches(['+', '-', '−']))
+            .iter()
+            .all(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+    })
+}
+
+/// The cell in the notation of the rest of the crate.
+fn normalised(cell: &str, decimals: Decimals) -> Result<Cow<'_, str>, String> {
     if cell.is_empty() {
         return Err("the cell is empty".into());
     }
-    if mark.is_none() && cell.contains(',') && is_number(cell) {
-        return Err(format!(
-            "`{cell}` may have a decimal comma or grouped digits; write numbers with a point and no grouping"
-        ));
-    }
-    if let Some(plain) = mark.unwrap_or(Mark::Point).plain(cell) {
+    let mark = match decimals {
+        Decimals::Shown(mark) => mark,
+        _ if cell.contains(',') && is_number(cell) => {
+            return Err(format!(
+                "`{cell}` may have a decimal comma or grouped digits; write numbers with a point and no grouping"
+            ));
+        }
+        Decimals::InDoubt if is_ambiguous(cell) => {
+            let longer = cell.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1);
+            return Err(format!(
+                "`{cell}` may have a decimal point or grouped digits; write `{}0{}` for the fraction, or `{}`",
+                &cell[..longer],
+                &cell[longer..],
+                cell.replace('.', "")
+            ));
+        }
+        _ => Mark::Point,
+    };
+    if let Some(plain) = mark.plain(cell) {
         return Ok(plain.into());
     }
-    // Other sums than these are more likely to be dates or codes than numbers.
-    let is_formula = cell.split_once(['/', '^']).is_some_and(|(a, b)| {
-        [a, b].into_iter().all(|part| {
-            part.trim().trim_start_matches(['+', '-', '−']).bytes().all(|byte| byte.is_ascii_digit())
-        })
-    });
+    if let Some(bit) = truth(cell) {
+        return Ok(["0", "1"][bit].into());
+    }
     match () {
-        () if is_formula => Ok(cell.into()),
+        () if is_formula(cell) => Ok(cell.into()),
+        () if is_disc(cell) => {
+            Err(format!("`{cell}` is not exact, and only a p-adic fit can take such numbers"))
+        }
         () if is_number(cell) => Err(format!("`{cell}` has another decimal mark than the rest of the table")),
         () => Err(format!("`{}` is not a number", cell.chars().take(40).collect::<String>())),
     }
 }
 
-fn fraction(cell: &str, mark: Option<Mark>) -> Result<Rational, String> {
+fn fraction(cell: &str, mark: Decimals) -> Result<Rational, String> {
     let text = normalised(cell, mark)?;
     let size = |part: &str| part.trim().trim_start_matches(['+', '-', '−']).parse().unwrap_or(0.0_f64);
     let digits = match (text.split_once('^'), text.split_once(['e', 'E'])) {
@@ -94,22 +182,33 @@ fn fraction(cell: &str, mark: Option<Mark>) -> Result<Rational, String> {
     POWER_DIGITS.check(digits as u64).and_then(|()| text.parse()).map_err(|error| error.to_string())
 }
 
-pub fn exact(cell: &str, mark: Option<Mark>) -> Result<Rational, String> {
-    // A spreadsheet saves a long integer as 1.23457E+17, and the digits that it drops are the ones that matter here.
-    if let Some((digits, exponent)) = cell.split_once("E+")
-        && exponent
-            .parse::<usize>()
-            .is_ok_and(|exponent| exponent >= 11 && exponent + 2 > digits.trim_start_matches('-').len())
-    {
+/// Whether a program wrote this from a float, and so dropped the last digits, which are the ones that matter here.
+fn is_rounded(cell: &str) -> bool {
+    let Some((digits, power)) = cell.split_once(['e', 'E']) else { return false };
+    let Ok(exponent) = power.parse::<u32>().map(|exponent| exponent as usize) else { return false };
+    let count = |part: &str| part.bytes().filter(u8::is_ascii_digit).count();
+    let (whole, places) =
+        digits.split_once(['.', ',']).map_or((count(digits), 0), |(a, b)| (count(a), count(b)));
+    // Past 2^53 a float has lost digits, even if it is written with all 19 that NumPy gives.
+    let is_past_floats = cell.replace(',', ".").parse::<f64>().is_ok_and(|x| x.abs() > 2f64.powi(53));
+    // Spreadsheets cut an integer short from 12 digits, and C's `%g` to 6. People type `1e18`, with no sign.
+    let is_cut =
+        power.starts_with('+') && exponent > places && (whole + exponent >= 12 || whole + places >= 6);
+    is_cut || is_past_floats && (1..=18).contains(&places)
+}
+
+pub fn exact(cell: &str, mark: Decimals) -> Result<Rational, String> {
+    if is_rounded(cell) && is_number(cell) {
         return Err(format!(
-            "`{cell}` looks rounded by a spreadsheet; save the column as text, with all its digits"
+            "`{cell}` looks rounded by a spreadsheet or to a float; save the column as text or integers, with all its digits"
         ));
     }
     fraction(cell, mark)
 }
 
-pub fn real(cell: &str, mark: Option<Mark>) -> Result<f64, String> {
-    let quick = cell.parse::<f64>().ok().filter(|x| x.is_finite() && mark != Some(Mark::Comma));
+pub fn real(cell: &str, mark: Decimals) -> Result<f64, String> {
+    let has_point = matches!(mark, Decimals::Shown(Mark::Point) | Decimals::Presumed);
+    let quick = cell.parse::<f64>().ok().filter(|x| x.is_finite() && has_point);
     let x = quick.map_or_else(|| fraction(cell, mark).map(|x| x.to_f64()), Ok)?;
     if x.is_finite() { Ok(x) } else { Err(format!("`{cell}` is too large for a float")) }
 }

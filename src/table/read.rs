@@ -4,17 +4,15 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::layout::{Layout, Row};
-use super::number::Mark;
+use super::layout::{Layout, check_quotes};
+use super::marks;
+use super::rows::{Dialect, Row, Rows};
 use super::{Column, Table};
 use crate::error::{Error, Limit, Result};
 
 const COLUMNS: Limit = Limit { what: "the number of columns", most: 100_000 };
 /// A short row is filled with empty cells, so a small file could stand for a huge table.
 const MISSING: Limit = Limit { what: "the number of cells that short rows leave out", most: 1 << 24 };
-
-/// The decimal mark is judged on this many cells of each column.
-const SAMPLE: usize = 1000;
 
 /// Text from UTF-8, or from UTF-16 with a byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<String> {
@@ -42,13 +40,46 @@ pub fn read_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Resul
 impl Table {
     /// Reads a file whose cells are parted by commas, semicolons, tabs, bars or spaces.
     ///
-    /// The header is the first row that is as wide as the table; titles above it and empty rows are passed over.
-    /// No other row is ever dropped.
+    /// The header is the first row that is as wide as the table, or a comment or a row one short just above the
+    /// data, as NumPy and R write it. Titles above it and empty rows are passed over. No other row is ever dropped.
     ///
     /// # Errors
-    /// If the file cannot be read, has no header or no rows, or a row has more cells than the header.
+    /// If the file cannot be read, has no header or no rows, leaves a quote open, or a row has more cells than the header.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         read_file(path.as_ref(), str::parse)
+    }
+
+    /// The first cells of each line of a text that has no header and no quotes, under these names.
+    pub(crate) fn headless(text: &str, separator: u8, names: &[&str]) -> Result<Self> {
+        let dialect = Dialect { separator, quoting: false };
+        Self::fill(names, Rows::new(text, dialect), dialect, |_| Ok(()))
+    }
+
+    fn fill(
+        names: &[impl AsRef<str>],
+        mut rows: Rows<'_>,
+        dialect: Dialect,
+        check: impl Fn(&Row<'_>) -> Result<()>,
+    ) -> Result<Self> {
+        COLUMNS.check(names.len())?;
+        let mut columns: Vec<_> = names.iter().map(|name| Column::new(name.as_ref())).collect();
+        let (mut row, mut lines, mut missing) = (Row::default(), Vec::new(), 0);
+        while rows.read(&mut row) {
+            check(&row)?;
+            missing += columns.len().saturating_sub(row.cells.len());
+            MISSING.check(missing)?;
+            let cells = row.cells().chain(std::iter::repeat(""));
+            columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+            lines.push(row.line);
+        }
+        if lines.is_empty() {
+            return Err(Error::Invalid("the table needs a header and at least one row".into()));
+        }
+        columns.retain(|column| !column.name().is_empty() || column.cells().any(|cell| !cell.is_empty()));
+        let lines = Arc::<[u32]>::from(lines);
+        columns.iter_mut().for_each(|column| column.lines = lines.clone());
+        marks::settle(&mut columns, dialect.separator);
+        Self::of(columns)
     }
 }
 
@@ -57,50 +88,18 @@ impl FromStr for Table {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (layout, width) = Layout::of(text);
-        let (mut columns, mut lines, mut status) = (Vec::<Column>::new(), Vec::new(), Ok(()));
-        let mut missing = 0_u64;
-        layout.each_row(text, |line, row| {
-            if columns.is_empty() {
-                status = header(row, line, width).map(|header| columns = header);
-            } else if row.cells().skip(columns.len()).any(|cell| !cell.is_empty()) {
-                let (found, expected) = (row.width(), columns.len());
-                status = Err(Error::Invalid(format!(
+        let text = text.trim_start_matches('\u{feff}');
+        let layout = Layout::of(text);
+        let (names, rows) = layout.header(text)?;
+        Self::fill(&names, rows, layout.dialect, |row| {
+            check_quotes(row, layout.dialect)?;
+            let (line, found, expected) = (row.line, row.width(), names.len());
+            if found > expected {
+                return Err(Error::Invalid(format!(
                     "line {line} has {found} cells, but the header has {expected}"
                 )));
-            } else {
-                let empty = std::iter::repeat("").inspect(|_| missing += 1);
-                columns.iter_mut().zip(row.cells().chain(empty)).for_each(|(column, cell)| column.push(cell));
-                lines.push(line);
-                status = MISSING.check(missing);
             }
-            status.is_ok()
-        });
-        status?;
-        if lines.is_empty() {
-            return Err(Error::Invalid("the table needs a header and at least one row".into()));
-        }
-        columns.retain(|column| !column.name().is_empty() || column.cells().any(|cell| !cell.is_empty()));
-        let shown = |column: &Column| column.cells().take(SAMPLE).find_map(Mark::shown_by);
-        let (overall, lines) = (columns.iter().find_map(shown), Arc::<[u32]>::from(lines));
-        for column in &mut columns {
-            (column.mark, column.lines) = (shown(column).or(overall), lines.clone());
-        }
-        Self::of(columns)
+            Ok(())
+        })
     }
-}
-
-/// The empty columns of a header, or none if the row is a title.
-fn header(row: &Row<'_>, line: u32, width: usize) -> Result<Vec<Column>> {
-    if row.is_numeric() && row.width() > 1 {
-        return Err(Error::Invalid(format!(
-            "line {line} has numbers, but no header above it names each of {width} columns"
-        )));
-    }
-    COLUMNS.check(row.width())?;
-    Ok(if row.is_title(width) {
-        Vec::new()
-    } else {
-        row.cells().take(row.width()).map(Column::new).collect()
-    })
 }

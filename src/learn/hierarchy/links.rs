@@ -5,17 +5,20 @@ use smallvec::SmallVec;
 
 use super::{Hierarchy, NAME_BYTES};
 use crate::error::{Error, Limit, Result};
-use crate::table::Column;
+use crate::table::{Column, is_missing};
 
 /// Every node on a path is named by the path to it, so names grow as the square of its length.
 const PARTS: Limit = Limit { what: "the number of parts in a path", most: 1000 };
 
-/// How tables say that there is no parent.
-const NOTHING: [&str; 8] = ["", "-", "na", "n/a", "nan", "none", "null", "\\n"];
-
 /// The names along a path.
 pub fn parts(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').map(str::trim).filter(|part| !part.is_empty())
+}
+
+/// `1` for `1.0`, which is how pandas writes the integers of a column that has a gap. Other names are unchanged.
+pub fn as_integer(name: &str) -> &str {
+    let is_integer = |(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && *zeros == "0";
+    name.split_once('.').filter(is_integer).map_or(name, |(whole, _)| whole)
 }
 
 pub fn from_paths(paths: &Column) -> Result<Hierarchy> {
@@ -47,7 +50,9 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
     links.numbers.reserve(ids.len() + 1);
     let children: Vec<_> = ids.cells().map(|id| links.node(id)).collect();
     let listed = links.names.len();
-    let found: Vec<_> = parents.cells().map(|cell| links.numbers.get(cell).copied()).collect();
+    let find = |cell| links.numbers.get(cell).or_else(|| links.numbers.get(as_integer(cell))).copied();
+    let found: Vec<_> = parents.cells().map(find).collect();
+    let has_points = ids.cells().any(|id| id.contains('.'));
     // Few cells are anything but an id, so only those are indexed again.
     let others: FxHashSet<_> =
         parents.cells().zip(&found).filter(|(_, id)| id.is_none()).map(|(cell, _)| cell).collect();
@@ -63,13 +68,13 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
         for name in names {
             let id = links.numbers.get(name).copied().filter(|&node| node < listed).or_else(|| {
                 let letters = name.to_lowercase();
-                if letters == name.to_uppercase() {
+                if !has_points && letters == name.to_uppercase() {
                     return None;
                 }
                 if by_letters.is_empty() {
                     for (node, id) in links.names[..listed].iter().enumerate() {
                         by_letters
-                            .entry(id.to_lowercase())
+                            .entry(as_integer(id).to_lowercase())
                             .and_modify(|only| *only = None)
                             .or_insert(Some(node));
                     }
@@ -77,7 +82,7 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
                 *by_letters.get(&letters)?
             });
             stray = stray.or(id.is_none().then_some((row, name)));
-            let parent = id.unwrap_or_else(|| links.node(name));
+            let parent = id.unwrap_or_else(|| links.node(if has_points { name } else { as_integer(name) }));
             links.link(child, parent);
         }
     }
@@ -94,7 +99,7 @@ fn names_in(cell: &str, is_known: impl Fn(&str) -> bool) -> Vec<&str> {
         cell.split(marks).map(str::trim).filter(|name| !name.is_empty()).collect()
     };
     let (words, items) = (split(&[' ']), split(&[',', ';', '|']));
-    if NOTHING.iter().any(|nothing| cell.eq_ignore_ascii_case(nothing)) {
+    if is_missing(cell) {
         Vec::new()
     } else if words.len() > 1 && words.iter().all(|word| is_known(word)) {
         words

@@ -4,13 +4,25 @@ use super::Hierarchy;
 use super::tokens::{Token, Tokens};
 use crate::error::Result;
 
+/// Whether a text starts with a bracket, or with a tree of one node, as in `A;`, that no row of a table follows.
+pub fn starts_tree(mut tokens: Tokens<'_>) -> bool {
+    if tokens.accept('(') == Ok(true) {
+        return true;
+    }
+    tokens.rest().lines().next().is_some_and(|line| line.contains(';'))
+        && matches!(tokens.peek(), Ok(Token::Word(_) | Token::Quoted(_)))
+        && tree(&mut tokens).is_ok()
+        && tokens.accept(';') == Ok(true)
+        && matches!(tokens.peek(), Ok(Token::End | Token::Mark('(')))
+}
+
 /// Reads each tree of a text, and hands it to `visit`.
 pub fn each_tree(mut tokens: Tokens<'_>, mut visit: impl FnMut(Hierarchy)) -> Result<()> {
     loop {
         match tokens.peek()? {
             Token::End => return Ok(()),
             Token::Mark(';') => tokens.skip_command()?,
-            Token::Mark('(') => visit(tree(&mut tokens)?),
+            _ if starts_tree(tokens) => visit(tree(&mut tokens)?),
             _ => return Err(tokens.error("a tree must start with `(`")),
         }
     }
@@ -18,15 +30,16 @@ pub fn each_tree(mut tokens: Tokens<'_>, mut visit: impl FnMut(Hierarchy)) -> Re
 
 /// Reads one tree, up to its semicolon. The links to parents serve as the stack.
 pub fn tree(tokens: &mut Tokens<'_>) -> Result<Hierarchy> {
-    let (mut tree, mut node) = (Hierarchy::stump(), 0);
+    let (mut tree, mut node, mut lengths) = (Hierarchy::stump(), 0, Lengths::default());
     loop {
         while tokens.accept('(')? {
             node = tree.add_child(node)?;
         }
         loop {
             tree.nodes[node].name = tokens.label()?.unwrap_or_default();
-            skip_length(tokens)?;
+            lengths.skip(tokens, &tree, node)?;
             let Some(parent) = tree.parent(node) else {
+                lengths.check()?;
                 return match tokens.peek()? {
                     Token::Mark(',' | ')') => Err(tokens.error("the tree ends here, so a `(` is missing")),
                     Token::Mark(';') | Token::End => Ok(tree),
@@ -47,24 +60,55 @@ pub fn tree(tokens: &mut Tokens<'_>) -> Result<Hierarchy> {
     }
 }
 
-fn skip_length(tokens: &mut Tokens<'_>) -> Result<()> {
-    if !tokens.accept(':')? {
-        return Ok(());
-    }
-    let place = *tokens;
-    match tokens.next()? {
-        Token::Word(length) if length.parse::<i64>().is_ok() && has_decimal_comma(*tokens)? => {
-            Err(place.error("this branch length seems to have a decimal comma; write a point"))
+/// What a tree's branch lengths say of `a:1,5`, which is a length with a decimal comma, or else a leaf `5` with none.
+#[derive(Default)]
+struct Lengths<'a> {
+    /// The first such place.
+    doubt: Option<Tokens<'a>>,
+    /// Whether the tree shows that they are leaves: some length has a point.
+    are_leaves: bool,
+}
+
+impl<'a> Lengths<'a> {
+    fn skip(&mut self, tokens: &mut Tokens<'a>, tree: &Hierarchy, node: usize) -> Result<()> {
+        if !tokens.accept(':')? {
+            return Ok(());
         }
-        Token::Word(length) if length.replace('−', "-").parse::<f64>().is_ok() => Ok(()),
-        _ => Err(place.error("expected a branch length; a name that holds `:` needs quotes")),
+        let place = *tokens;
+        let length = match tokens.next()? {
+            Token::Word(start) if tree.parent(node).is_some() => tokens.whole_word(start, |_| true),
+            Token::Word(length) => length.into(),
+            _ => String::new(),
+        };
+        if length.replace('−', "-").parse::<f64>().is_err() {
+            return Err(place.error("expected a branch length; a name that holds `:` needs quotes"));
+        }
+        self.are_leaves |= length.contains('.');
+        if length.parse::<i64>().is_ok()
+            && let Some(mut after) = after_bare_number(*tokens)?
+        {
+            let is_first = tree.parent(node).is_some_and(|parent| tree.children(parent).len() == 1);
+            // In `(a:1,5)` a decimal comma would leave an only child. But a length of 0 is rarer still.
+            if !(is_first && length != "0" && after.accept(')')?) {
+                self.doubt.get_or_insert(place);
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        self.doubt.filter(|_| !self.are_leaves).map_or(Ok(()), |place| {
+            Err(place.error(
+                "this branch length seems to have a decimal comma; write a point, or a blank after the comma",
+            ))
+        })
     }
 }
 
-/// Whether `,5` follows, which would otherwise be read as a leaf that has no length, unlike its sibling.
-fn has_decimal_comma(mut tokens: Tokens<'_>) -> Result<bool> {
+/// The place after `,5`, if that is next and has no length of its own.
+fn after_bare_number(mut tokens: Tokens<'_>) -> Result<Option<Tokens<'_>>> {
     let is_digit_next = tokens.accept(',')? && tokens.rest().starts_with(|c: char| c.is_ascii_digit());
-    Ok(is_digit_next
-        && matches!(tokens.next()?, Token::Word(word) if word.parse::<f64>().is_ok())
-        && !tokens.accept(':')?)
+    let is_number =
+        is_digit_next && matches!(tokens.next()?, Token::Word(word) if word.parse::<f64>().is_ok());
+    Ok((is_number && !tokens.accept(':')?).then_some(tokens))
 }

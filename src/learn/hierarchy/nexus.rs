@@ -11,12 +11,20 @@ const COMMAND_MARKS: &str = ",;=";
 /// The names that the labels of leaves stand for.
 type Translation = FxHashMap<String, String>;
 
-/// Reads each tree after the opening `#NEXUS`, and hands it to `visit` with its name.
+/// Whether a text starts as `BEGIN TREES;` does.
+pub fn starts_block(mut tokens: Tokens<'_>) -> bool {
+    tokens.next().is_ok_and(|first| first.is("begin"))
+        && matches!(tokens.next(), Ok(Token::Word(_)))
+        && tokens.accept(';') == Ok(true)
+}
+
+/// Reads each tree after any opening `#NEXUS`, and hands it to `visit` with its name.
 pub fn each_tree(tokens: Tokens<'_>, mut visit: impl FnMut(&str, Hierarchy)) -> Result<()> {
     let mut tokens = tokens.with_marks(COMMAND_MARKS);
     let (mut taxa, mut translation, mut in_trees) = (Translation::default(), Translation::default(), false);
     loop {
-        match tokens.next()? {
+        // A command that is passed over may start with anything.
+        match tokens.next_leniently()? {
             Token::End => return Ok(()),
             Token::Mark(';') => continue,
             command if command.is("begin") => {
@@ -34,11 +42,11 @@ pub fn each_tree(tokens: Tokens<'_>, mut visit: impl FnMut(&str, Hierarchy)) -> 
                 tokens = tokens.with_marks(Tokens::TREE_MARKS);
                 let mut tree = newick::tree(&mut tokens)?;
                 tokens = tokens.with_marks(COMMAND_MARKS);
-                let names = if translation.is_empty() { &taxa } else { &translation };
                 let mut bytes = 0;
                 // A number on an inner node is a support value, not a taxon.
                 for leaf in tree.nodes.iter_mut().filter(|node| node.children.is_empty()) {
-                    if let Some(name) = names.get(&leaf.name.to_lowercase()) {
+                    let key = leaf.name.to_lowercase();
+                    if let Some(name) = translation.get(&key).or_else(|| taxa.get(&key)) {
                         bytes += name.len();
                         NAME_BYTES.check(bytes)?;
                         leaf.name.clone_from(name);

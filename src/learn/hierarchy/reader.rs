@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::tokens::{Token, Tokens};
+use super::tokens::Tokens;
 use super::{Hierarchy, links, newick, nexus};
 use crate::error::{Error, Result};
 use crate::table::{Column, Table, read_file};
@@ -65,12 +65,16 @@ impl HierarchyReader {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn parse(&self, text: &str) -> Result<Hierarchy> {
-        let mut tokens = Tokens::new(text);
-        let first = tokens.peek();
-        let is_nexus = first.as_ref().is_ok_and(|first| first.is("#nexus"));
+        let mut tokens = Tokens::new(text.trim_start_matches('\u{feff}'));
+        let has_heading = tokens.peek().is_ok_and(|first| first.is("#nexus"));
+        let is_nexus = has_heading || nexus::starts_block(tokens);
         let has_columns = self.id.is_some() || self.parent.is_some() || self.path.is_some();
-        if !is_nexus && (has_columns || first != Ok(Token::Mark('('))) {
-            return self.table(&text.parse()?);
+        if !is_nexus && (has_columns || !newick::starts_tree(tokens)) {
+            return self.table(&if is_ncbi_dump(text) {
+                Table::headless(text, b'|', &["id", "parent"])
+            } else {
+                text.parse()
+            }?);
         }
         if has_columns {
             return Err(Error::Invalid("a NEXUS file has no columns to choose".into()));
@@ -85,8 +89,11 @@ impl HierarchyReader {
                 numbered = Some(tree);
             }
         };
-        if is_nexus {
+        tokens = tokens.unfolded();
+        if has_heading {
             tokens.next()?;
+        }
+        if is_nexus {
             nexus::each_tree(tokens, visit)?;
         } else {
             newick::each_tree(tokens, |tree| visit("", tree))?;
@@ -146,6 +153,14 @@ impl HierarchyReader {
     }
 }
 
+/// NCBI's `nodes.dmp` has no header. Each line starts with the numbers of a taxon and its parent, each before a bar.
+fn is_ncbi_dump(text: &str) -> bool {
+    let first = text.trim_start_matches('\u{feff}').trim_start().lines().next().unwrap_or("");
+    let mut fields = first.split("\t|");
+    fields.by_ref().take(2).filter(|field| field.trim().parse::<u64>().is_ok()).count() == 2
+        && fields.next().is_some()
+}
+
 fn starts_a_path(paths: &Column) -> bool {
     paths.cells().any(|path| links::parts(path).next() == Some(paths.name()))
 }
@@ -166,9 +181,11 @@ fn only<'a>(table: &'a Table, role: &str, suits: impl Fn(&Column) -> bool) -> Re
 /// The column in which the most parents are found. Among equals, the usual names win.
 fn id_column<'a>(table: &'a Table, parents: &Column) -> Result<&'a Column> {
     const SAMPLE: usize = 1000;
-    let wanted: FxHashSet<_> = parents.cells().filter(|cell| !cell.is_empty()).take(SAMPLE).collect();
+    let wanted: FxHashSet<_> =
+        parents.cells().map(links::as_integer).filter(|cell| !cell.is_empty()).take(SAMPLE).collect();
     let merit = |column: &Column| {
-        let found: FxHashSet<_> = column.cells().filter(|cell| wanted.contains(cell)).collect();
+        let found: FxHashSet<_> =
+            column.cells().map(links::as_integer).filter(|cell| wanted.contains(cell)).collect();
         let is_usual = ["id", "child", "node"].contains(&column.name().to_lowercase().as_str());
         (!column.name().is_empty() && column.name() != parents.name()).then_some((found.len(), is_usual))
     };

@@ -8,6 +8,7 @@ use num_traits::Zero;
 use crate::arith::{BigModulus, Rational, Rationals};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Padic, Qp};
+use crate::learn::precision::{least_order, precision};
 use crate::learn::{Graph, Inputs};
 use crate::objective::Expression;
 use crate::polynomial::Polynomial;
@@ -184,17 +185,26 @@ fn each_row<T>(
 
 fn numbers(f: &Polynomial, field: &Qp, inputs: &Inputs, table: &Table) -> Result<Vec<Padic>> {
     let occurring = f.occurring();
-    let number = |row: Vec<_>| {
+    let read = |(i, name): (usize, &String)| {
+        occurring.contains(&i).then(|| table.column(name)?.discs(field)).transpose()
+    };
+    let columns = inputs.columns().iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
+    let has_discs = columns.iter().flatten().any(|column| !column.precisions.is_empty());
+    let number = |row: usize| {
+        let centres: Vec<_> = columns
+            .iter()
+            .map(|column| column.as_ref().map_or(Rational::ZERO, |c| c.centres.get(row)))
+            .collect();
+        let cell = |i: usize| (&centres[i], columns[i].as_ref().and_then(|column| column.precision(row)));
         let errors = f.uncertainty.iter().flat_map(|uncertainty| uncertainty.precisions());
-        let known = errors.filter_map(|(monomial, n)| {
-            monomial.factors().try_fold(n, |sum, (i, k)| Some(sum + field.order(&row[i])? * i64::from(k)))
-        });
-        let value = f.exact.evaluate(&Rationals, &row);
+        let known = errors.filter_map(|(monomial, n)| Some(n + least_order(field, monomial, cell)?));
+        let value = f.exact.evaluate(&Rationals, &centres);
         known
+            .chain(has_discs.then(|| precision(field, &f.exact, cell)).flatten())
             .min()
             .map_or_else(|| Ok(Padic::exact(field, &value)), |digits| Padic::new(field, &value, digits))
     };
-    inputs.rows(table, |i| occurring.contains(&i))?.map(number).collect()
+    (0..table.rows()).map(number).collect()
 }
 
 fn reals(expression: &Expression, field: &Qp, inputs: &Inputs, table: &Table) -> Result<Vec<f64>> {

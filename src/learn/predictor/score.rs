@@ -58,11 +58,19 @@ impl Predictions {
         }
         match self {
             Self::Padic(numbers) => {
-                let actual = actual.compact()?;
-                let residuals = numbers.iter().enumerate().map(|(row, x)| x - actual.get(row));
+                let Some(first) = numbers.first() else { return Ok(Vec::new()) };
+                let actual = actual.discs(first.field())?;
+                let residuals = numbers.iter().enumerate().map(|(row, x)| {
+                    let residual = x - actual.centres.get(row);
+                    actual.precision(row).map(|known| residual.truncate(known)).unwrap_or(Ok(residual))
+                });
                 // A residual too small for a float is still no agreement.
                 residuals
-                    .map(|r| Ok(if r.may_be_zero() { 0.0 } else { r.abs()?.to_f64().max(f64::MIN_POSITIVE) }))
+                    .map(|r| {
+                        r.and_then(|r| {
+                            Ok(if r.may_be_zero() { 0.0 } else { r.abs()?.to_f64().max(f64::MIN_POSITIVE) })
+                        })
+                    })
                     .collect()
             }
             Self::Exact(numbers, modulus) => {

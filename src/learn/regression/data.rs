@@ -6,11 +6,12 @@ use super::Loss;
 use super::model::Resolved;
 use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Limit, Result};
-use crate::field::Qp;
+use crate::field::{LocalField, Qp};
+use crate::learn::precision::precision;
 use crate::learn::robust::{self, Design};
 use crate::objective::{Expression, Value};
 use crate::polynomial::{Monomial, Polynomial, Sparse};
-use crate::table::{Numbers, Table};
+use crate::table::{Discs, Numbers, Table};
 
 const CELLS: Limit = Limit { what: "the number of rows times terms of the model", most: 1 << 28 };
 
@@ -21,7 +22,10 @@ pub(super) struct Data {
     pub model: Resolved,
     pub loss: Loss,
     monomials: Vec<Monomial>,
+    /// Where cells are discs, this holds their centres.
     pub design: Design,
+    /// The precision of each entry, in each column of the design and then the target. Empty if every cell is exact.
+    precisions: Vec<Vec<Option<i64>>>,
     /// The rows of the table that have positive weight.
     rows: Vec<usize>,
 }
@@ -45,30 +49,47 @@ impl Data {
         CELLS.check(rows.len().saturating_mul(model.outputs.len() * monomials.len()))?;
 
         let needed: BTreeSet<_> = terms().flat_map(|term| term.1.variables()).collect();
+        let discs = |name: &str| -> Result<_> {
+            let Discs { centres, precisions } = table.column(name)?.discs(field)?;
+            let precisions = rows.iter().map_while(|&row| precisions.get(row).copied()).collect();
+            Ok(Discs { centres: kept(centres), precisions })
+        };
         let read = |(i, name): (usize, &String)| match needed.contains(&i) {
-            true => table.column(name)?.compact().map(kept),
-            false => Ok(Numbers::Words(Vec::new())),
+            true => discs(name),
+            false => Ok(Discs { centres: Numbers::Words(Vec::new()), precisions: Vec::new() }),
         };
         let mut inputs = model.inputs.columns().iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
-        let column = |monomial: &Monomial| {
-            let part = |terms: &super::model::Terms| {
-                evaluate(terms.get(monomial).unwrap_or(&Sparse::default()), &inputs, rows.len())
-            };
-            stack(model.outputs.iter().map(|output| part(&output.1)))
+        // Each column of the design is a polynomial in the inputs for each output.
+        let parts = |monomial: &Monomial| -> Vec<_> {
+            model.outputs.iter().map(|output| output.1.get(monomial).cloned().unwrap_or_default()).collect()
         };
-        let columns = monomials.iter().map(column).collect();
         // Terms with no parameter join the target, which for this purpose is one more input.
         let mut targets = Vec::new();
-        for (target, terms) in &model.outputs {
-            let known = terms.get(&Monomial::default()).cloned().unwrap_or_default();
-            let rest = Sparse::variable(&Rationals, inputs.len()).add(&Rationals, &known.neg(&Rationals));
-            inputs.push(kept(table.column(target)?.compact()?));
-            targets.push(evaluate(&rest, &inputs, rows.len()));
-            inputs.pop();
+        for ((target, _), known) in model.outputs.iter().zip(parts(&Monomial::default())) {
+            targets.push(Sparse::variable(&Rationals, inputs.len()).add(&Rationals, &known.neg(&Rationals)));
+            inputs.push(discs(target)?);
         }
+        let values =
+            |parts: &[Sparse<Rational>]| stack(parts.iter().map(|f| evaluate(f, &inputs, rows.len())));
+        let columns = monomials.iter().map(|monomial| values(&parts(monomial))).collect();
+        let digits = |parts: Vec<Sparse<Rational>>| {
+            let on_row = |f, row| {
+                let centre = |input: &Discs| {
+                    if row < input.centres.len() { input.centres.get(row) } else { Rational::ZERO }
+                };
+                let centres: Vec<_> = inputs.iter().map(centre).collect();
+                precision(field, f, |i| (&centres[i], inputs[i].precision(row)))
+            };
+            parts.iter().flat_map(|f| (0..rows.len()).map(move |row| on_row(f, row))).collect()
+        };
+        let target = values(&targets);
+        let precisions = match inputs.iter().all(|input| input.precisions.is_empty()) {
+            true => Vec::new(),
+            false => monomials.iter().map(parts).chain([targets]).map(digits).collect(),
+        };
         let weights = weights.map(kept).map(|weights| stack(model.outputs.iter().map(|_| weights.clone())));
-        let design = Design { columns, target: stack(targets.into_iter()), weights };
-        Ok(Self { field: field.clone(), model, loss: loss.clone(), monomials, design, rows })
+        let design = Design { columns, target, weights };
+        Ok(Self { field: field.clone(), model, loss: loss.clone(), monomials, design, precisions, rows })
     }
 
     pub fn equations(&self) -> usize {
@@ -92,6 +113,27 @@ impl Data {
     pub fn orders(&self, point: &[Rational]) -> Vec<Option<i64>> {
         let values: Vec<_> = self.features().map(|feature| feature.evaluate(&Rationals, point)).collect();
         robust::orders(&self.field, &self.design, &values)
+    }
+
+    /// The precision to which the cells give each residual at a point. Empty if every cell is exact.
+    pub fn precisions(&self, point: &[Rational]) -> Vec<Option<i64>> {
+        let Some(target) = self.precisions.last() else { return Vec::new() };
+        let order = |feature: Sparse<Rational>| self.field.order(&feature.evaluate(&Rationals, point));
+        let orders: Vec<_> = self.features().map(order).chain([Some(0)]).collect();
+        let least =
+            |at: usize| self.precisions.iter().zip(&orders).filter_map(|(n, v)| Some(n[at]? + (*v)?)).min();
+        (0..target.len()).map(least).collect()
+    }
+
+    /// The least precision, on some equations, of what a parameter multiplies.
+    pub fn input_precision(&self, parameter: usize, among: impl Fn(usize) -> bool) -> Option<i64> {
+        let columns = self.monomials.iter().zip(&self.precisions);
+        let columns = columns.filter(|(monomial, _)| monomial.factors().any(|(i, _)| i == parameter));
+        columns
+            .flat_map(|(_, column)| column.iter().enumerate())
+            .filter(|(at, _)| among(*at))
+            .filter_map(|(_, n)| *n)
+            .min()
     }
 
     /// The loss at a point.
@@ -151,13 +193,13 @@ fn stack(parts: impl Iterator<Item = Numbers>) -> Numbers {
 }
 
 /// A polynomial in some columns, on each row.
-fn evaluate(f: &Sparse<Rational>, columns: &[Numbers], rows: usize) -> Numbers {
+fn evaluate(f: &Sparse<Rational>, columns: &[Discs], rows: usize) -> Numbers {
     let in_words = || {
         let mut sums = vec![0i64; rows];
         for (monomial, c) in f.terms() {
             let mut term = vec![c.to_i64()?; rows];
             for (i, k) in monomial.factors() {
-                let Numbers::Words(column) = &columns[i] else { return None };
+                let Numbers::Words(column) = &columns[i].centres else { return None };
                 for (term, x) in term.iter_mut().zip(column) {
                     *term = term.checked_mul(x.checked_pow(k)?)?;
                 }
@@ -170,7 +212,7 @@ fn evaluate(f: &Sparse<Rational>, columns: &[Numbers], rows: usize) -> Numbers {
     };
     let exactly = |row| {
         let term = |(monomial, c): &(Monomial, Rational)| {
-            monomial.factors().fold(c.clone(), |term, (i, k)| term * columns[i].get(row).pow(k))
+            monomial.factors().fold(c.clone(), |term, (i, k)| term * columns[i].centres.get(row).pow(k))
         };
         f.terms().iter().map(term).sum()
     };

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::data::Data;
 use super::elimination::Elimination;
-use crate::arith::{Rational, Ring, matrix};
+use crate::arith::{Ring, matrix};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::{LocalField, Padic, Valuation};
@@ -60,7 +60,12 @@ impl fmt::Display for Parameter {
 impl Fit {
     pub(super) fn new(data: &Data, outcome: Outcome, precision: i64, budget: &Budget) -> Result<Self> {
         let (field, point) = (&data.field, outcome.best.centre());
-        let orders = data.orders(&point);
+        let (mut orders, known) = (data.orders(&point), data.precisions(&point));
+        // A residual cannot be seen to vanish past the digits that its cells have.
+        orders
+            .iter_mut()
+            .zip(&known)
+            .for_each(|(order, known)| *order = order.iter().chain(known).min().copied());
         let level = agreement(data, &orders, precision);
         let agrees = |at: usize| orders[at].is_none_or(|order| level.is_some_and(|level| order >= level));
 
@@ -81,18 +86,23 @@ impl Fit {
                 },
             )
         };
-        let parameter = |((name, x), (gain, determined)): ((&String, &Rational), (Option<i64>, bool))| {
+        let parameter = |(i, (gain, determined)): (usize, (Option<i64>, bool))| {
+            let (name, x) = (&data.model.parameters[i], &point[i]);
+            // Inputs that differ only past their precision do not tell the rows apart.
+            let is_blurred = data.input_precision(i, agrees).zip(gain).is_some_and(|(n, gain)| n + gain <= 0);
             let value = match level.zip(gain) {
                 Some((level, gain)) => Padic::new(field, x, level + gain)?,
                 None => Padic::exact(field, x),
             };
-            Ok(Parameter { name: name.clone(), value, determined })
+            Ok(Parameter { name: name.clone(), value, determined: determined && !is_blurred })
         };
-        let parameters: Vec<_> =
-            data.model.parameters.iter().zip(&point).zip(shape).map(parameter).collect::<Result<_>>()?;
+        let parameters: Vec<_> = shape.into_iter().enumerate().map(parameter).collect::<Result<_>>()?;
 
-        let mut disagreeing: Vec<_> =
-            (0..orders.len()).filter(|&at| !agrees(at)).map(|at| data.row(at)).collect();
+        let is_too_coarse = |at: usize| known.get(at).is_some_and(|&known| known == orders[at]);
+        let mut disagreeing: Vec<_> = (0..orders.len())
+            .filter(|&at| !agrees(at) && !is_too_coarse(at))
+            .map(|at| data.row(at))
+            .collect();
         disagreeing.sort_unstable();
         disagreeing.dedup();
         let predictor = predictor(data, &parameters)?;
