@@ -156,7 +156,7 @@ fn json_keeps_its_digits_and_its_order() {
         r#"{"z": [1.50, 1e999], "a": 123456789012345678901234567890}"#,
         "1606938044258990275541962092341162602522202993782792835301376",
     );
-    // A reader that does not round correctly misses this float.
+    // Seventeen digits are more than one exact division can round correctly.
     let float = "0.21291890726713458";
     let discs = format!(
         r#"[{{"centre": [{two_to_200}], "digits": ["inf"]}}, {{"centre": [0], "digits": [{float}]}}]"#

@@ -164,7 +164,9 @@ fn batch_lines() {
             (answers, child) = start();
             panic!("the command ended with {status:?}");
         }
-        answer.parse::<serde_json::Value>().unwrap().get("error").is_none()
+        !serde_json::from_str::<std::collections::BTreeMap<String, serde::de::IgnoredAny>>(&answer)
+            .unwrap()
+            .contains_key("error")
     });
     child.wait().unwrap();
 }

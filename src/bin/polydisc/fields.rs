@@ -1,7 +1,6 @@
 //! Reading a JSON object field by field, so that errors name the field.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -56,19 +55,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn required<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T> {
-        self.optional(name)?.ok_or_else(|| missing(name).into())
-    }
-
-    /// A required list. Serde would copy each level of a long one, so `item` takes the items as they are written.
-    pub fn list<T, E: Display>(
-        &mut self,
-        name: &'static str,
-        item: impl Fn(&'a RawValue) -> std::result::Result<T, E>,
-    ) -> Result<Vec<T>> {
-        let inside = |error: &dyn Display| format!("in `{name}`: {error}").into();
-        let list = self.given(name).ok_or_else(|| missing(name))?;
-        let items: Vec<_> = read(list).map_err(|error| inside(&error))?;
-        items.into_iter().map(|value| item(value).map_err(|error| inside(&error))).collect()
+        self.optional(name)?.ok_or_else(|| format!("the field `{name}` is missing").into())
     }
 
     /// An optional field that is one of some words, each with its meaning.
@@ -95,10 +82,6 @@ pub fn choose<T: Copy>(name: &str, word: &str, choices: &[(&str, T)]) -> Result<
     Ok(chosen.ok_or_else(|| format!("`{name}` must be {}, not `{word}`", words()))?.1)
 }
 
-fn missing(name: &str) -> String {
-    format!("the field `{name}` is missing")
-}
-
 /// Reads a part of a line. An error leaves out its position, which would count from the start of the part.
 pub fn read<'a, T: Deserialize<'a>>(value: &'a RawValue) -> Result<T> {
     serde_json::from_str(value.get()).map_err(|error| {
@@ -116,7 +99,7 @@ pub fn is_number(value: &RawValue) -> bool {
 }
 
 pub fn is_integer(value: &RawValue) -> bool {
-    value.get().bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
+    value.get().bytes().all(|byte| matches!(byte, b'-' | b'0'..=b'9'))
 }
 
 /// The nearest float to a number, which serde_json's own reading can miss in the last place.

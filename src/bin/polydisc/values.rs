@@ -1,10 +1,10 @@
 //! Numbers, valuations and polydiscs as they appear in arguments and in JSON.
 
 use polydisc::{LocalField, Parser, Polydisc, Polynomial, Rational, Valuation};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
-use crate::fields::{Fields, float, is_integer, is_number, is_string, read};
+use crate::fields::{float, is_integer, is_number, is_string, read};
 use crate::json::Value;
 use crate::{Error, Result};
 
@@ -42,8 +42,7 @@ impl TryFrom<Box<RawValue>> for Number {
 }
 
 /// A polydisc before its field is known: as it prints, or as a centre and digits.
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "Box<RawValue>")]
+#[derive(Clone)]
 pub enum Region {
     Printed(String),
     Parts { centre: Vec<Number>, digits: Vec<Valuation> },
@@ -55,11 +54,42 @@ impl From<&str> for Region {
     }
 }
 
-impl TryFrom<Box<RawValue>> for Region {
-    type Error = Error;
+/// An untagged enum would pass the numbers through floats.
+impl<'de> Deserialize<'de> for Region {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_any(RegionVisitor)
+    }
+}
 
-    fn try_from(value: Box<RawValue>) -> Result<Self> {
-        Self::from_json(&value)
+struct RegionVisitor;
+
+impl<'de> de::Visitor<'de> for RegionVisitor {
+    type Value = Region;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a polydisc, as a string or as an object with `centre` and `digits`")
+    }
+
+    fn visit_str<E>(self, text: &str) -> std::result::Result<Region, E> {
+        Ok(text.into())
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> std::result::Result<Region, A::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Parts<'a> {
+            #[serde(borrow)]
+            centre: Vec<&'a RawValue>,
+            digits: Vec<&'a RawValue>,
+        }
+        let parts = Parts::deserialize(de::value::MapAccessDeserializer::new(map))?;
+        let inside = |name, error| de::Error::custom(format!("in `{name}`: {error}"));
+        let centre: Result<_> = parts.centre.into_iter().map(Number::from_json).collect();
+        let digits: Result<_> = parts.digits.into_iter().map(read_digits).collect();
+        Ok(Region::Parts {
+            centre: centre.map_err(|error| inside("centre", error))?,
+            digits: digits.map_err(|error| inside("digits", error))?,
+        })
     }
 }
 
@@ -85,17 +115,6 @@ pub enum Place<K: LocalField> {
 }
 
 impl Region {
-    pub fn from_json(value: &RawValue) -> Result<Self> {
-        if is_string(value) {
-            return read(value).map(Self::Printed);
-        }
-        let mut fields = Fields::new(value.get())?;
-        let (centre, digits) =
-            (fields.list("centre", Number::from_json)?, fields.list("digits", read_digits)?);
-        fields.finish()?;
-        Ok(Self::Parts { centre, digits })
-    }
-
     /// The start of a search, which is the unit polydisc if none is given.
     pub fn start<K: LocalField>(given: Option<&Self>, field: &K, dimension: usize) -> Result<Polydisc<K>> {
         let Some(region) = given else { return Ok(Polydisc::unit(field, dimension)) };

@@ -21,10 +21,7 @@ pub struct Norm {
 
 impl Task for Norm {
     fn from_json(fields: &mut Fields) -> Result<Self> {
-        Ok(Self {
-            polynomials: fields.required("polynomials")?,
-            discs: Some(fields.list("discs", Region::from_json)?),
-        })
+        Ok(Self { polynomials: fields.required("polynomials")?, discs: Some(fields.required("discs")?) })
     }
 
     fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
