@@ -1,11 +1,13 @@
 //! What one call may spend: the limits that every builder takes, and the account that its work consults.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 const LEAST_OVERTIME: Duration = Duration::from_millis(5);
+/// How long overtime goes on after it has seen a cancellation.
+const GRACE: Duration = Duration::from_millis(150);
 
 /// A flag that stops the searches that hold a clone of it, from any thread.
 ///
@@ -47,7 +49,7 @@ pub(crate) struct Limits {
 impl Limits {
     /// A budget whose clock starts now.
     pub fn start(&self) -> Budget {
-        Budget { limits: self.clone(), started: Instant::now(), spent: AtomicU64::new(0) }
+        Budget { limits: self.clone(), started: Instant::now(), spent: AtomicU64::new(0), grace: None }
     }
 }
 
@@ -108,6 +110,8 @@ pub(crate) struct Budget {
     pub limits: Limits,
     started: Instant,
     spent: AtomicU64,
+    /// In overtime, when a cancellation was first seen.
+    grace: Option<OnceLock<Instant>>,
 }
 
 impl Budget {
@@ -118,7 +122,7 @@ impl Budget {
 
     /// A budget with other limits and no evaluations yet, on the same clock.
     pub fn with(&self, limits: Limits) -> Self {
-        Self { limits, started: self.started, spent: AtomicU64::new(0) }
+        Self { limits, started: self.started, spent: AtomicU64::new(0), grace: None }
     }
 
     /// The budget of a stage that must end when this share of the time has passed.
@@ -126,11 +130,13 @@ impl Budget {
         self.with(Limits { time: self.limits.time.map(|limit| scaled(limit, share)), ..self.limits.clone() })
     }
 
-    /// The budget for putting what was found into shape. It runs a little past the time limit, and a cancellation
-    /// does not end it.
+    /// The budget for a stage that puts what was found into shape. It runs a little past the time limit, or past
+    /// now if that is later, and a little past a cancellation.
     pub fn overtime(&self) -> Self {
-        let longer = |limit: Duration| limit.saturating_add((limit / 25).max(LEAST_OVERTIME));
-        self.with(Limits { time: self.limits.time.map(longer), cancellation: None, ..self.limits.clone() })
+        let longer =
+            |limit: Duration| limit.max(self.elapsed()).saturating_add((limit / 25).max(LEAST_OVERTIME));
+        let limits = Limits { time: self.limits.time.map(longer), ..self.limits.clone() };
+        Self { grace: Some(OnceLock::new()), ..self.with(limits) }
     }
 
     /// Counts `n` evaluations. False, with none counted, if they do not fit or the work must stop.
@@ -156,6 +162,7 @@ impl Budget {
     #[inline]
     pub fn is_cancelled(&self) -> bool {
         self.limits.cancellation.as_ref().is_some_and(Cancellation::is_cancelled)
+            && self.grace.as_ref().is_none_or(|seen| seen.get_or_init(Instant::now).elapsed() > GRACE)
     }
 
     /// The evaluations so far.

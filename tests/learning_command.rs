@@ -72,9 +72,9 @@ fn models_of_format_1_open() {
         folder_with(&[("m.json", include_str!("models/format-1.json")), ("new.csv", "x,body mass\n3,14\n")]);
     let predicted = run(folder.path(), "predict m.json new.csv").unwrap();
     assert_eq!(predicted.lines().nth(1).unwrap(), "17 + O(7^3),1.5,a,0.5,0.5");
-    let later = include_str!("models/format-1.json").replace("\"version\": 1", "\"version\": 2");
+    let later = include_str!("models/format-1.json").replace("\"version\": 1", "\"version\": 99");
     std::fs::write(folder.path().join("m.json"), later).unwrap();
-    assert!(run(folder.path(), "predict m.json new.csv").unwrap_err().contains("format version 2"));
+    assert!(run(folder.path(), "predict m.json new.csv").unwrap_err().contains("format version 99"));
 }
 
 #[test]
@@ -108,5 +108,121 @@ fn a_target_with_decimals_gets_ranked_formulas() {
     assert!(found.starts_with("1. y = 3/x\n"), "{found}");
     for (file, title) in [("l.svg", "Loss against complexity"), ("w.svg", "Learned weights")] {
         assert!(std::fs::read_to_string(folder.path().join(file)).unwrap().contains(title));
+    }
+}
+
+/// Numbers with no pattern, below 2^20.
+fn noise(n: u64) -> u64 {
+    let mix = |x: u64| (x ^ x >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mix(mix(mix(n + 1))) >> 44
+}
+
+fn table(header: &str, rows: u64, row: impl Fn(u64) -> String) -> String {
+    (1..=rows).fold(format!("{header}\n"), |text, n| text + &row(n) + "\n")
+}
+
+#[test]
+fn fit_takes_decimals_as_real_unless_told_otherwise() {
+    let data = table("x,y", 64, |x| format!("{x},{}", 0.25 + 3.0 * 0.5f64.powi(x.trailing_zeros() as i32)));
+    let folder = folder_with(&[("data.csv", &data), ("half.csv", "x,y\n1,0.5\n2,1.0\n3,1.5\n4,2\n")]);
+    let fitted = run(folder.path(), "fit data.csv --target y -p 2").unwrap();
+    assert!(fitted.starts_with("y = 3*|x| + 1/4\n"), "{fitted}");
+    for (option, slope) in [("--kind padic", "w_x = 1/2"), ("--model a*x", "a = 1/2")] {
+        assert!(
+            run(folder.path(), &format!("fit half.csv --target y -p 3 {option}")).unwrap().contains(slope)
+        );
+    }
+}
+
+#[test]
+fn only_rows_in_the_span_of_the_fitted_ones_are_predicted() {
+    let data = table("s,t,y", 9, |s| format!("{s},{},{}", 2 * s + 1, 5 * s));
+    let folder = folder_with(&[
+        ("data.csv", &data),
+        ("new.csv", "s,t,y\n100,201,500\n100,7,500\n"),
+        ("old.json", include_str!("models/format-2.json")),
+        ("same.csv", "s,t\n4,4\n4,5\n"),
+    ]);
+    let run = |arguments| run(folder.path(), arguments).unwrap();
+    run("fit data.csv --target y -p 3 --save m.json --test new.csv --plot r.svg");
+    assert_eq!(run("predict m.json new.csv"), "y\n500\nunknown\n");
+    assert_eq!(run("predict m.json new.csv --json"), "{\"predictions\":{\"y\":[\"500\",null]}}\n");
+    assert!(run("predict m.json new.csv --score").contains("1 of 2 rows agree"));
+    assert_eq!(run("predict old.json same.csv"), "y\n9 + O(3^4)\nunknown\n");
+}
+
+#[test]
+fn a_fit_that_fixes_no_digit_has_no_agreeing_row() {
+    let data = table("x,y", 60, |x| format!("{x},{}", noise(x)));
+    let folder = folder_with(&[("data.csv", &data)]);
+    let run = |arguments| run(folder.path(), arguments).unwrap();
+    let fitted = run("fit data.csv --target y -p 2 --loss max --save m.json");
+    assert!(fitted.contains("none of 60 is explained") && !fitted.contains("disagree"), "{fitted}");
+    assert!(run("fit data.csv --target y -p 2 --loss max --json").contains("\"agreement\":null"));
+    assert!(run("predict m.json data.csv --score").contains(" 0 of 60 rows agree"));
+}
+
+#[test]
+fn a_search_for_laws_says_whether_it_finished() {
+    let folder = folder_with(&[("data.csv", &table("x,y", 12, |x| format!("{x},{}", noise(x))))]);
+    let run = |options| run(folder.path(), &format!("discover data.csv --target y -p 3{options}")).unwrap();
+    assert_eq!(run(""), "no law found\n");
+    assert!(run(" --json").contains("\"status\":\"converged\""));
+    assert!(run(" --time-limit 0").starts_with("undecided: the search was cut short (out of time)"));
+    assert!(run(" --time-limit 0 --json").contains("\"status\":\"budget\""));
+}
+
+#[test]
+fn a_limit_on_complexity_still_gives_the_least_squares_line() {
+    // The line through a parabola on 1..=n is (n + 1)x - (n + 1)(n + 2)/6, with this mean squared error.
+    let n = 1000.0_f64;
+    let least = (n * n - 1.0) * (n * n - 4.0) / 180.0;
+    let folder = folder_with(&[("data.csv", &table("x,y", 1000, |x| format!("{x},{}", x * x)))]);
+    let found =
+        run(folder.path(), "discover data.csv --target y --kind real --complexity 1 --evaluations 9 --json");
+    let found: serde_json::Value = serde_json::from_str(&found.unwrap()).unwrap();
+    assert!(found["models"][0]["loss"].as_f64().unwrap() < 1.003 * least, "{found}");
+    assert!(found["models"][0].get("probability").is_none());
+}
+
+#[test]
+fn an_option_that_the_method_has_no_use_for_is_refused() {
+    let folder = folder_with(&[("data.csv", "x,y,r\n1,2,0.5\n2,3,0.7\n3,5,0.1\n")]);
+    for (task, option, value, method) in [
+        ("fit r", "optimiser", "\"branch-and-bound\"", "real target"),
+        ("fit r", "tolerance", "1", "real target"),
+        ("fit r", "radii", "\"rational\"", "real target"),
+        ("fit r", "memory", "1", "real target"),
+        ("fit r", "regions", "1", "real target"),
+        ("fit r", "loss", "\"max\"", "real target"),
+        ("discover y", "complexity", "3", "search for laws"),
+        ("discover r", "interactions", "[\"gaussian\",\"abs\"]", "search for formulas"),
+    ] {
+        let (task, target) = task.split_once(' ').unwrap();
+        let (p, field) = if task == "fit" { (" -p 3", ",\"p\":3") } else { ("", "") };
+        let word = value.replace(['"', '[', ']'], "");
+        let message = run(folder.path(), &format!("{task} data.csv --target {target}{p} --{option}={word}"));
+        let problem =
+            format!(r#"{{"task":"{task}","data":"data.csv","target":"{target}"{field},"{option}":{value}}}"#);
+        std::fs::write(folder.path().join("problem"), problem).unwrap();
+        let mut batch = Command::new(env!("CARGO_BIN_EXE_polydisc"));
+        let answer = batch.current_dir(&folder).args(["run", "problem"]).output().unwrap().stdout;
+        for message in [message.unwrap_err(), String::from_utf8(answer).unwrap()] {
+            assert!(
+                message.contains(&format!("`{option}` does not apply")) && message.contains(method),
+                "{message}"
+            );
+        }
+    }
+}
+
+#[test]
+fn pari_gets_names_that_it_can_assign_to_and_their_key() {
+    let data = table("I,length,sum", 40, |n| format!("{n},{},{}", noise(n), n * noise(n)));
+    let folder = folder_with(&[("data.csv", &data)]);
+    let found = run(folder.path(), "discover data.csv --target sum --notation pari").unwrap();
+    assert!(found.starts_with(" 1. sum_2 = I_2*length_2\n"), "{found}");
+    for name in ["I", "length", "sum"] {
+        assert!(found.contains(&format!("{name}_2 stands for \"{name}\"")), "{found}");
     }
 }

@@ -170,3 +170,26 @@ fn with_no_time_every_method_gives_a_true_value_and_claims_nothing() {
         }
     }
 }
+
+#[test]
+fn a_cancelled_fit_ends_its_closing_stages_too() {
+    // A repeated column forces an exact elimination, which at this width would take hours.
+    let entry = |i: u64, j: u64| ((i * 1009 + j).pow(3) % 1_000_003) as i64;
+    let column = |j: u64| (format!("x{j}"), (0..420).map(|i| entry(i, j.max(1))).collect::<Vec<_>>());
+    let table = Table::from_columns((0..400).map(column)).unwrap();
+    let cancellation = polydisc::Cancellation::new();
+    cancellation.cancel();
+    let regression = regression(3, Model::affine("x399")).cancellation(&cancellation);
+    let fit = regression.fit(&table).unwrap();
+    assert_eq!(fit.outcome.stop, StopReason::Cancelled);
+    assert_eq!(fit.predictor.predict(&table).unwrap()[0].cells()[0], "unknown");
+    assert!(regression.problem(&table).is_err());
+}
+
+#[test]
+fn a_search_that_runs_out_is_not_optimal_by_its_own_gap() {
+    let table = table("x,y\n0,2\n1,7\n2,3\n3,11\n4,5\n5,1\n");
+    let model = Model::new("y", "(a*x + b)^2".parse().unwrap());
+    let outcome = regression(7, model).evaluations(2).fit(&table).unwrap().outcome;
+    assert_eq!(outcome.stop, StopReason::Evaluations);
+}

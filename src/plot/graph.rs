@@ -34,7 +34,7 @@ pub fn graph(model: &Predictor) -> Result<Picture> {
     let mut pending: std::collections::VecDeque<_> =
         rule.graphs().into_iter().map(|graph| (graph, 0, is_real)).collect();
     while let Some((node, parent, is_real)) = pending.pop_front() {
-        let detail = node.write(model.inputs(), Notation::Plain, None, is_real);
+        let detail = node.write(model.inputs().variables(), Notation::Plain, None, is_real);
         let label = match node {
             Graph::Input(_) | Graph::Constant(_) => detail.clone(),
             Graph::Sum(_) => "+".into(),

@@ -28,7 +28,9 @@ pub fn residuals(predictions: &Predictions, actual: &Column) -> Result<Picture> 
     let residuals = predictions.residuals(actual)?;
     let finite = residuals.iter().copied().filter(|residual| residual.is_finite());
     let (y, label) = match predictions {
-        Predictions::Padic(_) => (Scale::fitting(finite.map(Estimate::from)), "p-adic size of the residual"),
+        Predictions::Padic(_) | Predictions::Partial(_) => {
+            (Scale::fitting(finite.map(Estimate::from)), "p-adic size of the residual")
+        }
         Predictions::Exact(..) => (Scale::linear([0.0, 1.0]), "1 where the law fails"),
         Predictions::Real(_) => (Scale::linear(finite.chain([0.0])), "actual − predicted"),
         Predictions::Class { .. } => (Scale::linear([0.0, 1.0]), "1 − probability of the true class"),
@@ -69,6 +71,8 @@ pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> 
                 .collect(),
         )
     };
+    // Only the predicted digits of the actual value can be compared.
+    let digits = |x: &crate::field::Padic, y: &Rational| [(x + &(y - &x.centre())).centre(), x.centre()];
     let mut picture = Picture::new(format!("Predicted against actual {}", actual.name()));
     let pairs: Vec<[Estimate; 2]> = match predictions {
         Predictions::Real(numbers) => actual
@@ -81,10 +85,11 @@ pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> 
         Predictions::Exact(numbers, modulus) => {
             exact(&|row, y| [y, &numbers[row]].map(|x| least_residue(x, modulus)))?
         }
-        // Only the predicted digits of the actual value can be compared.
-        Predictions::Padic(numbers) => exact(&|row, y| {
-            [(&numbers[row] + &(y - &numbers[row].centre())).centre(), numbers[row].centre()]
-        })?,
+        Predictions::Padic(numbers) => exact(&|row, y| digits(&numbers[row], y))?,
+        Predictions::Partial(numbers) => {
+            let rows = numbers.iter().zip(actual.numbers()?);
+            rows.filter_map(|(x, y)| Some(digits(x.as_ref()?, &y).each_ref().map(Estimate::from))).collect()
+        }
         Predictions::Class { labels, probabilities } => {
             let (x, y) = (
                 Scale::linear([0.0, probabilities.len() as f64]).padded(),

@@ -1,9 +1,12 @@
 //! What happens around a fit: rows held out, names encoded, and the model scored, drawn and saved.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use polydisc::{Column, Encoding, Inputs, Predictions, Predictor, Qp, Random, Score, Table, plot::Picture};
+use polydisc::{
+    Column, Encoding, Inputs, Notation, Predictions, Predictor, Qp, Random, Score, Table, plot::Picture,
+};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
@@ -106,6 +109,31 @@ pub fn inputs(asked: Option<&[String]>, table: &Table, target: &str) -> Result<I
     Ok(asked.map_or_else(|| Inputs::all_but(table, [target]), |columns| Ok(Inputs::new(columns)))?)
 }
 
+/// Refuses the first option that is given, of some that a method has no use for.
+pub fn refuse(options: impl IntoIterator<Item = (&'static str, bool)>, method: &str) -> Result<()> {
+    match options.into_iter().find(|option| option.1) {
+        Some((name, _)) => Err(format!("`{name}` does not apply to {method}").into()),
+        None => Ok(()),
+    }
+}
+
+/// What the names in some formulas stand for, where that is not the column of the same name.
+pub struct Key(BTreeMap<String, String>);
+
+impl Key {
+    pub fn of<'a>(models: impl IntoIterator<Item = &'a Predictor>, notation: Notation) -> Self {
+        Self(models.into_iter().flat_map(|model| model.key(notation)).collect())
+    }
+
+    pub fn json(&self) -> Option<(&'static str, Value)> {
+        (!self.0.is_empty()).then(|| ("key", json!(self.0)))
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(name, meaning)| format!("key          {name} stands for {meaning:?}"))
+    }
+}
+
 /// The lines in the file of the first of these rows, for people.
 pub fn listed_lines(table: &Table, rows: &[usize]) -> String {
     let line = |&row: &usize| table.columns()[0].line(row).to_string();
@@ -184,7 +212,11 @@ impl Names {
     /// Reads a table, with codes in place of names.
     pub fn read(&self, path: &Path, encoding: Option<&Encoding>) -> Result<Table> {
         let table = Table::read(path)?;
-        let Some(encoding) = encoding else { return Ok(table) };
+        let Some(encoding) = encoding else {
+            refuse([("tree", self.tree.is_some())], "a model with no prime")?;
+            let options = self.choice.given().into_iter().chain([("nodes", self.nodes.is_some())]);
+            return refuse(options, "a table that is read with no `tree`").map(|()| table);
+        };
         let is_named = |column: &&Column| match &self.nodes {
             Some(names) => names.iter().any(|name| name.eq_ignore_ascii_case(column.name())),
             None => column.is_text(),

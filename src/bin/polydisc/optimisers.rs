@@ -19,9 +19,9 @@ pub type Setting = (String, Box<RawValue>);
 
 #[derive(Args)]
 pub struct Choice {
-    /// branch-and-bound, doo, gradient, greedy, mcts or random
-    #[arg(long, alias = "optimizer", value_name = "NAME", default_value = Self::DEFAULT)]
-    pub optimiser: String,
+    /// branch-and-bound, doo, gradient, greedy, mcts or random [default: branch-and-bound]
+    #[arg(long, alias = "optimizer", value_name = "NAME")]
+    pub optimiser: Option<String>,
     /// A setting of the optimiser, such as degree=2; repeat for more
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
     pub options: Vec<Setting>,
@@ -36,19 +36,20 @@ impl Choice {
     const DEFAULT: &str = "branch-and-bound";
 
     pub fn from_json(fields: &mut Fields) -> Result<Self> {
-        Ok(Self {
-            optimiser: fields.optional("optimiser")?.unwrap_or_else(|| Self::DEFAULT.into()),
-            options: Self::options_from_json(fields)?,
-        })
+        Ok(Self { optimiser: fields.optional("optimiser")?, options: Self::options_from_json(fields)? })
+    }
+
+    pub fn name(&self) -> &str {
+        self.optimiser.as_deref().unwrap_or(Self::DEFAULT)
     }
 
     pub fn is_default(&self) -> bool {
-        self.optimiser.eq_ignore_ascii_case(Self::DEFAULT) && self.options.is_empty()
+        self.name().eq_ignore_ascii_case(Self::DEFAULT) && self.options.is_empty()
     }
 
     /// Whether the optimiser keeps a tree, and not just the polydiscs that it stands on.
     pub fn keeps_tree(&self) -> bool {
-        !["gradient", "greedy", "random"].iter().any(|name| self.optimiser.eq_ignore_ascii_case(name))
+        !["gradient", "greedy", "random"].iter().any(|name| self.name().eq_ignore_ascii_case(name))
     }
 
     /// A setting that chooses among coordinates, if one is given.
@@ -62,7 +63,7 @@ impl Choice {
     }
 
     pub fn build<K: LocalField>(&self) -> Result<Method<K>> {
-        let build: fn(&mut Fields) -> Result<Method<K>> = match &*self.optimiser.to_lowercase() {
+        let build: fn(&mut Fields) -> Result<Method<K>> = match &*self.name().to_lowercase() {
             "branch-and-bound" => |_| Ok(Box::new(BranchAndBound::new())),
             "gradient" => |_| Ok(Box::new(GradientDescent::new())),
             "doo" => |options| Ok(Box::new(set(Doo::new(), options, "degree", Doo::degree)?)),
@@ -90,7 +91,7 @@ impl Choice {
             Fields::from_iter(self.options.iter().map(|(name, value)| (name.clone(), &**value)));
         build(&mut options)
             .and_then(|optimiser| options.finish().map(|()| optimiser))
-            .map_err(|error| format!("in the options of {}: {error}", self.optimiser).into())
+            .map_err(|error| format!("in the options of {}: {error}", self.name()).into())
     }
 }
 

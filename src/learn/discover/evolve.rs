@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::candidate::{ranked, survivors};
@@ -74,7 +75,20 @@ impl Lattice {
                 spent(self)
             )));
         }
+        self.polish(&budget.overtime());
         Ok(self.found.clone())
+    }
+
+    /// Fits the results again, best first, without the short cuts that are good enough for sifting structures.
+    fn polish(&mut self, budget: &Budget) {
+        let best = |old: &Candidate| {
+            let fitted = budget.has_time().then(|| self.fitter.polish(&old.structure, budget)).flatten();
+            let new = fitted.and_then(|fitted| self.candidate(&old.structure, fitted));
+            new.filter(|new| new.score < old.score).unwrap_or_else(|| old.clone())
+        };
+        let batches = self.found.chunks(rayon::current_num_threads());
+        let polished = batches.flat_map(|batch| batch.par_iter().map(best).collect::<Vec<_>>());
+        self.found = survivors(polished.collect(), KEEP);
     }
 
     /// Fits up to `most` of these structures, those that are allowed and new, and returns them best first.

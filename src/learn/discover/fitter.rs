@@ -20,6 +20,11 @@ pub(crate) trait Fitter: Send + Sync {
     /// Fits the constants. Given time, the result depends on the structure alone, and is `None` only if that is
     /// undefined on the rows. The first opening has a result however little time there is.
     fn fit(&self, structure: &Structure, budget: &Budget) -> Option<Fitted>;
+
+    /// Fits the constants on every row and with no short cut, if [`fit`](Self::fit) takes any.
+    fn polish(&self, _: &Structure, _: &Budget) -> Option<Fitted> {
+        None
+    }
 }
 
 /// A structure's best constants, and how well they do.

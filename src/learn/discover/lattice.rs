@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::ranked;
 use super::exact::ExactFitter;
-use super::fitter::Fitter;
+use super::fitter::{Fitted, Fitter};
 use super::grammar::{Address, Grammar};
 use super::island::{Island, lessons};
 use super::real::RealFitter;
@@ -165,6 +165,11 @@ impl Lattice {
         self.afresh()
     }
 
+    /// Whether an interaction suits the target and is allowed.
+    pub fn allows(&self, interaction: Interaction) -> bool {
+        self.grammar.interactions.contains(&interaction)
+    }
+
     /// Limits the nodes of a structure, inputs included. The default is 40.
     #[must_use]
     pub fn max_complexity(mut self, nodes: usize) -> Self {
@@ -240,7 +245,8 @@ impl Lattice {
         }
     }
 
-    /// The probability of each candidate, given that one of them is right.
+    /// Each candidate's share of their total weight. It compares them with each other, and is no probability of
+    /// being right: the best of several wrong formulas can have all of it.
     ///
     /// A structure weighs `exp(-description length)`. A function gets the weights of all fitted structures that gave
     /// it, and if it is listed twice the first entry takes them all.
@@ -255,14 +261,16 @@ impl Lattice {
         normalised(candidates.iter().map(weight).collect())
     }
 
-    /// For each input, the [`posterior`](Self::posterior) probability that the structure uses it.
+    /// For each input, the total [`posterior`](Self::posterior) share of the candidates whose fitted formula has it.
     pub fn marginals(&self, candidates: &[Candidate]) -> Vec<f64> {
         let posterior = self.posterior(candidates);
         let marginal = |input| {
-            let users = candidates.iter().zip(&posterior).filter(|(user, _)| user.structure.contains(&input));
-            users.fold(0.0, |sum, (_, probability)| sum + probability).min(1.0)
+            // An input of a structure is not in the formula if its weight came out as zero.
+            let users =
+                candidates.iter().zip(&posterior).filter(|(user, _)| user.model.outputs()[0].1.reads(input));
+            users.fold(0.0, |sum, (_, share)| sum + share).min(1.0)
         };
-        (0..self.grammar.inputs).map(Structure::Input).map(marginal).collect()
+        (0..self.grammar.inputs).map(marginal).collect()
     }
 
     /// Each choice point of the sampling program, with each option's learned probability, averaged over the islands.
@@ -331,7 +339,8 @@ impl Lattice {
         let fit = |(place, shape)| {
             // The very first is fitted whatever the time, so that there is an answer.
             let is_first = place == 0 && self.evidence.is_empty();
-            let candidate = (is_first || budget.has_time()).then(|| self.candidate(shape, budget))?;
+            let candidate = (is_first || budget.has_time())
+                .then(|| self.candidate(shape, self.fitter.fit(shape, budget)?))?;
             (candidate.is_some() || budget.has_time()).then_some(candidate)
         };
         let fits: Vec<_> = structures.par_iter().enumerate().with_max_len(1).map(fit).collect();
@@ -348,8 +357,7 @@ impl Lattice {
         structures.iter().zip(fits).map(record).collect()
     }
 
-    fn candidate(&self, structure: &Structure, budget: &Budget) -> Option<Candidate> {
-        let fitted = self.fitter.fit(structure, budget)?;
+    pub(super) fn candidate(&self, structure: &Structure, fitted: Fitted) -> Option<Candidate> {
         let symbols = self.grammar.inputs + self.grammar.interactions.len();
         let score = |criterion: Criterion| {
             Some(criterion.score(structure, &fitted, self.fitter.rows(), symbols))

@@ -4,7 +4,7 @@ use super::fitter::{Fitted, Fitter};
 use super::*;
 use crate::budget::Budget;
 use crate::learn::{Inputs, Rule};
-use crate::{Expression, Qp};
+use crate::{Graph, Qp};
 use Interaction::{Add, Exp, Linear, Multiply, Squared};
 use Structure::{Input, Node};
 
@@ -40,7 +40,8 @@ impl Fitter for Hidden {
         self.0.lock().unwrap().push(structure.clone());
         let function = without_linear(structure);
         let loss = hidden().parts().into_iter().filter(|part| !function.contains(part)).count() as f64;
-        let rule = Rule::Real("|a|".parse::<Expression>().unwrap());
+        let inputs = (0..4).filter(|&i| structure.contains(&Input(i)));
+        let rule = Rule::RealGraph(inputs.map(Graph::Input).sum());
         let (surprise, fingerprint) = (100.0 * loss, function.key());
         Some(Fitted { rule, loss, surprise, parameters: 0, fingerprint, is_perfect: loss == 0.0 })
     }
@@ -95,6 +96,16 @@ fn every_fitted_structure_keeps_to_the_limits() {
         assert!(structure.complexity() <= 8 && structure.contains(&part));
         assert!(structure.parts().iter().all(|part| matches!(part, Input(_) | Node(Add | Squared, _))));
     }
+}
+
+#[test]
+fn an_input_whose_weight_is_zero_has_no_marginal() {
+    let column = |f: fn(i32) -> i32| (1..40).map(f).collect::<Vec<_>>();
+    let columns = [("x", column(|n| n)), ("z", column(|n| n % 7)), ("y", column(|n| 3 * n))];
+    let (table, inputs) = (crate::Table::from_columns(columns).unwrap(), Inputs::new(["x", "z"]));
+    let mut lattice = Lattice::new(&table, &inputs, "y", Target::Real, None).unwrap();
+    let candidates = lattice.fit(&[Node(Add, vec![Input(0), Input(1)])]).unwrap();
+    assert_eq!(lattice.marginals(&candidates), [1.0, 0.0]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::field::{Padic, Qp};
 const VALUE_BITS: Limit = Limit { what: "the size in bits of a formula's value", most: 1 << 22 };
 
 /// The digits to which `exp` and `log` are taken on a p-adic wire.
-const DIGITS: i64 = 40;
+pub(super) const DIGITS: i64 = 40;
 
 impl Graph {
     /// The exact value, for a graph with no function in it.

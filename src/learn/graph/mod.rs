@@ -7,11 +7,13 @@ mod print;
 mod tests;
 
 use std::ops::{Add, Div, Mul, Sub};
+use std::sync::Arc;
 
 pub use print::Notation;
 
 use crate::arith::Rational;
-use crate::polynomial::Sparse;
+use crate::objective::{Fold, Formula, Function};
+use crate::polynomial::{Names, Polynomial, Sparse};
 
 /// A formula in numbered inputs.
 ///
@@ -96,6 +98,23 @@ impl Graph {
             monomial.factors().map(|(i, k)| Self::Input(i).pow(k as i32)).product::<Self>() * c
         };
         f.terms().iter().rev().map(term).sum()
+    }
+
+    /// A real expression in the inputs with these names, if a graph has a node for each of its own.
+    pub(crate) fn of_formula(formula: &Formula<Arc<Polynomial>>, names: &Names) -> Option<Self> {
+        let graph = |part| Self::of_formula(part, names);
+        Some(match formula {
+            Formula::Constant(c) => c.into(),
+            Formula::Norm(f) if f.is_exact() => {
+                Self::Abs(Self::of_polynomial(&f.over(names).ok()?.exact).into())
+            }
+            Formula::Fold(Fold::Sum, terms) => terms.iter().map(graph).sum::<Option<_>>()?,
+            Formula::Fold(Fold::Product, factors) => factors.iter().map(graph).product::<Option<_>>()?,
+            Formula::Power(base, k) => graph(base)?.pow(k.to_i64()?.try_into().ok()?),
+            Formula::Apply(Function::Exp, inner) => Self::Exp(graph(inner)?.into()),
+            Formula::Apply(Function::Log, inner) => Self::Log(graph(inner)?.into()),
+            _ => return None,
+        })
     }
 
     /// Splits parts into the total of their constants and the rest, with nested ones of the same kind opened up.

@@ -1,6 +1,11 @@
 //! Formulas as text.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::Graph;
+use super::evaluate::DIGITS;
 use crate::arith::Rational;
 use crate::field::{LocalField, Qp};
 use crate::learn::Inputs;
@@ -10,34 +15,49 @@ use crate::learn::Inputs;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Notation {
-    /// With `^`, `*` and bars for `|·|`. If it has no function in it, PARI and Sage read it too.
+    /// With `^`, `*` and bars for `|·|`.
     Plain,
-    /// Text that PARI and Sage read, with the prime spelt out in `|·|` and in p-adic `exp` and `log`.
+    /// Text that PARI and Sage read, with the prime spelt out in `|·|` and in p-adic `exp` and `log`. Names
+    /// that they reserve are changed, as a model's [`key`](crate::Predictor::key) says.
     Pari,
     /// LaTeX.
     Latex,
 }
 
-/// The digits to which PARI and Sage are asked for a p-adic function.
-const DIGITS: u32 = 20;
+/// The names that cannot be assigned to: those that `?*` lists in gp 2.15, and the keywords of Sage's Python.
+static RESERVED: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("reserved.txt").split_whitespace().collect());
+
+impl Notation {
+    /// Distinct variables, with a number after any that this notation reserves or that is `taken`.
+    pub(crate) fn spell(self, variables: &[String], taken: &[String]) -> Vec<String> {
+        let is_free =
+            |name: &String| !(taken.contains(name) || self == Self::Pari && RESERVED.contains(&**name));
+        let spell = |name: &String| {
+            let numbered = (2..).map(|n| format!("{name}_{n}")).filter(|other| !variables.contains(other));
+            std::iter::once(name.clone()).chain(numbered).find(is_free).expect("the numbers do not end")
+        };
+        variables.iter().map(spell).collect()
+    }
+}
 
 impl Graph {
     /// The formula in the variables of `inputs`, with exact fractions. A model's own
     /// [`formulas`](crate::Predictor::formulas) also know its prime, and which wires are real.
     pub fn text(&self, inputs: &Inputs, notation: Notation) -> String {
-        self.write(inputs, notation, None, false)
+        self.write(&notation.spell(inputs.variables(), &[]), notation, None, false)
     }
 
     /// On a `real` wire, weights are written as decimals.
     pub(crate) fn write(
         &self,
-        inputs: &Inputs,
+        names: &[String],
         notation: Notation,
         field: Option<&Qp>,
         real: bool,
     ) -> String {
         let field = field.filter(|_| notation == Notation::Pari);
-        Printer { names: inputs.variables(), latex: notation == Notation::Latex, field, real }.graph(self)
+        Printer { names, latex: notation == Notation::Latex, field, real }.graph(self)
     }
 }
 
@@ -67,7 +87,8 @@ impl Printer<'_> {
             Graph::Log(inner) => self.call("log", inner),
             Graph::Tanh(inner) => self.call("tanh", inner),
             Graph::Abs(inner) => match (Self { real: false, ..self }.graph(inner), self.field.map(Qp::p)) {
-                (inner, Some(p)) => format!("{p}^-valuation({inner}, {p})"),
+                // The valuation of zero is infinite, which no power takes.
+                (f, Some(p)) => format!("(({f} != 0)*{p}^-valuation({f} + ({f} == 0), {p}))"),
                 (inner, None) if self.latex => format!(r"\left|{inner}\right|_p"),
                 (inner, None) => format!("|{inner}|"),
             },
@@ -99,11 +120,8 @@ impl Printer<'_> {
     }
 
     fn power(self, base: &Graph, exponent: u32) -> String {
-        let is_bare = match base {
-            Graph::Input(_) | Graph::Exp(_) | Graph::Log(_) | Graph::Tanh(_) => true,
-            Graph::Abs(_) => self.field.is_none() || exponent == 1,
-            _ => false,
-        };
+        let is_bare =
+            !matches!(base, Graph::Constant(_) | Graph::Sum(_) | Graph::Product(_) | Graph::Power(..));
         let base = if is_bare { self.graph(base) } else { self.bracket(&self.graph(base)) };
         match exponent {
             1 => base,

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::{Graph, Notation};
 use crate::arith::testing::config;
-use crate::{Inputs, Qp, Rational};
+use crate::{Inputs, Predictor, Qp, Rational, Rule};
 
 fn rational_graph() -> impl Strategy<Value = Graph> {
     let constant = (-5..6i64, 1..4i64).prop_map(|(n, d)| Graph::from(Rational::from(n) / d));
@@ -33,11 +33,31 @@ fn wires_decide_how_numbers_and_functions_are_written_and_taken() {
     let (q3, inputs, x) = (Qp::new(3).unwrap(), Inputs::new(["x"]), || Graph::Input(0));
     let graph = Graph::Abs(Box::new(Graph::Log(Box::new(x() / 2)))).pow(2) * (Rational::from(5) / 2)
         - Graph::Tanh(Box::new(x()));
-    assert_eq!(graph.write(&inputs, Notation::Plain, Some(&q3), true), "2.5*|log(x/2)|^2 - tanh(x)");
     assert_eq!(
-        graph.write(&inputs, Notation::Pari, Some(&q3), true),
-        "2.5*(3^-valuation(log(x/2 + O(3^20)), 3))^2 - tanh(x)"
+        graph.write(inputs.variables(), Notation::Plain, Some(&q3), true),
+        "2.5*|log(x/2)|^2 - tanh(x)"
+    );
+    assert_eq!(
+        graph.write(inputs.variables(), Notation::Pari, Some(&q3), true),
+        "2.5*((L != 0)*3^-valuation(L + (L == 0), 3))^2 - tanh(x)".replace('L', "log(x/2 + O(3^40))")
     );
     assert_eq!(graph.real(Some(&q3), &[20.into()]), 2.5 / 81.0 - 20f64.tanh());
     assert!(graph.real(None, &[20.into()]).is_nan());
+}
+
+#[test]
+fn every_rule_is_written_for_pari_and_no_result_overwrites_an_input() {
+    let rules = [
+        ("質量", Rule::Real("3*|x - sum|".parse().unwrap())),
+        ("y", Rule::Partial("2*sum".parse().unwrap(), vec!["x - 1".parse().unwrap()])),
+    ];
+    let model = Predictor::new(&Qp::new(2).unwrap(), Inputs::new(["x", "sum"]), rules).unwrap();
+    assert_eq!(
+        model.formulas(Notation::Pari),
+        [
+            "x_2 = 3*((x - sum_2 != 0)*2^-valuation(x - sum_2 + (x - sum_2 == 0), 2))",
+            "y = if([x - 1] == 0, 2*sum_2, error(\"unknown\"))"
+        ]
+    );
+    assert_eq!(model.key(Notation::Pari), [("sum_2".into(), "sum".into()), ("x_2".into(), "質量".into())]);
 }

@@ -135,6 +135,9 @@ impl Encoding {
     pub fn decode_predictions(&self, predictions: &Predictions) -> Result<Vec<Option<&str>>> {
         match predictions {
             Predictions::Padic(numbers) => numbers.iter().map(|x| self.decode_name(x)).collect(),
+            Predictions::Partial(numbers) => {
+                numbers.iter().map(|x| x.as_ref().map_or(Ok(None), |x| self.decode_name(x))).collect()
+            }
             _ => Err(Error::Invalid("only p-adic predictions stand for nodes of a hierarchy".into())),
         }
     }

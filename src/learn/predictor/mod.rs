@@ -1,5 +1,6 @@
 //! A fitted model: what it predicts, how well, and how it is saved.
 
+mod formulas;
 mod rule;
 #[cfg(feature = "serde")]
 mod saved;
@@ -9,7 +10,7 @@ pub(crate) use rule::least_residue;
 pub use rule::{Predictions, Rule};
 pub use score::Score;
 
-use super::{Graph, Inputs, Notation};
+use super::Inputs;
 use crate::error::Result;
 use crate::field::Qp;
 use crate::table::Table;
@@ -65,43 +66,6 @@ impl Predictor {
     /// The name of each target, with its rule.
     pub fn outputs(&self) -> &[(String, Rule)] {
         &self.outputs
-    }
-
-    /// One line for each output, and for a classifier one for each class. Rules without graphs are always plain.
-    pub fn formulas(&self, notation: Notation) -> Vec<String> {
-        let write = |graph: &Graph, real| graph.write(&self.inputs, notation, self.field(), real);
-        let lines = |(target, rule): &(String, Rule)| {
-            let name = |text: &str| match notation {
-                Notation::Plain => text.to_owned(),
-                _ => Graph::Input(0).text(&Inputs::new([text]), notation),
-            };
-            let equation = |formula: String| vec![format!("{} = {formula}", name(target))];
-            let score =
-                |label: &str, formula: String| format!("{} = {formula}", name(&format!("score of {label}")));
-            match (rule, notation) {
-                (Rule::Padic(f), _) => equation(f.to_string()),
-                (Rule::Real(expression), _) => equation(expression.to_string()),
-                (Rule::Class(classes), _) => {
-                    classes.iter().map(|(label, e)| score(label, e.to_string())).collect()
-                }
-                (Rule::Law(graph, modulus), _) if modulus.bits() == 0 => equation(write(graph, false)),
-                (Rule::Law(graph, modulus), Notation::Plain) => {
-                    vec![format!("{target} ≡ {} (mod {modulus})", write(graph, false))]
-                }
-                (Rule::Law(graph, modulus), Notation::Pari) => {
-                    equation(format!("Mod({}, {modulus})", write(graph, false)))
-                }
-                (Rule::Law(graph, modulus), Notation::Latex) => {
-                    vec![format!(r"{} \equiv {} \pmod{{{modulus}}}", name(target), write(graph, false))]
-                }
-                (Rule::PadicGraph(graph), _) => equation(write(graph, false)),
-                (Rule::RealGraph(graph), _) => equation(write(graph, true)),
-                (Rule::ClassGraph(classes), _) => {
-                    classes.iter().map(|(label, graph)| score(label, write(graph, true))).collect()
-                }
-            }
-        };
-        self.outputs.iter().flat_map(lines).collect()
     }
 
     /// For each output, its prediction on each row.

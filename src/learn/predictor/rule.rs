@@ -24,6 +24,9 @@ const CHUNK: usize = 1 << 14;
 pub enum Rule {
     /// A p-adic number. Coefficients with an `O(p^n)` give predictions with only the digits that follow.
     Padic(Polynomial),
+    /// As [`Padic`](Self::Padic), on the rows where all the further polynomials vanish. They are the relations
+    /// among the fitted rows, so the data fix no digit elsewhere.
+    Partial(Polynomial, Vec<Polynomial>),
     /// A real number.
     Real(Expression),
     /// A label with a score for each class. The probabilities are the softmax of the scores, which for two classes
@@ -45,6 +48,8 @@ pub enum Rule {
 pub enum Predictions {
     /// p-adic numbers, which may be exact.
     Padic(Vec<Padic>),
+    /// p-adic numbers, with `None` where nothing is known.
+    Partial(Vec<Option<Padic>>),
     /// Exact numbers, modulo a number that may be 0.
     Exact(Vec<Rational>, BigUint),
     /// Real numbers.
@@ -59,7 +64,7 @@ pub enum Predictions {
 }
 
 impl Predictions {
-    /// Each prediction as text. A class is the most probable one.
+    /// Each prediction as text. A class is the most probable one, and a missing number is `unknown`.
     pub fn cells(&self) -> Vec<String> {
         let number = |x: &Padic| {
             x.precision().map_or_else(
@@ -69,6 +74,9 @@ impl Predictions {
         };
         match self {
             Self::Padic(numbers) => numbers.iter().map(number).collect(),
+            Self::Partial(numbers) => {
+                numbers.iter().map(|x| x.as_ref().map_or_else(|| "unknown".into(), number)).collect()
+            }
             Self::Exact(numbers, modulus) if modulus.is_zero() => {
                 numbers.iter().map(Rational::to_string).collect()
             }
@@ -126,6 +134,23 @@ impl Rule {
         }
     }
 
+    /// Whether the input with this number occurs in it.
+    pub(crate) fn reads(&self, input: usize) -> bool {
+        let in_polynomial = |f: &Polynomial| f.occurring().contains(&input);
+        let in_expression = |expression: &Expression| {
+            let mut occurs = false;
+            expression.formula.for_each_norm(&mut |f| occurs |= in_polynomial(f));
+            occurs
+        };
+        match self {
+            Self::Padic(f) => in_polynomial(f),
+            Self::Partial(f, conditions) => conditions.iter().chain([f]).any(in_polynomial),
+            Self::Real(expression) => in_expression(expression),
+            Self::Class(classes) => classes.iter().any(|class| in_expression(&class.1)),
+            _ => self.graphs().iter().any(|graph| graph.any(&|node| *node == Graph::Input(input))),
+        }
+    }
+
     pub(super) fn over(self, field: Option<&Qp>, inputs: &Inputs) -> Result<Self> {
         let expression = |e: Expression| prime(field).and_then(|_| e.with_variables(inputs.variables()));
         let has = |test: fn(&Graph, usize) -> bool| {
@@ -137,9 +162,13 @@ impl Rule {
         if has(|node, _| matches!(node, Graph::Abs(_))) || matches!(self, Self::PadicGraph(_)) {
             prime(field)?;
         }
+        let polynomial = |f: &Polynomial| f.in_field(prime(field)?).and_then(|_| f.over(&inputs.names));
         let no_class = || Err(Error::Invalid("a classifier needs a class".into()));
         Ok(match self {
-            Self::Padic(f) => Self::Padic(f.in_field(prime(field)?).and_then(|_| f.over(&inputs.names))?),
+            Self::Padic(f) => Self::Padic(polynomial(&f)?),
+            Self::Partial(f, conditions) => {
+                Self::Partial(polynomial(&f)?, conditions.iter().map(polynomial).collect::<Result<_>>()?)
+            }
             Self::Real(e) => Self::Real(expression(e)?),
             Self::Class(classes) if classes.is_empty() => return no_class(),
             Self::ClassGraph(classes) if classes.is_empty() => return no_class(),
@@ -155,6 +184,16 @@ impl Rule {
         let by_graph = |graph: &Graph| each_row(graph, inputs, table, |row| Ok(graph.real(field, row)));
         Ok(match self {
             Self::Padic(f) => Predictions::Padic(numbers(f, prime(field)?, inputs, table)?),
+            Self::Partial(f, conditions) => {
+                let values = |f| numbers(f, prime(field)?, inputs, table);
+                let mut known: Vec<_> = values(f)?.into_iter().map(Some).collect();
+                for condition in conditions {
+                    for (x, value) in known.iter_mut().zip(values(condition)?) {
+                        x.take_if(|_| !value.is_zero());
+                    }
+                }
+                Predictions::Partial(known)
+            }
             Self::Real(expression) => Predictions::Real(by_expression(expression)?),
             Self::Class(classes) => Predictions::of_scores(classes, by_expression)?,
             Self::Law(graph, modulus) => {

@@ -10,7 +10,8 @@ use crate::learn::{Graph, Inputs};
 use crate::parse::Parser;
 
 const FORMAT: &str = "polydisc model";
-const VERSION: u32 = 1;
+/// Version 2 adds the partial rule. A model without one is saved as version 1, which more releases read.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -34,6 +35,7 @@ struct Output {
 #[serde(rename_all = "snake_case")]
 enum SavedRule {
     Padic(String),
+    Partial(String, Vec<String>),
     Real(String),
     Class(Vec<(String, String)>),
     Law(SavedGraph, String),
@@ -92,9 +94,9 @@ impl SavedGraph {
 /// The version comes early in a file, so a later format is reported as such before its contents fail to read.
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
+        known @ 1..=VERSION => Ok(known),
         other => Err(serde::de::Error::custom(format!(
-            "the model has format version {other}, and this release reads version {VERSION}"
+            "the model has format version {other}, and this release reads up to version {VERSION}"
         ))),
     }
 }
@@ -103,6 +105,9 @@ impl Saved {
     fn of(predictor: &Predictor) -> Self {
         let rule = |rule: &Rule| match rule {
             Rule::Padic(f) => SavedRule::Padic(f.to_string()),
+            Rule::Partial(f, conditions) => {
+                SavedRule::Partial(f.to_string(), conditions.iter().map(ToString::to_string).collect())
+            }
             Rule::Law(graph, modulus) => SavedRule::Law(SavedGraph::of(graph), modulus.to_string()),
             Rule::PadicGraph(graph) => SavedRule::PadicGraph(SavedGraph::of(graph)),
             Rule::RealGraph(graph) => SavedRule::RealGraph(SavedGraph::of(graph)),
@@ -114,9 +119,10 @@ impl Saved {
                 classes.iter().map(|(label, score)| (label.clone(), score.to_string())).collect(),
             ),
         };
+        let is_partial = predictor.outputs.iter().any(|output| matches!(output.1, Rule::Partial(..)));
         Self {
             format: FORMAT.into(),
-            version: VERSION,
+            version: if is_partial { VERSION } else { 1 },
             p: predictor.field().map(|field| field.p().to_string()),
             columns: predictor.inputs.columns().to_vec(),
             variables: predictor.inputs.variables().to_vec(),
@@ -136,6 +142,10 @@ impl Saved {
         let rule = |rule: SavedRule| {
             Ok(match rule {
                 SavedRule::Padic(text) => Rule::Padic(parser.polynomial(&text)?),
+                SavedRule::Partial(text, conditions) => Rule::Partial(
+                    parser.polynomial(&text)?,
+                    conditions.iter().map(|text| parser.polynomial(text)).collect::<Result<_>>()?,
+                ),
                 SavedRule::Law(graph, modulus) => Rule::Law(
                     graph.open()?,
                     modulus.parse().map_err(|_| Error::Invalid(format!("`{modulus}` is no modulus")))?,

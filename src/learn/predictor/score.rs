@@ -6,6 +6,7 @@ use super::Predictions;
 use super::rule::{least_residue, most_probable};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
+use crate::field::{LocalField, Padic};
 use crate::table::Column;
 
 /// How well one output of a [`Predictor`](crate::Predictor) matches its target.
@@ -17,9 +18,10 @@ pub enum Score {
     Padic {
         /// The number of rows.
         rows: usize,
-        /// The rows on which every predicted digit is right.
+        /// The rows on which some digit is predicted, and every predicted digit is right.
         agreeing: usize,
-        /// The mean p-adic absolute value of the residual, which counts as 0 on those rows.
+        /// The mean p-adic absolute value of the residual, which counts as 0 on those rows. Rows with no
+        /// prediction are left out.
         mean_residual: f64,
     },
     /// For a law.
@@ -47,7 +49,7 @@ pub enum Score {
 
 impl Predictions {
     /// The size of each row's error: the p-adic absolute value of the residual, 0 or 1 for a law, the real residual itself, or one
-    /// less the probability of the true class.
+    /// less the probability of the true class. It is infinite where there is no prediction.
     ///
     /// # Errors
     /// If the column has another length, or a bad cell.
@@ -57,22 +59,8 @@ impl Predictions {
             return Err(Error::Dimension { what: "rows", expected, found });
         }
         match self {
-            Self::Padic(numbers) => {
-                let Some(first) = numbers.first() else { return Ok(Vec::new()) };
-                let actual = actual.discs(first.field())?;
-                let residuals = numbers.iter().enumerate().map(|(row, x)| {
-                    let residual = x - actual.centres.get(row);
-                    actual.precision(row).map(|known| residual.truncate(known)).unwrap_or(Ok(residual))
-                });
-                // A residual too small for a float is still no agreement.
-                residuals
-                    .map(|r| {
-                        r.and_then(|r| {
-                            Ok(if r.may_be_zero() { 0.0 } else { r.abs()?.to_f64().max(f64::MIN_POSITIVE) })
-                        })
-                    })
-                    .collect()
-            }
+            Self::Padic(numbers) => padic_residuals(numbers.iter().map(Some), actual),
+            Self::Partial(numbers) => padic_residuals(numbers.iter().map(Option::as_ref), actual),
             Self::Exact(numbers, modulus) => {
                 let misses =
                     |(y, x): (&Rational, &Rational)| f64::from(!least_residue(&(y - x), modulus).is_zero());
@@ -89,6 +77,7 @@ impl Predictions {
     fn len(&self) -> usize {
         match self {
             Self::Padic(numbers) => numbers.len(),
+            Self::Partial(numbers) => numbers.len(),
             Self::Exact(numbers, _) => numbers.len(),
             Self::Real(numbers) => numbers.len(),
             Self::Class { probabilities, .. } => probabilities.len(),
@@ -104,8 +93,13 @@ impl Predictions {
         let agreeing = residuals.iter().filter(|&&r| r == 0.0).count();
         let mean = |terms: &mut dyn Iterator<Item = f64>| terms.sum::<f64>() / rows.max(1) as f64;
         Ok(match self {
-            Self::Padic(_) => {
-                Score::Padic { rows, agreeing, mean_residual: mean(&mut residuals.iter().copied()) }
+            Self::Padic(_) | Self::Partial(_) => {
+                let known = || residuals.iter().filter(|r| r.is_finite());
+                let mean_residual = match known().count() {
+                    0 if rows > 0 => f64::INFINITY,
+                    count => known().sum::<f64>() / count.max(1) as f64,
+                };
+                Score::Padic { rows, agreeing, mean_residual }
             }
             Self::Exact(..) => Score::Exact { rows, agreeing },
             Self::Real(_) => {
@@ -133,6 +127,29 @@ impl Predictions {
             }
         })
     }
+}
+
+fn padic_residuals<'a>(
+    numbers: impl Iterator<Item = Option<&'a Padic>> + Clone,
+    actual: &Column,
+) -> Result<Vec<f64>> {
+    let Some(first) = numbers.clone().flatten().next() else {
+        return Ok(vec![f64::INFINITY; numbers.count()]);
+    };
+    let actual = actual.discs(first.field())?;
+    let size = |(row, x): (usize, Option<&Padic>)| {
+        let Some(x) = x else { return Ok(f64::INFINITY) };
+        let residual = x - actual.centres.get(row);
+        let residual = actual.precision(row).map(|known| residual.truncate(known)).unwrap_or(Ok(residual))?;
+        Ok(match x.precision() {
+            // A residual too small for a float is still no agreement.
+            _ if !residual.may_be_zero() => residual.abs()?.to_f64().max(f64::MIN_POSITIVE),
+            // Every integer lies in such a disc, so it has no digit to be right about.
+            Some(n @ ..=0) if x.may_be_zero() => x.field().prime().rational_power(-n).to_f64(),
+            _ => 0.0,
+        })
+    };
+    numbers.enumerate().map(size).collect()
 }
 
 /// The number of each cell's label, or else of one that differs from it only in letter case.

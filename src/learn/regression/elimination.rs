@@ -100,9 +100,9 @@ impl Elimination {
         (0..self.point.len()).map(kept).collect()
     }
 
-    /// Whether a parameter can change without moving any residual.
-    pub fn is_loose(&self, parameter: usize) -> bool {
-        self.directions.iter().any(|(direction, order)| order.is_none() && !direction[parameter].is_zero())
+    /// The directions that move no residual.
+    pub fn free_directions(self) -> Vec<Vec<Rational>> {
+        self.directions.into_iter().filter(|(_, order)| order.is_none()).map(|free| free.0).collect()
     }
 }
 

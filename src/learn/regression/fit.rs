@@ -5,14 +5,16 @@ use std::fmt;
 
 use super::data::Data;
 use super::elimination::Elimination;
-use crate::arith::{Ring, matrix};
+use crate::arith::{Rational, Rationals, Ring, Truncated, WordRing, matrix};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::{LocalField, Padic, Valuation};
 use crate::learn::{Predictor, Rule};
 use crate::optimise::Outcome;
-use crate::polynomial::{Monomial, Polynomial};
+use crate::polynomial::{Monomial, Polynomial, Sparse};
 use crate::table::Numbers;
+
+const LARGE_PRIME: u64 = (1 << 31) - 1;
 
 /// The result of a [`Regression`](crate::Regression).
 #[derive(Clone, Debug)]
@@ -24,9 +26,12 @@ pub struct Fit {
     pub parameters: Vec<Parameter>,
     /// The valuation that a residual needs for its row to agree. It is infinite if those rows are fitted exactly.
     pub agreement: Valuation,
+    /// False if the model gives no digit of the target that zero would not, beyond the rows that it was bent
+    /// through. Every row then disagrees.
+    pub fixes_digits: bool,
     /// The rows that disagree in some output, counted from 0. A row of weight zero is not judged.
     pub disagreeing: Vec<usize>,
-    /// The model with those parameters.
+    /// The model with those parameters. It predicts nothing for a row whose value they leave open.
     pub predictor: Predictor,
 }
 
@@ -69,44 +74,52 @@ impl Fit {
         let level = agreement(data, &orders, precision);
         let agrees = |at: usize| orders[at].is_none_or(|order| level.is_some_and(|level| order >= level));
 
+        // The digits that each parameter has beyond the level, and the free directions if they are known.
         let budget = budget.overtime();
-        let shape = if has_unit_minor(data, agrees, &budget) {
-            vec![(Some(0), true); point.len()]
+        let (gains, mut free) = if has_unit_minor(data, level.is_none(), agrees, &budget) {
+            (vec![Some(0); point.len()], Some(Vec::new()))
         } else {
             let slopes = (!data.is_affine()).then(|| data.slopes(&point));
-            let basis = Elimination::orthogonal(data, slopes.as_deref(), &budget, agrees);
-            basis.map_or_else(
-                || vec![(None, false); point.len()],
-                |basis| {
-                    basis
-                        .digits(data, 0)
-                        .into_iter()
-                        .zip((0..point.len()).map(|i| !basis.is_loose(i)))
-                        .collect()
-                },
-            )
+            match Elimination::orthogonal(data, slopes.as_deref(), &budget, agrees) {
+                Some(basis) => (basis.digits(data, 0), Some(basis.free_directions())),
+                None => (vec![None; point.len()], None),
+            }
         };
-        let parameter = |(i, (gain, determined)): (usize, (Option<i64>, bool))| {
-            let (name, x) = (&data.model.parameters[i], &point[i]);
-            // Inputs that differ only past their precision do not tell the rows apart.
-            let is_blurred = data.input_precision(i, agrees).zip(gain).is_some_and(|(n, gain)| n + gain <= 0);
-            let value = match level.zip(gain) {
-                Some((level, gain)) => Padic::new(field, x, level + gain)?,
-                None => Padic::exact(field, x),
+        let rank = point.len() - free.as_ref().map_or(0, Vec::len);
+        // Inputs that differ only past their precision do not tell the rows apart.
+        let is_blurred =
+            |&i: &usize| data.input_precision(i, agrees).zip(gains[i]).is_some_and(|(n, gain)| n + gain <= 0);
+        let axis = |i: usize| (0..point.len()).map(|j| i64::from(i == j).into()).collect();
+        if let Some(free) = &mut free {
+            free.extend((0..point.len()).filter(is_blurred).map(axis));
+        }
+        let parameter = |(i, name): (usize, &String)| {
+            let value = match level.zip(gains[i]) {
+                Some((level, gain)) => Padic::new(field, &point[i], level + gain)?,
+                None => Padic::exact(field, &point[i]),
             };
-            Ok(Parameter { name: name.clone(), value, determined: determined && !is_blurred })
+            let determined = free.as_ref().is_some_and(|free| free.iter().all(|line| line[i].is_zero()));
+            Ok(Parameter { name: name.clone(), value, determined })
         };
-        let parameters: Vec<_> = shape.into_iter().enumerate().map(parameter).collect::<Result<_>>()?;
+        let parameters: Vec<_> =
+            data.model.parameters.iter().enumerate().map(parameter).collect::<Result<_>>()?;
 
+        // A target with no digit below the level agrees with zero too, and the parameters can be bent through as
+        // many others as their rank.
+        let fixes_digits = level.is_none_or(|level| {
+            let has_digit = |at: usize| field.order(&data.design.target.get(at)).is_some_and(|v| v < level);
+            (0..orders.len()).filter(|&at| agrees(at) && has_digit(at)).nth(rank).is_some()
+        });
         let is_too_coarse = |at: usize| known.get(at).is_some_and(|&known| known == orders[at]);
         let mut disagreeing: Vec<_> = (0..orders.len())
-            .filter(|&at| !agrees(at) && !is_too_coarse(at))
+            .filter(|&at| !(fixes_digits && (agrees(at) || is_too_coarse(at))))
             .map(|at| data.row(at))
             .collect();
         disagreeing.sort_unstable();
         disagreeing.dedup();
-        let predictor = predictor(data, &parameters)?;
-        Ok(Self { outcome, parameters, agreement: Valuation::of_order(level, 1), disagreeing, predictor })
+        let predictor = predictor(data, &parameters, &point, free.as_deref())?;
+        let agreement = Valuation::of_order(level, 1);
+        Ok(Self { outcome, parameters, agreement, fixes_digits, disagreeing, predictor })
     }
 }
 
@@ -135,28 +148,53 @@ fn agreement(data: &Data, orders: &[Option<i64>], precision: i64) -> Option<i64>
 }
 
 /// The usual case, and a quick one: the rows are integers of full rank modulo p, so each parameter has just as many
-/// digits as the residuals.
-fn has_unit_minor(data: &Data, among: impl Fn(usize) -> bool, budget: &Budget) -> bool {
-    let words = data.design.columns.iter().map(|column| match column {
-        Numbers::Words(words) if data.is_affine() => Some(words),
-        _ => None,
-    });
-    words.collect::<Option<Vec<_>>>().zip(data.field.word()).is_some_and(|(columns, ring)| {
-        let row = |at: usize| columns.iter().map(|column| ring.integer(column[at])).collect::<Vec<_>>();
+/// digits as the residuals. If the fit `is_exact`, only the rank matters, and a large prime shows it more often.
+fn has_unit_minor(data: &Data, is_exact: bool, among: impl Fn(usize) -> bool, budget: &Budget) -> bool {
+    let (columns, large) = (&data.design.columns, WordRing::widest(LARGE_PRIME));
+    let is_whole = columns.iter().all(|column| matches!(column, Numbers::Words(_)));
+    let ring = if is_exact { Some(&large) } else { data.field.word().filter(|_| is_whole) };
+    ring.filter(|_| data.is_affine()).is_some_and(|ring| {
+        let entry = |column: &Numbers, at: usize| match column {
+            Numbers::Words(words) => Some(ring.integer(words[at])),
+            Numbers::Fractions(fractions) => ring.reduce(&fractions[at]),
+        };
+        let row = |at: usize| columns.iter().map(|column| entry(column, at)).collect::<Option<Vec<_>>>();
         let rows = (0..data.equations()).filter(|&at| among(at)).take_while(|_| budget.has_time());
-        matrix::independent_rows(ring, rows.map(row)).len() == columns.len()
+        matrix::independent_rows(ring, rows.filter_map(row)).len() == columns.len()
     })
 }
 
-fn predictor(data: &Data, parameters: &[Parameter]) -> Result<Predictor> {
+/// The model, for the rows on which no `free` direction moves it. If those are not known, it is for no row.
+fn predictor(
+    data: &Data,
+    parameters: &[Parameter],
+    point: &[Rational],
+    free: Option<&[Vec<Rational>]>,
+) -> Result<Predictor> {
     let inputs = &data.model.inputs;
+    let named = |f: Sparse<Rational>| Polynomial::new(inputs.names.clone(), f);
     let coefficient = |monomial: &Monomial| -> Polynomial {
         monomial.factors().map(|(i, k)| Polynomial::from(&parameters[i].value).pow(k)).product()
     };
+    let slope = |monomial: &Monomial, direction: &[Rational]| -> Rational {
+        let feature = Sparse::new(&Rationals, [(monomial.clone(), Rational::ONE)]);
+        let moved = monomial.factors().filter(|(i, _)| !direction[*i].is_zero());
+        moved
+            .map(|(i, _)| feature.derivative(&Rationals, i).evaluate(&Rationals, point) * &direction[i])
+            .sum()
+    };
     let rules = data.model.outputs.iter().map(|(target, terms)| {
-        let terms =
-            terms.iter().map(|(m, f)| coefficient(m) * Polynomial::new(inputs.names.clone(), f.clone()));
-        (target, Rule::Padic(terms.sum()))
+        let change = |direction: &Vec<Rational>| {
+            let parts = terms.iter().flat_map(|(monomial, f)| {
+                let slope = slope(monomial, direction);
+                f.terms().iter().map(move |(m, c)| (m.clone(), c * &slope))
+            });
+            Some(Sparse::new(&Rationals, parts)).filter(|change| !change.terms().is_empty()).map(named)
+        };
+        let conditions: Vec<_> = free
+            .map_or_else(|| vec![Polynomial::constant(1)], |free| free.iter().filter_map(change).collect());
+        let f = terms.iter().map(|(m, f)| coefficient(m) * named(f.clone())).sum();
+        (target, if conditions.is_empty() { Rule::Padic(f) } else { Rule::Partial(f, conditions) })
     });
     Predictor::new(&data.field, inputs.clone(), rules)
 }

@@ -55,7 +55,7 @@ impl Regression {
         let mut outcome = self.outcome_at(data, point, budget);
         if is_minimax && outcome.stop == StopReason::Converged {
             outcome.lower_bound = Some(outcome.value.clone());
-            judge(&mut outcome);
+            self.judge(&mut outcome);
         }
         outcome
     }
@@ -64,19 +64,18 @@ impl Regression {
     pub(super) fn outcome_at(&self, data: &Data, point: Vec<Rational>, budget: &Budget) -> Outcome {
         let stop = StopReason::interruption(budget).unwrap_or(StopReason::Converged);
         let value = data.value(&point);
-        let tolerance = self.tolerance.clone().unwrap_or_default().into();
         let mut outcome = Outcome {
             best: Polydisc::point(&data.field, point),
             history: vec![Improvement { evaluations: 1, value: value.estimate() }],
             value,
             lower_bound: Some(0.into()),
-            tolerance,
+            tolerance: 0.into(),
             stop,
             evaluations: 1,
             elapsed: budget.elapsed(),
             failure: None,
         };
-        judge(&mut outcome);
+        self.judge(&mut outcome);
         outcome
     }
 
@@ -115,7 +114,7 @@ impl Regression {
             if outcome.is_optimal() {
                 outcome.stop = StopReason::Converged;
             }
-            judge(&mut outcome);
+            self.judge(&mut outcome);
         }
         Ok(outcome)
     }
@@ -204,7 +203,19 @@ impl Regression {
                 (outcome.best, outcome.value) = (point, value);
             }
         }
-        judge(outcome);
+        self.judge(outcome);
+    }
+
+    /// Calls an outcome optimal if its bound shows that it is. With no tolerance given, the outcome's own is the gap
+    /// that remains, which is no ground for a verdict.
+    fn judge(&self, outcome: &mut Outcome) {
+        let Some(bound) = &outcome.lower_bound else { return };
+        let gap = outcome.value.clone().rounded_up().minus(bound).rounded_up();
+        let gap = if outcome.value == *bound || gap < 0.into() { 0.into() } else { gap };
+        if gap <= self.tolerance.clone().unwrap_or_default().into() {
+            outcome.stop = StopReason::Optimal;
+        }
+        outcome.tolerance = self.tolerance.clone().map_or(gap, Value::from);
     }
 }
 
@@ -212,13 +223,4 @@ impl Regression {
 fn stride(data: &Data) -> usize {
     let stride = (data.equations() * data.design.columns.len().max(1)).div_ceil(SEARCHED_CELLS);
     stride.min(data.equations())
-}
-
-/// Calls an outcome optimal if its bound shows that it is.
-fn judge(outcome: &mut Outcome) {
-    let value = outcome.value.clone().rounded_up();
-    if outcome.lower_bound.as_ref().is_some_and(|bound| value.minus(bound).rounded_up() <= outcome.tolerance)
-    {
-        outcome.stop = StopReason::Optimal;
-    }
 }

@@ -15,7 +15,7 @@ pub use loss::Loss;
 pub use model::Model;
 
 use crate::arith::Rational;
-use crate::budget::{Budget, Limits, limit_setters};
+use crate::budget::{Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::objective::{Expression, ExpressionNode};
@@ -82,7 +82,8 @@ impl Regression {
         Self { start: Some(start), ..self }
     }
 
-    /// Sets the gap between value and lower bound that counts as optimal. The default is what the precision allows.
+    /// Sets the gap between value and lower bound that counts as optimal. With none, optimal means that no
+    /// polydisc with radii down to the precision is better.
     #[must_use]
     pub fn tolerance(self, gap: impl Into<Rational>) -> Self {
         Self { tolerance: Some(gap.into().max(Rational::ZERO)), ..self }
@@ -140,10 +141,11 @@ impl Regression {
     /// Q_p^n, the space is a polydisc that is proved to hold an optimum.
     ///
     /// # Errors
-    /// As for [`fit`](Self::fit).
+    /// As for [`fit`](Self::fit), or if the time limit or a cancellation comes first.
     pub fn problem(&self, table: &Table) -> Result<(Polydiscs, Expression)> {
-        let data = self.data(table)?;
-        let space = self.space_around(&data, None, &Budget::unlimited())?.expect("there is no time limit");
+        let (budget, data) = (self.limits.start(), self.data(table)?);
+        let stopped = || Error::Invalid("the work was stopped before the parameters were bounded".into());
+        let space = self.space_around(&data, None, &budget)?.ok_or_else(stopped)?;
         Ok((space, data.objective(0..data.equations())))
     }
 

@@ -98,7 +98,7 @@ impl Search<'_> {
         let (precision, budget) = (self.settings.precision.max(1), self.settings.budget);
         let through = |basis: Vec<usize>| {
             let point = vertex::through(design, &basis, &budget.overtime());
-            let point = point.unwrap_or_else(|| vertex::near(field, design, &basis));
+            let point = point.unwrap_or_else(|| vertex::near(field, design, &basis, &budget.overtime()));
             (basis, point)
         };
         let mut best = (Vec::new(), vec![Rational::ZERO; design.columns.len()]);

@@ -139,6 +139,6 @@ fn a_point_that_there_is_no_time_to_solve_for_keeps_its_simple_fractions() {
     let point: Vec<_> = (0..12).map(|j| Rational::from(j * j - 7) / (j % 4 + 1)).collect();
     let (design, rows) = (planted(random_columns(12, 40), 40, &point, 0.0), Vec::from_iter(0..40));
     for p in [5u128, (1 << 127) - 1] {
-        assert_eq!(vertex::near(&Qp::new(p).unwrap(), &design, &rows), point);
+        assert_eq!(vertex::near(&Qp::new(p).unwrap(), &design, &rows, &Budget::unlimited()), point);
     }
 }

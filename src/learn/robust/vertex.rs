@@ -35,6 +35,7 @@ pub fn through(design: &Design, rows: &[usize], budget: &Budget) -> Option<Vec<R
     // By Cramer's rule the last minor is a common denominator.
     let mut numerators = vec![IBig::ZERO; unknowns];
     for (pivot, row) in echelon.iter().rev() {
+        budget.has_time().then_some(())?;
         let known: IBig = row.iter().zip(&numerators).map(|(a, x)| a * x).sum();
         numerators[*pivot] = (&row[unknowns] * &minor - known) / &row[*pivot];
     }
@@ -43,8 +44,9 @@ pub fn through(design: &Design, rows: &[usize], budget: &Budget) -> Option<Vec<R
 }
 
 /// The first digits of that point, which are far quicker to find, as simple fractions where they are such. It leaves
-/// out rows that are dependent modulo p.
-pub fn near(field: &Qp, design: &Design, rows: &[usize]) -> Vec<Rational> {
+/// out rows that are dependent modulo p, and those that it has no time for.
+pub fn near(field: &Qp, design: &Design, rows: &[usize], budget: &Budget) -> Vec<Rational> {
+    let rows = rows.iter().copied().take_while(|_| budget.has_time());
     match field.word() {
         Some(ring) => truncated(field, ring, design, rows),
         None => truncated(field, &field.wide(1), design, rows),
@@ -55,10 +57,10 @@ fn truncated<R: Truncated<Exact = Rational>>(
     field: &Qp,
     ring: &R,
     design: &Design,
-    rows: &[usize],
+    rows: impl Iterator<Item = usize>,
 ) -> Vec<Rational> {
     let mut echelon = Echelon::new(ring, design.columns.len());
-    for &row in rows {
+    for row in rows {
         echelon.insert(integers(design, row).iter().map(|x| ring.integral(x)).collect());
     }
     let simplest = |x: Rational| field.reconstruct(&x, ring.digits()).unwrap_or(x);

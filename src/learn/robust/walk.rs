@@ -89,10 +89,12 @@ impl<F: Ring> System<F> {
         let mut record = Record { votes: 0, basis: self.basis.clone(), residuals: self.residuals.clone() };
         // A basis with one wrong row tends to last this long.
         let interval = rank.div_ceil(12);
+        // The steps between looks at the clock, which are fewer where each is long.
+        let stretch = ((1 << 22) / (rows * rank).max(1)).clamp(1, 256).next_power_of_two();
         dispatch!(Level::new(), _simd => {
             let mut climbing = false;
             for step in 0..steps {
-                if step % 256 == 255 && !keep_going() {
+                if (step + 1) & (stretch - 1) == 0 && !keep_going() {
                     break;
                 }
                 let score = agreement(&self.residuals, &zeros, votes);

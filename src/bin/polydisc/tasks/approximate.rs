@@ -5,7 +5,7 @@ use polydisc::{Approximator, Inputs, Notation, Predictor, Qp, Table};
 
 use crate::fields::Fields;
 use crate::json::Value;
-use crate::models::Scores;
+use crate::models::{Key, Scores, refuse};
 use crate::task::{Answer, Settings};
 use crate::{Result, watch};
 
@@ -25,7 +25,7 @@ impl Kind {
 
 #[derive(Args)]
 pub struct Shape {
-    /// What the target is [default: class if it is text, real if --terms is given, else padic]
+    /// What the target is [default: class for text; real with --terms, or for decimals with no --model; else padic]
     #[arg(long, value_enum, ignore_case = true)]
     kind: Option<Kind>,
     /// For a real or class target, the number of absolute polynomials [default: as many as help]
@@ -38,36 +38,24 @@ impl Shape {
         Ok(Self { kind: Kind::from_json(fields)?, terms: fields.optional("terms")? })
     }
 
-    pub fn kind(&self, table: &Table, target: &str) -> Result<Kind> {
-        Ok(match (self.kind, self.terms) {
-            (Some(Kind::Padic), Some(_)) => return Err("`terms` is for real and class targets".into()),
-            (Some(kind), _) => kind,
-            _ if table.column(target)?.is_text() => Kind::Class,
-            (_, Some(_)) => Kind::Real,
-            _ => Kind::Padic,
+    /// A model is a polynomial over Q_p, so with one even decimals are p-adic.
+    pub fn kind(&self, table: &Table, targets: &[String], has_model: bool) -> Result<Kind> {
+        let columns = targets.iter().map(|name| table.column(name)).collect::<polydisc::Result<Vec<_>>>()?;
+        Ok(match self.kind {
+            Some(Kind::Padic) => {
+                refuse([("terms", self.terms.is_some())], "the regression of a p-adic target")
+                    .map(|()| Kind::Padic)?
+            }
+            Some(kind) => kind,
+            None if columns.iter().any(|column| column.is_text()) => Kind::Class,
+            None if self.terms.is_some() => Kind::Real,
+            None if !has_model && columns.iter().any(|column| column.has_decimals()) => Kind::Real,
+            None => Kind::Padic,
         })
     }
 
-    pub fn fit(
-        &self,
-        field: &Qp,
-        table: &Table,
-        inputs: &Inputs,
-        target: &str,
-        degree: u32,
-        settings: &Settings,
-    ) -> Result<Approximated> {
-        let approximator =
-            self.terms.into_iter().fold(Approximator::new(field).degree(degree), Approximator::terms);
-        let fit = if self.kind(table, target)? == Kind::Class {
-            Approximator::classify
-        } else {
-            Approximator::regress
-        };
-        let model = watch::approximate(approximator, settings, |approximator| {
-            fit(&approximator, table, inputs, target)
-        })?;
-        Ok(Approximated { scores: settings.scores(&model, table)?, model })
+    pub fn approximator(&self, field: &Qp) -> Approximator {
+        self.terms.into_iter().fold(Approximator::new(field), Approximator::terms)
     }
 }
 
@@ -76,12 +64,34 @@ pub struct Approximated {
     scores: Option<Scores>,
 }
 
+impl Approximated {
+    pub fn fit(
+        approximator: Approximator,
+        kind: Kind,
+        table: &Table,
+        inputs: &Inputs,
+        target: &str,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let fit = if kind == Kind::Class { Approximator::classify } else { Approximator::regress };
+        let model = watch::approximate(approximator, settings, |approximator| {
+            fit(&approximator, table, inputs, target)
+        })?;
+        Ok(Self { scores: settings.scores(&model, table)?, model })
+    }
+
+    fn key(&self) -> Key {
+        Key::of([&self.model], Notation::Plain)
+    }
+}
+
 impl Answer for Approximated {
     fn json(&self) -> Vec<(&'static str, Value)> {
-        vec![
+        let fields = [
             ("formulas", self.model.formulas(Notation::Plain).into()),
             ("fitted", self.scores.as_ref().map(Scores::json).into()),
-        ]
+        ];
+        fields.into_iter().chain(self.key().json()).collect()
     }
 
     fn text(&self) -> String {
@@ -89,6 +99,6 @@ impl Answer for Approximated {
             || vec!["fitted       not scored within the time limit".into()],
             |scores| scores.lines("fitted"),
         );
-        [self.model.formulas(Notation::Plain), scores].concat().join("\n")
+        [self.model.formulas(Notation::Plain), self.key().lines().collect(), scores].concat().join("\n")
     }
 }

@@ -10,7 +10,7 @@ use super::formulas::Steering;
 use super::laws::Laws;
 use crate::fields::{Fields, choose};
 use crate::files::{Files, write_file};
-use crate::models::{Review, inputs};
+use crate::models::{Review, inputs, refuse};
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::{Result, watch};
 
@@ -88,29 +88,32 @@ impl Discover {
         let (table, target) = (&rows.fitted, self.target.as_str());
         let inputs = inputs(self.inputs.as_deref(), table, target)?;
         let notation = choose("notation", self.notation.as_deref().unwrap_or("plain"), &NOTATIONS)?;
-        let ((model, answer), seconds): Timed<(_, Box<dyn Answer>)> = match self
-            .kind(table.column(target)?)?
-        {
-            None if self.steering.is_given() => {
-                return Err("a search for laws takes no criterion, interactions, complexity or pictures of a lattice; \
-                            choose the kind `padic` or `real` for those".into());
-            }
-            None => timed(|| {
-                let search = field.into_iter().fold(LawSearch::new(), LawSearch::field);
-                let search = search.outliers(self.outliers.unwrap_or(0.0));
-                let laws = watch::laws(search, settings, |search| search.find(table, &inputs, target))?;
-                Ok((
-                    laws.first().map(|law| law.model.clone()),
-                    Box::new(Laws::new(laws, table, notation)) as _,
-                ))
-            })?,
-            Some(_) if self.outliers.is_some() => return Err("`outliers` is for the kind `law`".into()),
-            Some(kind) => timed(|| {
-                let lattice = Lattice::new(table, &inputs, target, kind, field)?;
-                let formulas = self.steering.search(lattice, table, notation, settings)?;
-                Ok((formulas.best().cloned(), Box::new(formulas) as _))
-            })?,
-        };
+        let ((model, answer), seconds): Timed<(_, Box<dyn Answer>)> =
+            match self.kind(table.column(target)?)? {
+                None => timed(|| {
+                    refuse(
+                        self.steering.given(),
+                        "a search for laws; it is for the kinds `padic`, `real` and `class`",
+                    )?;
+                    let search = field.into_iter().fold(LawSearch::new(), LawSearch::field);
+                    let search = search.outliers(self.outliers.unwrap_or(0.0));
+                    let (laws, stop) =
+                        watch::laws(search, settings, |search| search.run(table, &inputs, target))?;
+                    Ok((
+                        laws.first().map(|law| law.model.clone()),
+                        Box::new(Laws::new(laws, stop, table, notation)) as _,
+                    ))
+                })?,
+                Some(kind) => timed(|| {
+                    refuse(
+                        [("outliers", self.outliers.is_some())],
+                        "a search for formulas; it is for the kind `law`",
+                    )?;
+                    let lattice = Lattice::new(table, &inputs, target, kind, field)?;
+                    let formulas = self.steering.search(lattice, table, notation, settings)?;
+                    Ok((formulas.best().cloned(), Box::new(formulas) as _))
+                })?,
+            };
         let answer = self.review.finish(answer, model.as_ref(), &rows, plot::predicted)?;
         if let Some((path, model)) = self.plot_graph.as_ref().zip(model) {
             write_file(path, &plot::graph(&model)?.to_string())?;

@@ -46,6 +46,12 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// Each option, and whether it is given.
+    pub fn given(&self) -> [(&'static str, bool); 4] {
+        [("id", &self.id), ("parent", &self.parent), ("path", &self.path), ("which", &self.which)]
+            .map(|(name, value)| (name, value.is_some()))
+    }
+
     pub fn reader(self) -> HierarchyReader {
         let reader = self.id.into_iter().fold(HierarchyReader::new(), HierarchyReader::id);
         let reader = self.parent.into_iter().fold(reader, HierarchyReader::parent);

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::fields::Fields;
 use crate::files::Files;
 use crate::json::{Value, json};
-use crate::models::{Names, Review, inputs, listed_lines};
+use crate::models::{Names, Review, inputs, listed_lines, refuse};
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Number, Region, valuation_json};
 
@@ -88,15 +88,15 @@ impl Task for FitModel {
         let rows =
             self.review.rows(&self.data, settings.seed, |path| self.names.read(path, encoding.as_ref()))?;
         let (table, target) = (&rows.fitted, self.targets.first().ok_or("the field `target` is missing")?);
-        let ((model, answer), seconds): Timed<(_, Box<dyn Answer>)> =
-            if self.shape.kind(table, target)? == Kind::Padic {
-                let regression = self.regression(field, settings)?;
-                let (fitted, seconds) = timed(|| self.fit(regression, table, settings))?;
-                ((fitted.fit.predictor.clone(), Box::new(fitted)), seconds)
-            } else {
-                let (fitted, seconds) = timed(|| self.approximate(field, table, target, settings))?;
-                ((fitted.model.clone(), Box::new(fitted)), seconds)
-            };
+        let kind = self.shape.kind(table, &self.targets, !self.models.is_empty())?;
+        let ((model, answer), seconds): Timed<(_, Box<dyn Answer>)> = if kind == Kind::Padic {
+            let regression = self.regression(field, settings)?;
+            let (fitted, seconds) = timed(|| self.fit(regression, table, settings))?;
+            ((fitted.fit.predictor.clone(), Box::new(fitted)), seconds)
+        } else {
+            let (fitted, seconds) = timed(|| self.approximate(field, kind, table, target, settings))?;
+            ((fitted.model.clone(), Box::new(fitted)), seconds)
+        };
         Ok((self.review.finish(answer, Some(&model), &rows, plot::residuals)?, seconds))
     }
 }
@@ -105,20 +105,26 @@ impl FitModel {
     fn approximate(
         &self,
         field: &Qp,
+        kind: Kind,
         table: &Table,
         target: &str,
         settings: &Settings,
     ) -> Result<Approximated> {
-        if self.targets.len() > 1
-            || !self.models.is_empty()
-            || self.loss.is_some()
-            || self.weights.is_some()
-            || self.start.is_some()
-        {
-            return Err(format!("`{target}` is a real or class target, which is fitted alone and takes no model, loss, weights or start").into());
+        let word = if kind == Kind::Class { "class" } else { "real" };
+        let method = format!("the approximation of a {word} target; it is for the kind `padic`");
+        if self.targets.len() > 1 {
+            return Err(format!("a second `target` does not apply to {method}").into());
         }
+        let options = [
+            ("model", !self.models.is_empty()),
+            ("loss", self.loss.is_some()),
+            ("weights", self.weights.is_some()),
+            ("start", self.start.is_some()),
+        ];
+        refuse(options.into_iter().chain(self.method.given()), &method)?;
         let inputs = inputs(self.inputs.as_deref(), table, target)?;
-        self.shape.fit(field, table, &inputs, target, self.degree.unwrap_or(1), settings)
+        let approximator = self.shape.approximator(field).degree(self.degree.unwrap_or(1));
+        Approximated::fit(approximator, kind, table, &inputs, target, settings)
     }
 
     fn model(&self, settings: &Settings) -> Result<Model> {
@@ -181,7 +187,7 @@ impl Answer for Fitted {
         fields.extend([
             ("parameters", self.fit.parameters.iter().map(parameter).collect()),
             ("rows", self.rows.into()),
-            ("agreement", valuation_json(&self.fit.agreement)),
+            ("agreement", self.fit.fixes_digits.then(|| valuation_json(&self.fit.agreement)).into()),
             ("disagreeing", self.fit.disagreeing.iter().map(|row| row + 1).collect()),
         ]);
         fields
@@ -196,12 +202,14 @@ impl Answer for Fitted {
             Some((field, digits)) => format!("to O({}^{digits})", field.p()),
             None => "exactly".into(),
         };
-        lines.push(format!(
-            "rows         {} of {} disagree; the others agree {how}",
-            fit.disagreeing.len(),
-            self.rows
-        ));
-        if !self.lines.is_empty() {
+        let (wrong, rows) = (fit.disagreeing.len(), self.rows);
+        lines.push(match fit.fixes_digits {
+            true => format!("rows         {wrong} of {rows} disagree; the others agree {how}"),
+            false => {
+                format!("rows         none of {rows} is explained: the fit fixes no digit of the target")
+            }
+        });
+        if fit.fixes_digits && wrong > 0 {
             lines.push(format!("on lines     {}", self.lines));
         }
         lines.push(self.minimum.summary());

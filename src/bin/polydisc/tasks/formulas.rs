@@ -8,7 +8,7 @@ use polydisc::{Candidate, Criterion, Interaction, Lattice, Notation, Predictor, 
 use crate::fields::{Fields, choose};
 use crate::files::write_file;
 use crate::json::{Value, json};
-use crate::models::Scores;
+use crate::models::{Key, Scores};
 use crate::task::{Answer, Settings};
 use crate::{Result, watch};
 
@@ -65,11 +65,15 @@ impl Steering {
         })
     }
 
-    pub fn is_given(&self) -> bool {
-        self.criterion.is_some()
-            || self.interactions.is_some()
-            || self.complexity.is_some()
-            || self.pictures().next().is_some()
+    /// Each option, and whether it is given.
+    pub fn given(&self) -> [(&'static str, bool); 5] {
+        [
+            ("criterion", self.criterion.is_some()),
+            ("interactions", self.interactions.is_some()),
+            ("complexity", self.complexity.is_some()),
+            ("plot_losses", self.plot_losses.is_some()),
+            ("plot_weights", self.plot_weights.is_some()),
+        ]
     }
 
     pub fn pictures(&self) -> impl Iterator<Item = &PathBuf> {
@@ -88,7 +92,18 @@ impl Steering {
         }
         if let Some(names) = &self.interactions {
             let chosen = names.iter().map(|name| choose("interactions", name, &INTERACTIONS));
-            lattice = lattice.interactions(chosen.collect::<Result<Vec<_>>>()?);
+            let chosen = chosen.collect::<Result<Vec<_>>>()?;
+            if let Some((name, _)) = names.iter().zip(&chosen).find(|(_, kind)| !lattice.allows(**kind)) {
+                let suitable =
+                    INTERACTIONS.iter().filter(|known| lattice.allows(known.1)).map(|known| known.0);
+                let suitable = suitable.collect::<Vec<_>>().join(", ");
+                let method = "a search for formulas with this kind and field";
+                return Err(format!(
+                    "`{name}` in `interactions` does not apply to {method}, which has {suitable}"
+                )
+                .into());
+            }
+            lattice = lattice.interactions(chosen);
         }
         if let Some(nodes) = self.complexity {
             lattice = lattice.max_complexity(nodes);
@@ -101,8 +116,8 @@ impl Steering {
             write_file(path, &plot::weights(&lattice).to_string())?;
         }
         let (posterior, marginals) = (lattice.posterior(&candidates), lattice.marginals(&candidates));
-        let ranked = |(candidate, probability): (Candidate, f64)| {
-            Ok(Ranked { scores: settings.scores(&candidate.model, table)?, candidate, probability })
+        let ranked = |(candidate, weight): (Candidate, f64)| {
+            Ok(Ranked { scores: settings.scores(&candidate.model, table)?, candidate, weight })
         };
         let ranked = candidates.into_iter().zip(posterior).take(LISTED).map(ranked).collect::<Result<_>>()?;
         Ok(Formulas { ranked, marginals, notation })
@@ -111,7 +126,8 @@ impl Steering {
 
 struct Ranked {
     candidate: Candidate,
-    probability: f64,
+    /// Its share of the weight of all the formulas that were kept.
+    weight: f64,
     scores: Option<Scores>,
 }
 
@@ -126,6 +142,10 @@ impl Formulas {
         self.ranked.first().map(|best| &best.candidate.model)
     }
 
+    fn key(&self) -> Key {
+        Key::of(self.ranked.iter().map(|ranked| &ranked.candidate.model), self.notation)
+    }
+
     fn marginals(&self) -> impl Iterator<Item = (&String, f64)> {
         self.best().into_iter().flat_map(|model| model.inputs().columns()).zip(self.marginals.iter().copied())
     }
@@ -133,32 +153,41 @@ impl Formulas {
 
 impl Answer for Formulas {
     fn json(&self) -> Vec<(&'static str, Value)> {
-        let entry = |Ranked { candidate, probability, scores }: &Ranked| {
+        let entry = |Ranked { candidate, weight, scores }: &Ranked| {
             json!({
                 "formulas": candidate.model.formulas(self.notation),
                 "loss": candidate.loss,
                 "complexity": candidate.complexity,
-                "probability": probability,
+                "relative_weight": weight,
                 "fitted": scores.as_ref().map(Scores::json),
             })
         };
-        let marginals = self.marginals().map(|(name, probability)| (name.as_str(), probability));
-        vec![("models", self.ranked.iter().map(entry).collect()), ("marginals", marginals.collect())]
+        let marginals = self.marginals().map(|(name, share)| (name.as_str(), share));
+        let fields =
+            [("models", self.ranked.iter().map(entry).collect()), ("marginals", marginals.collect())];
+        fields.into_iter().chain(self.key().json()).collect()
     }
 
     fn text(&self) -> String {
         if self.ranked.is_empty() {
             return "no formula found".into();
         }
-        let entry = |(Ranked { candidate, probability, scores }, rank): (&Ranked, usize)| {
+        let entry = |(Ranked { candidate, scores, .. }, rank): (&Ranked, usize)| {
             let formulas = candidate.model.formulas(self.notation).join("\n   ");
             let scores =
                 scores.as_ref().map_or_else(|| format!("loss {:.5e}", candidate.loss), Scores::brief);
             let complexity = candidate.complexity;
-            format!("{rank}. {formulas}\n   {scores}; complexity {complexity}; probability {probability:.2}")
+            format!("{rank}. {formulas}\n   {scores}; complexity {complexity}")
         };
         let marginals: Vec<_> = self.marginals().map(|(name, share)| format!("{name} {share:.2}")).collect();
-        let inputs = format!("inputs       {}", marginals.join(", "));
-        self.ranked.iter().zip(1..).map(entry).chain([inputs]).collect::<Vec<_>>().join("\n")
+        let inputs = format!("inputs       {} (shares among the formulas found)", marginals.join(", "));
+        self.ranked
+            .iter()
+            .zip(1..)
+            .map(entry)
+            .chain([inputs])
+            .chain(self.key().lines())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }

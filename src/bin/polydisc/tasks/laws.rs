@@ -1,23 +1,26 @@
 //! Laws as an answer.
 
-use polydisc::{Law, Notation, Table};
+use polydisc::{Law, Notation, StopReason, Table};
 
 use crate::json::{Value, json};
-use crate::models::listed_lines;
+use crate::models::{Key, listed_lines};
 use crate::task::Answer;
 
 /// The laws of a table, best first.
 pub struct Laws {
     laws: Vec<Law>,
+    stop: StopReason,
     notation: Notation,
+    key: Key,
     /// For each law, the lines in the file of its first exceptions.
     lines: Vec<String>,
 }
 
 impl Laws {
-    pub fn new(laws: Vec<Law>, table: &Table, notation: Notation) -> Self {
+    pub fn new(laws: Vec<Law>, stop: StopReason, table: &Table, notation: Notation) -> Self {
         let lines = laws.iter().map(|law| listed_lines(table, &law.exceptions)).collect();
-        Self { laws, notation, lines }
+        let key = Key::of(laws.iter().map(|law| &law.model), notation);
+        Self { laws, stop, notation, key, lines }
     }
 }
 
@@ -25,14 +28,17 @@ impl Answer for Laws {
     fn json(&self) -> Vec<(&'static str, Value)> {
         let law = |law: &Law| {
             json!({
-                "formula": law.formula.text(law.model.inputs(), Notation::Plain),
+                "formula": law.formula.text(law.model.inputs(), self.notation),
                 "modulus": law.modulus.to_string(),
                 "support": law.support,
                 "confirmed": law.confirmed,
                 "exceptions": law.exceptions.iter().map(|row| row + 1).collect::<Value>(),
             })
         };
-        vec![("laws", self.laws.iter().map(law).collect())]
+        let status = if self.stop == StopReason::Converged { "converged" } else { "budget" };
+        let laws = self.laws.iter().map(law).collect();
+        let fields = [("laws", laws), ("status", status.into()), ("stop", self.stop.to_string().into())];
+        fields.into_iter().chain(self.key.json()).collect()
     }
 
     fn text(&self) -> String {
@@ -50,6 +56,13 @@ impl Answer for Laws {
             text
         };
         let entries: Vec<_> = (1..).zip(self.laws.iter().zip(&self.lines)).map(entry).collect();
-        if entries.is_empty() { "no law found".into() } else { entries.join("\n") }
+        let verdict = match (self.stop, entries.is_empty()) {
+            (StopReason::Converged, is_empty) => is_empty.then(|| "no law found".into()),
+            (stop, true) => {
+                Some(format!("undecided: the search was cut short ({stop}) before it found a law"))
+            }
+            (stop, false) => Some(format!("the search was cut short ({stop}), so there may be better laws")),
+        };
+        entries.into_iter().chain(self.key.lines()).chain(verdict).collect::<Vec<_>>().join("\n")
     }
 }

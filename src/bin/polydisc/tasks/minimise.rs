@@ -33,9 +33,9 @@ pub struct Method {
     /// polydisc with radii down to the precision is better]
     #[arg(long, value_name = "GAP")]
     tolerance: Option<String>,
-    /// Whether radii are powers of p, or any reals
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Radii::Rational)]
-    radii: Radii,
+    /// Whether radii are powers of p, or any reals [default: rational]
+    #[arg(long, value_enum, ignore_case = true)]
+    radii: Option<Radii>,
     /// The most memory that the search tree takes
     #[arg(long, value_name = "MIB")]
     memory: Option<usize>,
@@ -85,13 +85,24 @@ impl Method {
         Ok(Self {
             choice: Choice::from_json(fields)?,
             tolerance: fields.given("tolerance").map(text).transpose()?,
-            radii: fields
-                .choice("radii", &[("rational", Radii::Rational), ("real", Radii::Real)])?
-                .unwrap_or(Radii::Rational),
+            radii: fields.choice("radii", &[("rational", Radii::Rational), ("real", Radii::Real)])?,
             regions: fields.optional("regions")?,
             memory: fields.optional("memory")?,
             history: fields.optional("history")?.unwrap_or(false),
         })
+    }
+
+    /// Each option, and whether it is given.
+    pub fn given(&self) -> [(&'static str, bool); 7] {
+        [
+            ("optimiser", self.choice.optimiser.is_some()),
+            ("options", !self.choice.options.is_empty()),
+            ("tolerance", self.tolerance.is_some()),
+            ("radii", self.radii.is_some()),
+            ("memory", self.memory.is_some()),
+            ("history", self.history),
+            ("regions", self.regions.is_some()),
+        ]
     }
 
     fn tolerance(&self) -> Result<Option<Rational>> {
@@ -109,7 +120,7 @@ impl Method {
 
     fn memory(&self) -> Result<Option<usize>> {
         if self.memory.is_some() && !self.choice.keeps_tree() {
-            return Err(format!("`memory` is not for {}, which keeps no tree", self.choice.optimiser).into());
+            return Err(format!("`memory` is not for {}, which keeps no tree", self.choice.name()).into());
         }
         Ok(self.memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20)))
     }
@@ -130,7 +141,8 @@ impl Method {
         let optimiser = (!self.choice.is_default()).then(|| self.choice.build()).transpose()?;
         let (fit, problem) = watch::fit(regression, settings, |regression| {
             let fit = optimiser.map_or_else(|| regression.fit(table), |it| regression.fit_with(it, table))?;
-            Result::Ok((fit, self.regions.map(|_| regression.problem(table)).transpose()?))
+            // After a fit, only an interruption keeps the problem from being made.
+            Result::Ok((fit, self.regions.and_then(|_| regression.problem(table).ok())))
         })?;
         let regions = match problem {
             Some((space, objective)) => self.minimise(&objective, space.start(), settings)?.1,
@@ -156,15 +168,15 @@ impl Method {
         if settings.evaluations == Some(0) {
             return Err("a search needs at least 1 evaluation, for its start".into());
         }
-        if let Some(name) = self.choice.branching().filter(|_| self.radii == Radii::Real) {
-            let optimiser = &self.choice.optimiser;
+        if let Some(name) = self.choice.branching().filter(|_| self.radii == Some(Radii::Real)) {
+            let optimiser = self.choice.name();
             return Err(format!(
                 "`{name}` is not for {optimiser} with real radii, which split one coordinate at a time"
             )
             .into());
         }
         let space = Polydiscs::inside(start).precision(settings.precision);
-        let space = if self.radii == Radii::Real { space.real_radii() } else { space };
+        let space = if self.radii == Some(Radii::Real) { space.real_radii() } else { space };
         let mut search = self.choice.build()?.search(&space, objective)?;
         if let Some(gap) = self.tolerance()? {
             search = search.tolerance(gap);

@@ -120,7 +120,8 @@ impl Plot {
 
     fn draw<K: LocalField>(&self, field: &K, settings: &Settings) -> Result<Picture> {
         let problem = || self.problem(field, settings);
-        let choice = |name: &str| Choice { optimiser: name.trim().into(), options: self.options.clone() };
+        let choice =
+            |name: &str| Choice { optimiser: Some(name.trim().into()), options: self.options.clone() };
         Ok(match self.picture {
             Kind::Hull => {
                 let discs = self.subject.iter().map(|disc| Polydisc::parse(field, disc));

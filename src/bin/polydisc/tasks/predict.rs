@@ -47,6 +47,10 @@ impl Predict {
                 target.clone(),
                 match &predictions {
                     Predictions::Real(numbers) => numbers.iter().map(|&x| x.into()).collect(),
+                    Predictions::Partial(numbers) if self.json => {
+                        let cells = numbers.iter().zip(predictions.cells());
+                        cells.map(|(x, cell)| x.is_some().then_some(cell).into()).collect()
+                    }
                     other => other.cells().into_iter().map(Value::from).collect(),
                 },
             ));
@@ -60,7 +64,7 @@ impl Predict {
                             .map(|(class, label)| (format!("P({label})"), chances(class))),
                     );
                 }
-                (Predictions::Padic(_), Some(encoding)) => {
+                (Predictions::Padic(_) | Predictions::Partial(_), Some(encoding)) => {
                     columns.push((
                         format!("{target} name"),
                         encoding.decode_predictions(&predictions)?.into_iter().map(Value::from).collect(),

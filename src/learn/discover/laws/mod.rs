@@ -19,6 +19,7 @@ use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::learn::{Graph, Inputs, Predictor};
+use crate::optimise::StopReason;
 use crate::table::Table;
 use evidence::Evidence;
 
@@ -96,12 +97,21 @@ impl LawSearch {
     limit_setters!([limits] time_limit, cancellation);
 
     /// The laws for `target`: one identity, or else congruences, those that explain much and cost
-    /// little first. The list is empty if it finds none.
+    /// little first. The list is empty if it finds none, and [`run`](Self::run) also says whether it finished.
     ///
     /// # Errors
     /// If a column is missing or has a cell that is no exact number, the target is an input, or the share of
     /// outliers is out of range.
     pub fn find(&self, table: &Table, inputs: &Inputs, target: &str) -> Result<Vec<Law>> {
+        Ok(self.run(table, inputs, target)?.0)
+    }
+
+    /// As [`find`](Self::find), with why the search ended: [`Converged`](StopReason::Converged) unless the time
+    /// limit or a cancellation cut it short.
+    ///
+    /// # Errors
+    /// As for `find`.
+    pub fn run(&self, table: &Table, inputs: &Inputs, target: &str) -> Result<(Vec<Law>, StopReason)> {
         if !(0.0..1.0).contains(&self.outliers) {
             let share = self.outliers;
             return Err(Error::Invalid(format!(
@@ -112,21 +122,22 @@ impl LawSearch {
         let rng = Random::seed_from_u64(self.seed);
         let mut effort = Effort { search: self, budget, share: GLANCE, work: 0.0, rng };
         let mut congruences = Vec::new();
+        let stop = || StopReason::interruption(budget).unwrap_or(StopReason::Converged);
         let evidence = Evidence::new(self, table, inputs, target, &mut effort)?;
         if let Some(law) = identity::find(&evidence, &mut effort) {
-            return Ok(vec![law]);
+            return Ok((vec![law], StopReason::Converged));
         }
         if congruence::find(&evidence, &mut effort, &mut congruences).is_break() {
-            return Ok(congruence::ranked(congruences));
+            return Ok((congruence::ranked(congruences), stop()));
         }
         effort.share = 1.0;
         if let Some(law) =
             nested::find(&evidence, &mut effort).or_else(|| identity::find(&evidence, &mut effort))
         {
-            return Ok(vec![law]);
+            return Ok((vec![law], StopReason::Converged));
         }
         let _ = congruence::find(&evidence, &mut effort, &mut congruences);
-        Ok(congruence::ranked(congruences))
+        Ok((congruence::ranked(congruences), stop()))
     }
 }
 

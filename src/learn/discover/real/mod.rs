@@ -85,16 +85,42 @@ impl RealFitter {
         self.rows().min(if self.names.is_empty() && !self.leaves.is_padic() { 128 } else { 256 })
     }
 
-    fn weights(&self, tape: &Tape, budget: &Budget) -> Option<Point> {
+    fn weights(&self, tape: &Tape, hope: f64, rows: usize, budget: &Budget) -> Option<Point> {
         let mut descent = Descent::new(tape, &self.goal, self.sample(), budget);
         let rough = descent.search(f64::MAX)?;
-        if rough.loss > self.hope || !budget.has_time() {
+        if rough.loss > hope || !budget.has_time() {
             return Some(descent.round(rough));
         }
         let (mut descent, free) =
-            (Descent::new(tape, &self.goal, REFINED, budget), vec![true; rough.weights.len()]);
+            (Descent::new(tape, &self.goal, rows, budget), vec![true; rough.weights.len()]);
         let refined = descent.descend(rough.weights, &free, 40, 0.01);
         refined.loss.is_finite().then(|| descent.snap(refined))
+    }
+
+    /// Weights that do better than `hope` on the sample are refined on this many rows.
+    fn fitted(&self, structure: &Structure, hope: f64, rows: usize, budget: &Budget) -> Option<Fitted> {
+        let tape = Tape::new(structure, &self.leaves)?;
+        let mut all = Descent::new(&tape, &self.goal, self.rows(), budget);
+        let point = Some(all.at(self.weights(&tape, hope, rows, budget)?.weights))
+            .filter(|point| point.loss.is_finite())?;
+        let (n, floor) = (self.rows() as f64, self.goal.floor);
+        let (loss, surprise, is_perfect, grain) = if self.names.is_empty() {
+            let (error, unit) = (all.squared_error(), 10f64.powi(self.exponent));
+            let least = (TAU * E * floor).ln() / 2.0 + f64::from(self.exponent) * LN_10;
+            (error * unit * unit, point.loss + n * least, error <= 10.0 * floor, 1e3 * floor.sqrt())
+        } else {
+            (point.loss / n, point.loss, point.loss < 1.0, 0.01)
+        };
+        let scores = all.scores.chunks(all.n).flat_map(|scores| &scores[..self.sample()]);
+        let scores: Vec<_> = scores.map(|score| (score / grain).round() as i64).collect();
+        Some(Fitted {
+            rule: self.rule(&tape, &point.weights)?,
+            loss,
+            surprise,
+            parameters: point.weights.iter().filter(|w| **w != 0.0).count(),
+            fingerprint: FxBuildHasher.hash_one(scores),
+            is_perfect,
+        })
     }
 
     fn rule(&self, tape: &Tape, weights: &[f64]) -> Option<Rule> {
@@ -136,27 +162,10 @@ impl Fitter for RealFitter {
     }
 
     fn fit(&self, structure: &Structure, budget: &Budget) -> Option<Fitted> {
-        let tape = Tape::new(structure, &self.leaves)?;
-        let mut all = Descent::new(&tape, &self.goal, self.rows(), budget);
-        let point =
-            Some(all.at(self.weights(&tape, budget)?.weights)).filter(|point| point.loss.is_finite())?;
-        let (n, floor) = (self.rows() as f64, self.goal.floor);
-        let (loss, surprise, is_perfect, grain) = if self.names.is_empty() {
-            let (error, unit) = (all.squared_error(), 10f64.powi(self.exponent));
-            let least = (TAU * E * floor).ln() / 2.0 + f64::from(self.exponent) * LN_10;
-            (error * unit * unit, point.loss + n * least, error <= 10.0 * floor, 1e3 * floor.sqrt())
-        } else {
-            (point.loss / n, point.loss, point.loss < 1.0, 0.01)
-        };
-        let scores = all.scores.chunks(all.n).flat_map(|scores| &scores[..self.sample()]);
-        let scores: Vec<_> = scores.map(|score| (score / grain).round() as i64).collect();
-        Some(Fitted {
-            rule: self.rule(&tape, &point.weights)?,
-            loss,
-            surprise,
-            parameters: point.weights.iter().filter(|w| **w != 0.0).count(),
-            fingerprint: FxBuildHasher.hash_one(scores),
-            is_perfect,
-        })
+        self.fitted(structure, self.hope, REFINED, budget)
+    }
+
+    fn polish(&self, structure: &Structure, budget: &Budget) -> Option<Fitted> {
+        self.fitted(structure, f64::MAX, self.rows(), budget)
     }
 }
