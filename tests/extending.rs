@@ -159,10 +159,12 @@ fn the_bounds_of_children_count_only_for_a_monotone_closure() {
 fn a_failure_or_a_nan_stops_the_search_and_keeps_the_best() {
     let (space, hidden) = plane();
     let value = |b: &Polydisc| Some(hidden.value(b).unwrap().to_f64()).filter(|&value| value > 0.1);
-    let failing =
-        Greedy::new().minimise(&space, &Closure::fallible(|b| value(b).ok_or("too small"))).unwrap();
+    let fallible = Closure::fallible(|b| value(b).ok_or("too small"));
+    let failing = Greedy::new().search(&space, &fallible).unwrap().run();
     assert_eq!((failing.stop, failing.failure), (StopReason::Failed, Some(ClosureError::Own("too small"))));
-    let nan = Greedy::new().minimise(&space, &|b: &Polydisc| value(b).unwrap_or(f64::NAN)).unwrap();
+    let undefined = |b: &Polydisc| value(b).unwrap_or(f64::NAN);
+    assert!(matches!(Greedy::new().minimise(&space, &undefined), Err(Error::Undefined(_))));
+    let nan = Greedy::new().search(&space, &undefined).unwrap().run();
     assert!(matches!(nan.failure, Some(Error::Undefined(_))));
     assert_eq!((nan.best, nan.value.to_f64()), (failing.best, 4.0 / 27.0));
 }
@@ -175,15 +177,7 @@ fn a_batch_gives_the_same_search_as_single_calls() {
     let run = |objective| Mcts::new().search(&space, objective).unwrap().seed(3).evaluations(100).run().best;
     assert_eq!(run(&batch), run(&single));
     let short = Closure::batch(|_: &[Polydisc]| Ok::<_, Error>(vec![1]));
-    assert!(
-        Doo::new()
-            .minimise(&space, &short)
-            .unwrap()
-            .failure
-            .unwrap()
-            .to_string()
-            .contains("expected 3 values")
-    );
+    assert!(Doo::new().minimise(&space, &short).unwrap_err().to_string().contains("expected 3 values"));
 }
 
 #[test]

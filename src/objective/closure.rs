@@ -25,7 +25,7 @@ type Batch<'f, P, E> = Arc<dyn Fn(&[P]) -> Result<Vec<Value>, E> + Send + Sync +
 /// An objective given by a function of a polydisc `P`, which may borrow data.
 ///
 /// A plain closure that returns a float, an integer, a fraction or a [`Value`] is an [`Objective`] already. This
-/// type adds failure, batches and bounds. A failure or a NaN stops the search, which keeps its best so far.
+/// type adds failure, batches and bounds. A failure or a NaN stops the search with an error.
 /// Slow closures run on several threads, with the same results as on one.
 ///
 /// ```
@@ -238,6 +238,12 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
 
     fn bound(&self) -> Option<Value> {
         self.bound.clone()
+    }
+
+    fn bound_to_precision(&self) -> Option<Value> {
+        let space = self.shared.space;
+        let is_smallest = (0..space.dimension()).all(|i| space.child_count(&self.polydisc, i) == 0);
+        self.bound.as_ref().map(|bound| if is_smallest { &self.value } else { bound }).cloned()
     }
 
     fn depth(&self) -> u32 {

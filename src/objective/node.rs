@@ -66,6 +66,12 @@ pub trait Node: Clone + Send + Sync {
         None
     }
 
+    /// A lower bound over just those polydiscs of the region whose radii stop at the precision. With no tolerance,
+    /// this decides what is optimal.
+    fn bound_to_precision(&self) -> Option<Value> {
+        self.bound()
+    }
+
     /// A cheap estimate of the value.
     fn estimate(&self) -> Estimate {
         self.value().estimate()
@@ -81,7 +87,8 @@ pub trait Node: Clone + Send + Sync {
         false
     }
 
-    /// How far the objective can move within one smallest polydisc. The root's is a search's default tolerance.
+    /// How far the objective can move within one smallest polydisc. A search asks for
+    /// [`bound_to_precision`](Self::bound_to_precision) only where the bound is within the root's resolution of the best.
     fn resolution(&self) -> Value {
         0.into()
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
+use super::deepening::Deepening;
 use super::frontier::Frontier;
 use super::parts::Parts;
 use super::{Context, Optimiser, StopReason};
@@ -33,12 +34,13 @@ const BEFORE_SEPARATING: u64 = 64;
 #[derive(Clone)]
 pub struct BranchAndBound<K: LocalField = Qp> {
     frontier: Frontier<ExpressionNode<K>>,
+    deepening: Deepening,
     tried_parts: bool,
 }
 
 impl<K: LocalField> Default for BranchAndBound<K> {
     fn default() -> Self {
-        Self { frontier: Frontier::default(), tried_parts: false }
+        Self { frontier: Frontier::default(), deepening: Deepening::default(), tried_parts: false }
     }
 }
 
@@ -51,7 +53,7 @@ impl<K: LocalField> BranchAndBound<K> {
 
 impl<K: LocalField> Optimiser<ExpressionNode<K>> for BranchAndBound<K> {
     fn start(&mut self, context: &mut Context<ExpressionNode<K>>) -> Result<()> {
-        *self = Self { frontier: Frontier::new(context.root().clone()), tried_parts: false };
+        *self = Self { frontier: Frontier::new(context.root().clone()), ..Self::default() };
         (context.cover, context.parts) = (Cover::Cells, None);
         Ok(())
     }
@@ -67,11 +69,15 @@ impl<K: LocalField> Optimiser<ExpressionNode<K>> for BranchAndBound<K> {
             context.parts = Some(parts);
             return flow;
         }
-        self.frontier.step_by_bound(context)
+        self.deepening.step(&mut self.frontier, context)
     }
 
     fn lower_bound(&self) -> Option<Value> {
         Some(self.frontier.lower_bound())
+    }
+
+    fn bound_to_precision(&self) -> Option<Value> {
+        Some(self.frontier.bound_to_precision())
     }
 }
 

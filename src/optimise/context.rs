@@ -12,7 +12,7 @@ use super::parts::Parts;
 use super::{Improvement, StopReason};
 use crate::arith::Random;
 use crate::budget::Budget;
-use crate::objective::{Cover, Estimate, Expansion, Node, Split, Value};
+use crate::objective::{Cover, Estimate, Expansion, Node, Real, Split, Value};
 
 /// No expansion lists more children than this, whatever its branching degree.
 const MOST_CHILDREN: u64 = 1 << 16;
@@ -57,10 +57,11 @@ pub struct Context<N: Node> {
     best: N,
     /// Exact values are slow, so they are worked out only when estimates cannot tell.
     best_value: OnceCell<Value>,
-    /// The tolerance that the user or the objective set, and its estimate.
-    tolerance: OnceCell<(Value, Estimate)>,
-    /// The best value less the tolerance.
+    /// The tolerance that the user set.
+    tolerance: Option<Value>,
+    /// The best value less the tolerance, or less its rounding error.
     target: OnceCell<Estimate>,
+    resolution: OnceCell<Estimate>,
     largest_brood: u64,
     pub(super) evaluations: u64,
     /// The limit on evaluations, or its default. One thread counts them, so the budget need not.
@@ -82,7 +83,8 @@ impl<N: Node> Context<N> {
             best: root.clone(),
             root,
             best_value: OnceCell::new(),
-            tolerance: OnceCell::new(),
+            tolerance: None,
+            resolution: OnceCell::new(),
             target: OnceCell::new(),
             largest_brood: 1,
             evaluations: 1,
@@ -200,6 +202,18 @@ impl<N: Node> Context<N> {
         ControlFlow::Continue(())
     }
 
+    /// Works on another search with this one's budget: at most `most` evaluations, and never the last, which is for
+    /// taking over what was found.
+    pub(super) fn lend<T>(&mut self, other: &mut Self, most: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let spent = other.evaluations;
+        other.most_evaluations = spent.saturating_add(self.remaining().saturating_sub(1).min(most));
+        std::mem::swap(&mut other.budget, &mut self.budget);
+        let result = work(other);
+        std::mem::swap(&mut other.budget, &mut self.budget);
+        self.evaluations += other.evaluations - spent;
+        result
+    }
+
     /// Breaks after the time limit or a cancellation, in a step that expands several times.
     pub(super) fn in_time(&self) -> ControlFlow<StopReason> {
         StopReason::interruption(&self.budget).map_or(ControlFlow::Continue(()), ControlFlow::Break)
@@ -284,18 +298,19 @@ impl<N: Node> Context<N> {
         self.best_value.get_or_init(|| self.best.value())
     }
 
-    pub(super) fn set_tolerance(&mut self, tolerance: Value) {
-        let estimate = tolerance.estimate();
-        (self.tolerance, self.target) = (OnceCell::from((tolerance, estimate)), OnceCell::new());
+    /// Makes `node` the best, even if it is worse, and returns the one that was.
+    pub(super) fn replace_best(&mut self, node: N) -> N {
+        (self.best_value, self.target) = Default::default();
+        std::mem::replace(&mut self.best, node)
     }
 
-    fn stated_tolerance(&self) -> &(Value, Estimate) {
-        self.tolerance.get_or_init(|| {
-            let tolerance =
-                Some(self.root.resolution()).filter(|x| x.estimate().is_finite()).unwrap_or(0.into());
-            let estimate = tolerance.estimate();
-            (tolerance, estimate)
-        })
+    pub(super) fn set_tolerance(&mut self, tolerance: Value) {
+        (self.tolerance, self.target) = (Some(tolerance), OnceCell::new());
+    }
+
+    /// Whether the user set a tolerance. If not, the best has to match every polydisc down to the precision.
+    pub(super) fn has_tolerance(&self) -> bool {
+        self.tolerance.is_some()
     }
 
     /// A generous bound on the rounding error of the best value, if it is a float.
@@ -304,18 +319,33 @@ impl<N: Node> Context<N> {
         best.is_float().then(|| best.uncertainty() * ROUNDING_MARGIN.into())
     }
 
+    /// How far above a bound the best may be: the user's tolerance or zero, and at least the rounding error.
     pub(super) fn tolerance(&self) -> Value {
-        let (stated, rounding) = (&self.stated_tolerance().0, self.rounding().map(Value::from));
-        rounding.filter(|rounding| rounding > stated).unwrap_or_else(|| stated.clone())
+        let stated = self.tolerance.clone().unwrap_or_else(Value::zero);
+        self.rounding().map(Value::from).filter(|rounding| *rounding > stated).unwrap_or(stated)
     }
 
     /// The highest lower bound that is known, given the optimiser's `own` for what beats the best.
     pub(super) fn lower_bound(&self, own: Option<Value>) -> Option<Value> {
-        let best = self.best_value().clone().rounded_down();
         let parts = self.parts.as_ref().map(|parts| parts.lower_bound());
-        let found = own.into_iter().chain(parts).map(|bound| if bound < best { bound } else { best.clone() });
-        let bound = self.root.bound().into_iter().chain(found).reduce(|a, b| if b > a { b } else { a });
+        let bound = self.highest(self.root.bound(), own.into_iter().chain(parts));
         bound.filter(|bound| bound.estimate().is_finite() || self.is_proved_by(bound))
+    }
+
+    /// The same for the polydiscs whose radii stop at the precision.
+    pub(super) fn bound_to_precision(&self, own: Option<Value>) -> Option<Value> {
+        let parts = self.parts.as_ref().map(|parts| parts.bound_to_precision());
+        let found = self.highest(None, own.into_iter().chain(parts));
+        if found.as_ref().is_some_and(|bound| self.is_proved_by(bound)) {
+            return found;
+        }
+        self.highest(self.root.bound_to_precision(), found.into_iter())
+    }
+
+    fn highest(&self, root: Option<Value>, found: impl Iterator<Item = Value>) -> Option<Value> {
+        let best = self.best_value().clone().rounded_down();
+        let found = found.map(|bound| if bound < best { bound } else { best.clone() });
+        root.into_iter().chain(found).reduce(|a, b| if b > a { b } else { a })
     }
 
     /// Whether a lower bound shows that the best is within the tolerance.
@@ -324,18 +354,31 @@ impl<N: Node> Context<N> {
         best <= *bound || best.minus(bound).rounded_up() <= self.tolerance()
     }
 
-    /// Whether the node's region may hold a polydisc that beats the best by more than the tolerance.
+    /// Whether the node's region may hold a polydisc that beats the best: by more than the tolerance or, if there is
+    /// none, with radii that stop at the precision.
     #[inline]
     pub fn can_improve(&self, node: &N) -> bool {
         let Some(bound) = node.bound_estimate() else { return true };
-        match self.target.get_or_init(|| self.target()).compare(bound) {
+        let is_below = match self.target.get_or_init(|| self.target()).compare(bound) {
             Some(order) => order == Ordering::Greater,
             None => node.bound().is_none_or(|bound| !self.is_proved_by(&bound)),
-        }
+        };
+        is_below && (self.has_tolerance() || self.can_improve_to_precision(node, bound))
+    }
+
+    fn can_improve_to_precision(&self, node: &N, bound: Estimate) -> bool {
+        !self.is_near(bound) || node.bound_to_precision().is_none_or(|bound| !self.is_proved_by(&bound))
+    }
+
+    /// Whether the precision alone may be what keeps a bound below the best.
+    pub(super) fn is_near(&self, bound: Estimate) -> bool {
+        let resolution = *self.resolution.get_or_init(|| self.root.resolution().estimate());
+        let target = *self.target.get_or_init(|| self.target());
+        target.compare(bound + resolution) != Some(Ordering::Greater)
     }
 
     fn target(&self) -> Estimate {
-        let stated = self.stated_tolerance().1;
+        let stated = self.tolerance.as_ref().map_or_else(Estimate::default, Value::estimate);
         self.best.estimate() - self.rounding().map_or(stated, |rounding| stated.larger(rounding))
     }
 }

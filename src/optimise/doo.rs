@@ -74,6 +74,10 @@ impl<N: Node> Optimiser<N> for Doo<N> {
     fn lower_bound(&self) -> Option<Value> {
         Some(self.frontier.lower_bound())
     }
+
+    fn bound_to_precision(&self) -> Option<Value> {
+        Some(self.frontier.bound_to_precision())
+    }
 }
 
 impl<N> fmt::Debug for Doo<N> {

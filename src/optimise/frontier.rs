@@ -14,6 +14,8 @@ const MOST_TIES: usize = 64;
 pub struct Frontier<N> {
     queue: Queue<N>,
     floor: Floor,
+    /// The same for the polydiscs whose radii stop at the precision, and for just the nodes that may beat the best.
+    unproved: Floor,
     dropped: bool,
     batch: Vec<N>,
     children: Vec<N>,
@@ -22,7 +24,7 @@ pub struct Frontier<N> {
 impl<N> Default for Frontier<N> {
     fn default() -> Self {
         let (queue, batch, children) = Default::default();
-        Self { queue, floor: Floor::new(), dropped: false, batch, children }
+        Self { queue, floor: Floor::new(), unproved: Floor::new(), dropped: false, batch, children }
     }
 }
 
@@ -56,6 +58,7 @@ impl<N: Node> Frontier<N> {
         context.expand_all(&self.batch, degree, &mut self.children, |context, place, _, complete| {
             if !complete {
                 self.floor.close(&self.batch[place], context);
+                self.unproved.give_up(&self.batch[place], context);
             }
         })?;
         self.batch.clear();
@@ -68,7 +71,10 @@ impl<N: Node> Frontier<N> {
             }
         }
         while self.queue.len() > 1 && context.is_over_memory(self.queue.bytes(), self.queue.len()) {
-            self.queue.halve(|dropped| self.floor.lower_to_least(dropped.iter().copied()));
+            self.queue.halve(|dropped| {
+                self.floor.lower_to_least(dropped.iter().copied());
+                self.unproved.lower_to_least(dropped.iter().copied());
+            });
             self.dropped = true;
         }
         ControlFlow::Continue(())
@@ -81,7 +87,15 @@ impl<N: Node> Frontier<N> {
 
     /// A lower bound over the regions of all the nodes that are open, or were closed below the best value.
     pub fn lower_bound(&self) -> Value {
-        let mut floor = self.floor.clone();
+        self.with_open_nodes(self.floor.clone())
+    }
+
+    /// The same for the polydiscs whose radii stop at the precision, in a search with no tolerance.
+    pub fn bound_to_precision(&self) -> Value {
+        self.with_open_nodes(self.unproved.clone())
+    }
+
+    fn with_open_nodes(&self, mut floor: Floor) -> Value {
         floor.lower_to_least(self.queue.iter().chain(&self.batch));
         floor.value
     }
@@ -116,6 +130,13 @@ impl Floor {
         let bound = bound_estimate(node);
         if context.best().estimate().compare(bound) != Some(Ordering::Less) && !self.is_under(bound) {
             self.lower(if bound.is_float() { Some(Value::from(bound).rounded_down()) } else { node.bound() });
+        }
+    }
+
+    /// Leaves standing the bound to the precision of a node whose children do not cover it.
+    fn give_up<N: Node>(&mut self, node: &N, context: &Context<N>) {
+        if !context.has_tolerance() && !self.is_under(bound_estimate(node)) && context.can_improve(node) {
+            self.lower(node.bound_to_precision());
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod branch_and_bound;
 mod context;
+mod deepening;
 mod descent;
 mod doo;
 mod frontier;

@@ -33,6 +33,11 @@ pub trait Optimiser<N: Node> {
         None
     }
 
+    /// The same for just the polydiscs whose radii stop at the precision. It counts only if there is no tolerance.
+    fn bound_to_precision(&self) -> Option<Value> {
+        None
+    }
+
     /// Prepares a search, so that budgets, a seed and observers can be set before it runs.
     ///
     /// # Errors
@@ -49,7 +54,8 @@ pub trait Optimiser<N: Node> {
     /// Runs a search with the default settings of [`Search`].
     ///
     /// # Errors
-    /// As for [`search`](Self::search). A failure later on is part of the [`Outcome`].
+    /// As for [`search`](Self::search), or if an evaluation fails later on. To keep the best until then, use
+    /// [`Search::run`].
     fn minimise<'a, S, O>(
         self,
         space: &'a S,
@@ -60,7 +66,8 @@ pub trait Optimiser<N: Node> {
         O: Objective<S, Node<'a> = N, Error = N::Error>,
         Self: Sized,
     {
-        Ok(self.search(space, objective)?.run())
+        let mut outcome = self.search(space, objective)?.run();
+        outcome.failure.take().map_or(Ok(outcome), Err)
     }
 }
 
@@ -75,6 +82,10 @@ impl<N: Node, M: Optimiser<N> + ?Sized> Optimiser<N> for Box<M> {
 
     fn lower_bound(&self) -> Option<Value> {
         (**self).lower_bound()
+    }
+
+    fn bound_to_precision(&self) -> Option<Value> {
+        (**self).bound_to_precision()
     }
 }
 

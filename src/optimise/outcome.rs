@@ -13,7 +13,8 @@ use crate::space::Polydisc;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum StopReason {
-    /// It is proved that no polydisc inside the start is better than the best by more than the tolerance.
+    /// It is proved that no polydisc inside the start is better than the best by more than the tolerance or, if none
+    /// was given, that no polydisc with radii down to the precision is better.
     Optimal,
     /// The method has nothing left to try.
     Converged,
@@ -83,7 +84,7 @@ pub struct Outcome<P = Polydisc, E = Error> {
     pub value: Value,
     /// Proved for every polydisc inside the start, however small.
     pub lower_bound: Option<Value>,
-    /// The gap between value and lower bound that counts as optimal.
+    /// The tolerance that was given, or else the gap that remains between value and lower bound.
     pub tolerance: Value,
     /// Why the search stopped.
     pub stop: StopReason,
@@ -98,7 +99,7 @@ pub struct Outcome<P = Polydisc, E = Error> {
 }
 
 impl<P, E> Outcome<P, E> {
-    /// Whether the value is proved to be within the tolerance of the minimum.
+    /// Whether the search stopped as [`StopReason::Optimal`].
     pub fn is_optimal(&self) -> bool {
         self.stop == StopReason::Optimal
     }

@@ -4,11 +4,12 @@
 //! so no proof rests on how that is shared out.
 
 use std::collections::VecDeque;
-use std::mem::{swap, take};
+use std::mem::take;
 use std::ops::ControlFlow;
 
 use rand::{Rng, SeedableRng};
 
+use super::deepening::Deepening;
 use super::frontier::Frontier;
 use super::{Context, StopReason};
 use crate::arith::{Random, Rational};
@@ -22,6 +23,8 @@ pub struct Parts<N: Node> {
     open: VecDeque<Part<N>>,
     /// The sum of the lower bounds of those that have finished.
     finished: Value,
+    /// The same for the polydiscs whose radii stop at the precision.
+    finished_to_precision: Value,
     /// The best polydiscs of the parts, put together.
     best: N::Polydisc,
     /// Whether the whole search has yet to see `best`.
@@ -34,11 +37,19 @@ struct Part<N: Node> {
     coordinates: Vec<usize>,
     context: Context<N>,
     frontier: Frontier<N>,
+    deepening: Deepening,
 }
 
 impl<N: Node> Part<N> {
     fn lower_bound(&self) -> Value {
         self.context.lower_bound(Some(self.frontier.lower_bound())).unwrap_or_else(|| Value::infinite(-1.0))
+    }
+
+    fn bound_to_precision(&self) -> Value {
+        match self.context.bound_to_precision(Some(self.frontier.bound_to_precision())) {
+            Some(bound) if self.context.is_proved_by(&bound) => self.context.best_value().clone(),
+            bound => bound.unwrap_or_else(|| Value::infinite(-1.0)),
+        }
     }
 
     /// Takes over the memory and the tolerance that a finished part has no use for.
@@ -47,7 +58,7 @@ impl<N: Node> Part<N> {
         let spare = finished.tolerance().minus(&finished.best_value().minus(bound));
         // Floats keep some back for the rounding errors of the sum.
         let spare = if spare.exact().is_some() { spare } else { spare.times(&(Rational::ONE / 2).into()) };
-        if spare > 0.into() {
+        if self.context.has_tolerance() && spare > 0.into() {
             self.context.set_tolerance(self.context.tolerance().plus(&spare));
         }
     }
@@ -71,19 +82,13 @@ impl<K: LocalField> Part<ExpressionNode<K>> {
         let mut context = Context::new(root.clone(), Budget::unlimited(), 0);
         context.cover = Cover::Cells;
         context.offer(root.evaluate(own(best))).continue_value()?;
-        Some(Self { coordinates, context, frontier: Frontier::new(root) })
+        Some(Self { coordinates, context, frontier: Frontier::new(root), deepening: Deepening::default() })
     }
 
     /// Takes a step on the budget of the whole, but for one evaluation to put the parts together.
     fn step(&mut self, whole: &mut Context<ExpressionNode<K>>) -> ControlFlow<StopReason> {
-        let (context, before) = (&mut self.context, whole.remaining().saturating_sub(1));
-        let spent = context.evaluations;
-        context.most_evaluations = spent.saturating_add(before);
-        swap(&mut context.budget, &mut whole.budget);
-        let flow = self.frontier.step_by_bound(context);
-        swap(&mut context.budget, &mut whole.budget);
-        whole.evaluations += context.evaluations - spent;
-        flow
+        let (frontier, deepening) = (&mut self.frontier, &mut self.deepening);
+        whole.lend(&mut self.context, u64::MAX, |context| deepening.step(frontier, context))
     }
 
     fn write_best(&self, all: &mut Polydisc<K>) {
@@ -98,6 +103,12 @@ impl<K: LocalField> Part<ExpressionNode<K>> {
 impl<N: Node> Parts<N> {
     pub fn lower_bound(&self) -> Value {
         self.open.iter().fold(self.finished.clone(), |sum, part| sum.plus(&part.lower_bound())).rounded_down()
+    }
+
+    pub fn bound_to_precision(&self) -> Value {
+        self.open
+            .iter()
+            .fold(self.finished_to_precision.clone(), |sum, part| sum.plus(&part.bound_to_precision()))
     }
 
     pub fn are_open(&self) -> bool {
@@ -124,16 +135,28 @@ impl<K: LocalField> Parts<ExpressionNode<K>> {
             part.context.rng = Random::seed_from_u64(whole.rng.next_u64());
             open.push_back(part);
         }
-        // The tolerance is shared in proportion to what the precision allows each part.
-        let total = open.iter().fold(Value::zero(), |sum, part| sum.plus(&part.context.tolerance()));
-        let scale = (total > 0.into()).then(|| whole.tolerance().times(&total.pow(&(-1).into())));
-        for part in &mut open {
-            if let Some(scale) = scale.as_ref().filter(|scale| scale.estimate().is_finite()) {
-                part.context.set_tolerance(part.context.tolerance().times(scale));
+        if whole.has_tolerance() {
+            // It is shared in proportion to what the precision allows each part, or else equally.
+            let mut weights: Vec<_> =
+                open.iter().map(|part| part.context.root().exact_resolution()).collect();
+            let sum = |weights: &[Value]| weights.iter().fold(Value::zero(), |sum, weight| sum.plus(weight));
+            if !(sum(&weights) > 0.into() && sum(&weights).estimate().is_finite()) {
+                weights.fill(1.into());
             }
-            part.write_best(&mut best);
+            let scale = whole.tolerance().times(&sum(&weights).pow(&(-1).into()));
+            open.iter_mut()
+                .zip(weights)
+                .for_each(|(part, weight)| part.context.set_tolerance(weight.times(&scale)));
         }
-        Some(Self { open, finished: Value::zero(), best, improved: true, turns: count })
+        open.iter().for_each(|part| part.write_best(&mut best));
+        Some(Self {
+            open,
+            finished: Value::zero(),
+            finished_to_precision: Value::zero(),
+            best,
+            improved: true,
+            turns: count,
+        })
     }
 
     /// Gives the next part its turn. `None` if there is none or an evaluation fails, which is for the whole search
@@ -152,6 +175,9 @@ impl<K: LocalField> Parts<ExpressionNode<K>> {
             Some(StopReason::Optimal | StopReason::Converged | StopReason::Memory) => {
                 let bound = part.lower_bound();
                 self.open.iter_mut().take(1).for_each(|next| next.inherit(&part.context, &bound));
+                if !whole.has_tolerance() {
+                    self.finished_to_precision = self.finished_to_precision.plus(&part.bound_to_precision());
+                }
                 (self.finished, stop) = (self.finished.plus(&bound), None);
             }
             _ => self.open.push_back(part),
@@ -164,7 +190,8 @@ impl<K: LocalField> Parts<ExpressionNode<K>> {
                 stop = stop.or(whole.offer(Ok(node)).break_value());
             }
         }
-        if !self.are_open() && whole.is_proved_by(&self.lower_bound()) {
+        let bound = || if whole.has_tolerance() { self.lower_bound() } else { self.bound_to_precision() };
+        if !self.are_open() && whole.is_proved_by(&bound()) {
             stop = Some(StopReason::Optimal);
         }
         Some(stop.map_or(ControlFlow::Continue(()), ControlFlow::Break))

@@ -3,12 +3,18 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
+use super::frontier::Frontier;
 use super::{Context, Optimiser, Outcome, Search};
-use crate::field::{LocalField, Qp};
-use crate::objective::{Cover, Estimate, ExpressionNode, Node, Real, Value};
-use crate::space::Polydisc;
+use crate::arith::Rational;
+use crate::field::{LocalField, Qp, Valuation};
+use crate::objective::{Cover, Estimate, Expression, ExpressionNode, Node, Real, Value};
+use crate::space::{Disc, Polydisc, Polydiscs};
 
-/// The largest polydiscs whose values are within the tolerance of the best. See [`Search::run_for_regions`].
+/// Halving an edge this often places a radius as well as a float can.
+const HALVINGS: u32 = 48;
+
+/// The largest polydiscs whose values are within the tolerance of the best or, with no tolerance, as low as on any
+/// polydisc with radii down to the precision. See [`Search::run_for_regions`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -34,50 +40,141 @@ impl<K: LocalField, M: Optimiser<ExpressionNode<K>>> Search<'_, ExpressionNode<K
     /// ```
     pub fn run_for_regions(mut self, most: usize) -> (Outcome<Polydisc<K>>, Regions<K>) {
         while self.step().is_continue() {}
+        let outcome = self.outcome();
+        let level = self.level(&outcome);
+        let mut regions = Regions { polydiscs: Vec::new(), complete: level.is_proved };
+        if outcome.failure.is_none() {
+            regions.complete &= self.list(&level, most, &mut regions).is_some();
+        }
+        // Under a tolerance finer than the precision, the best may lie past every polydisc that was listed.
+        if self.context.has_tolerance() && regions.polydiscs.len() < most {
+            regions.add(outcome.best.clone());
+        }
+        let (objective, space) = self.context.root().setting();
+        if space.real_radii {
+            // Vertices show where all the regions are only on a line, and if shrinking never raises the value.
+            let is_start = regions.polydiscs.contains(&space.start);
+            regions.complete &= is_start || space.start.dimension() == 1 && objective.is_monotone();
+            for mut polydisc in std::mem::take(&mut regions.polydiscs) {
+                for i in (0..polydisc.dimension()).filter(|_| !is_start) {
+                    regions.complete &= self.context.budget.has_time();
+                    if self.context.budget.has_time() {
+                        polydisc = level.grow(objective, space, polydisc, i);
+                    }
+                }
+                regions.add(polydisc);
+            }
+        }
+        let (evaluations, elapsed) = (self.context.evaluations, self.context.budget.elapsed());
+        (Outcome { evaluations, elapsed, ..outcome }, regions)
+    }
+
+    /// With no tolerance, a best that is unproved or past the precision calls for a second search that stops there.
+    fn level(&mut self, outcome: &Outcome<Polydisc<K>>) -> Level {
+        let root = self.context.root().clone();
+        let coarse = root.setting().1.coarsened(&outcome.best);
+        if self.context.has_tolerance()
+            || outcome.failure.is_some()
+            || coarse == outcome.best && outcome.is_optimal()
+        {
+            return Level::new(&self.context, outcome.is_optimal());
+        }
+        self.context.replace_best(root.clone());
+        (self.context.cover, self.context.parts) = (Cover::Minimum, None);
+        let mut frontier = Frontier::new(root.clone());
+        let mut flow =
+            root.evaluate(coarse).map_or(ControlFlow::Continue(()), |node| self.context.offer(Ok(node)));
+        // Nothing beats the value that was proved optimal, and the bounds have no need to show that again.
+        let is_matched = |context: &Context<_>| outcome.is_optimal() && context.is_proved_by(&outcome.value);
+        while flow.is_continue() && !is_matched(&self.context) && self.context.can_improve(&root) {
+            flow = self
+                .out_of_budget()
+                .map_or_else(|| frontier.step_by_bound(&mut self.context), ControlFlow::Break);
+        }
+        let bound = self.context.bound_to_precision(Some(frontier.bound_to_precision()));
+        let is_proved =
+            is_matched(&self.context) || bound.is_some_and(|bound| self.context.is_proved_by(&bound));
+        Level::new(&self.context, is_proved)
+    }
+
+    /// Adds the largest vertices that the level admits. `None` if it stops early.
+    fn list(&mut self, level: &Level, most: usize, regions: &mut Regions<K>) -> Option<()> {
         self.context.cover = Cover::Everything;
-        let level = Level::new(&self.context);
-        let mut regions = Regions { polydiscs: Vec::new(), complete: self.context.failure.is_none() };
-        let mut pending = vec![self.context.root().clone()];
+        let (mut pending, has_tolerance) = (vec![self.context.root().clone()], self.context.has_tolerance());
+        let may_hold_any = |node: &ExpressionNode<K>| {
+            let bound = node.bound_estimate().unwrap_or_default();
+            level.admits(bound, || node.bound().unwrap_or(level.value.clone()))
+                && (has_tolerance || node.bound_to_precision().is_none_or(|bound| bound <= level.value))
+        };
         while let Some(node) = pending.pop() {
             if level.admits(node.estimate(), || node.value()) {
                 regions.add(node.polydisc());
-            } else if level
-                .admits(node.bound_estimate().unwrap_or_default(), || node.bound().unwrap_or(level.0.clone()))
-            {
+                if regions.polydiscs.len() > most {
+                    regions.polydiscs.truncate(most);
+                    return None;
+                }
+            } else if may_hold_any(&node) {
+                self.out_of_budget().is_none().then_some(())?;
                 let first = pending.len();
-                let expansion = self
-                    .out_of_budget()
-                    .map_or_else(|| self.context.expand(&node, 1, &mut pending), ControlFlow::Break);
-                let ControlFlow::Continue(expansion) = expansion else {
-                    regions.complete = false;
-                    break;
-                };
-                // A node with no children has no smaller polydisc in the space that differs from it.
-                regions.complete &= expansion.complete || pending.len() == first;
+                regions.complete &= self.context.expand(&node, 1, &mut pending).continue_value()?.complete;
                 pending[first..].reverse();
             }
-            if regions.polydiscs.len() > most {
-                regions.polydiscs.truncate(most);
-                regions.complete = false;
-                break;
-            }
         }
-        (self.finish(), regions)
+        Some(())
     }
 }
 
 /// The highest value that counts as optimal.
-struct Level(Value, Estimate);
+struct Level {
+    value: Value,
+    estimate: Estimate,
+    is_proved: bool,
+}
 
 impl Level {
-    fn new<N: Node>(context: &Context<N>) -> Self {
+    fn new<N: Node>(context: &Context<N>, is_proved: bool) -> Self {
         let value = context.best_value().plus(&context.tolerance());
-        let estimate = value.estimate();
-        Self(value, estimate)
+        Self { estimate: value.estimate(), value, is_proved }
     }
 
     fn admits(&self, estimate: Estimate, exactly: impl FnOnce() -> Value) -> bool {
-        estimate.compare(self.1).map_or_else(|| exactly() <= self.0, Ordering::is_le)
+        estimate.compare(self.estimate).map_or_else(|| exactly() <= self.value, Ordering::is_le)
+    }
+
+    /// Moves one coordinate up its edge for as long as the value stays at the level.
+    fn grow<K: LocalField>(
+        &self,
+        objective: &Expression,
+        space: &Polydiscs<K>,
+        from: Polydisc<K>,
+        i: usize,
+    ) -> Polydisc<K> {
+        let (field, disc) = (from.field(), &from.discs()[i]);
+        let top =
+            disc.parent(field).map(|parent| parent.digits().max(space.start.discs()[i].digits()).clone());
+        let Some((mut low, mut high)) =
+            top.and_then(|top| top.to_rational()).zip(disc.digits().to_rational())
+        else {
+            return from;
+        };
+        let at = |digits: &Rational| {
+            from.with_disc(i, Disc::canonical(field, disc.centre(), Valuation::from(digits.clone())))
+        };
+        let holds = |digits: &Rational| objective.value(&at(digits)).is_ok_and(|value| value <= self.value);
+        if holds(&low) {
+            return at(&low);
+        }
+        for _ in 0..HALVINGS {
+            let middle = (&low + &high) / 2;
+            if holds(&middle) { high = middle } else { low = middle }
+        }
+        // A Newton polygon breaks at a fraction whose denominator is at most the degree.
+        let nearest = |denominator: i64| {
+            Rational::from((high.to_f64() * denominator as f64).round() as i64) / denominator
+        };
+        let mut breaks = (1..=i64::from(objective.degree()) * i64::from(field.ramification())).map(nearest);
+        let exact = breaks.find(|digits| (digits - &high).to_f64().abs() < 1e-12 && holds(digits));
+        at(&exact.unwrap_or(high))
     }
 }
 

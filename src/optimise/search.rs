@@ -120,9 +120,9 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         self
     }
 
-    /// Sets the gap between value and lower bound that counts as optimal. The default is how far the objective can
-    /// move within one smallest polydisc. A negative gap counts as zero, and where values are floats the gap is at
-    /// least their rounding error.
+    /// Sets the gap between value and lower bound that counts as optimal. Without one, optimal means that no
+    /// polydisc with radii down to the precision is better. A negative gap counts as zero, and where values are floats
+    /// the gap is at least their rounding error.
     #[must_use]
     pub fn tolerance(mut self, tolerance: impl Into<Value>) -> Self {
         let zero = Value::from(0);
@@ -198,27 +198,42 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
     }
 
     /// Ends the search where it stands.
-    pub fn finish(self) -> Outcome<N::Polydisc, N::Error> {
-        let (lower_bound, context) = (self.progress().lower_bound(), self.context);
-        // Only the bound decides what is optimal, whatever an optimiser may say.
+    pub fn finish(mut self) -> Outcome<N::Polydisc, N::Error> {
+        self.outcome()
+    }
+
+    /// Takes the history and any failure out of the search.
+    pub(super) fn outcome(&mut self) -> Outcome<N::Polydisc, N::Error> {
+        let (lower_bound, context) = (self.progress().lower_bound(), &mut self.context);
+        let is_proved = |bound: &Value| context.is_proved_by(bound);
+        let to_precision = || context.bound_to_precision(self.optimiser.bound_to_precision());
+        // Only bounds decide what is optimal, whatever an optimiser may say. With no finite one there is no minimum.
+        let is_optimal = |bound: &Value| {
+            is_proved(bound) || !context.has_tolerance() && to_precision().as_ref().is_some_and(is_proved)
+        };
         let stop = match self.stop {
             _ if context.failure.is_some() => StopReason::Failed,
-            _ if lower_bound.as_ref().is_some_and(|bound| context.is_proved_by(bound)) => StopReason::Optimal,
+            _ if lower_bound.as_ref().is_some_and(is_optimal) => StopReason::Optimal,
             // An expansion that was cut short can leave a method with nothing to try.
             Some(stop @ StopReason::Converged) => StopReason::interruption(&context.budget).unwrap_or(stop),
             Some(StopReason::Optimal) => StopReason::Converged,
             stop => stop.unwrap_or(StopReason::Cancelled),
         };
+        let value = context.best_value().clone();
         Outcome {
             best: context.best().polydisc(),
-            value: context.best_value().clone(),
+            tolerance: if context.has_tolerance() {
+                context.tolerance()
+            } else {
+                value.gap_to(lower_bound.as_ref())
+            },
+            value,
             lower_bound,
-            tolerance: context.tolerance(),
             stop,
             evaluations: context.evaluations,
             elapsed: context.budget.elapsed(),
-            history: context.history,
-            failure: context.failure,
+            history: std::mem::take(&mut context.history),
+            failure: context.failure.take(),
         }
     }
 }

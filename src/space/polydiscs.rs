@@ -105,6 +105,16 @@ impl<K: LocalField> Polydiscs<K> {
         Self { real_radii: true, ..self }
     }
 
+    /// The smallest polydisc of the space around one that is inside the start, and may lie past the precision.
+    pub(crate) fn coarsened(&self, polydisc: &Polydisc<K>) -> Polydisc<K> {
+        let field = self.start.field();
+        let coarse = |(disc, start): (&Disc<K>, &Disc<K>)| {
+            let finest = start.digits().clone().max(self.precision.into());
+            Disc::canonical(field, disc.centre(), disc.digits().clone().min(finest))
+        };
+        Polydisc::of(field, polydisc.discs().iter().zip(self.start().discs()).map(coarse))
+    }
+
     /// The order of the smallest discs.
     pub(crate) fn finest_order(&self) -> i64 {
         self.precision.saturating_mul(self.start.field().ramification().into())

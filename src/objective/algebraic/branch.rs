@@ -10,7 +10,7 @@
 use std::sync::Arc;
 
 use super::advance::Move;
-use super::block::Stance;
+use super::block::{Open, Stance};
 use super::node::{ExpressionNode, Source, Whole};
 use super::outer::Score;
 use super::problem::RingOf;
@@ -88,12 +88,18 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
     /// The terms that keep the bound down, and are not yet below what the precision resolves.
     pub fn undecided(&self) -> impl Iterator<Item = Carried<'_, R>> {
-        let (outer, finest) = (&self.problem.outer, self.problem.finest_orders());
-        self.open().filter(move |(open, _)| {
+        self.open().filter(|(open, _)| {
             !open.status().settled
-                && !outer.is_falling(open.term as usize)
-                && open.level.order < finest[open.term as usize].1
+                && !self.problem.outer.is_falling(open.term as usize)
+                && self.can_fall(open)
         })
+    }
+
+    /// Whether a term may get smaller on polydiscs whose radii stop at the precision.
+    fn can_fall(&self, open: &Open) -> bool {
+        let (problem, term, order) = (&*self.problem, open.term as usize, open.level.order);
+        // The first test implies the second, and is far cheaper.
+        order < problem.finest_orders()[term].1 || order < problem.floor(&problem.terms[term])
     }
 
     /// `None` if no term is undecided.
@@ -201,10 +207,11 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Division<R::Elem>> {
         let statuses = self.sample(depth, split, children)?;
-        let (outer, finest) = (&self.problem.outer, self.problem.finest_orders());
         let fell = |(open, _): &Carried<'_, R>| {
             let term = open.term as usize;
-            !outer.is_rising(term) && open.level.order < finest[term].1.min(statuses[term].order)
+            !self.problem.outer.is_rising(term)
+                && open.level.order < statuses[term].order
+                && self.can_fall(open)
         };
         Ok(match self.open().find(fell) {
             Some((_, form)) => self.by_level(form),
@@ -229,6 +236,10 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for State<K, R> {
 
     fn bound(&self, _: u32) -> Value {
         self.problem.outer.bound(&self.statuses())
+    }
+
+    fn bound_to_precision(&self, _: u32) -> Value {
+        self.bound_to_precision()
     }
 
     fn expand(

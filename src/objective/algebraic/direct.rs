@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::outer::absolute;
+use super::outer::{absolute, is_monotone};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::norm::{Norms, Valuations};
@@ -40,6 +40,11 @@ impl Expression {
     pub fn bounds<K: LocalField>(&self, polydisc: &Polydisc<K>) -> Result<(Value, Value)> {
         let range = self.with_norms_on(polydisc)?.range(&|norm: &Value| Interval::up_to(norm.clone()));
         Ok((range.least.rounded_down(), range.most.rounded_up()))
+    }
+
+    /// Whether it rises with every norm.
+    pub(crate) fn is_monotone(&self) -> bool {
+        is_monotone(&self.formula)
     }
 
     /// The value on each of many polydiscs.

@@ -176,11 +176,11 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
         if child == ITSELF { State::root(&self.state.problem) } else { self.toward(child).state() }
     }
 
-    fn statuses(&self, child: u32) -> Vec<Status> {
+    fn inspect<T>(&self, child: u32, look: impl FnOnce(&State<K, R>) -> T) -> T {
         if child == ITSELF {
-            return self.state.statuses();
+            return look(&self.state);
         }
-        self.state(child).expect("the child has been evaluated before").statuses()
+        look(&self.state(child).expect("the child has been evaluated before"))
     }
 
     /// Whether every reduction with this variable in it is affine in another too, so that each digit leaves every
@@ -273,11 +273,15 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
     }
 
     fn value(&self, child: u32) -> Value {
-        self.state.problem.outer.value(&self.statuses(child))
+        self.state.problem.outer.value(&self.inspect(child, State::statuses))
     }
 
     fn bound(&self, child: u32) -> Value {
-        self.state.problem.outer.bound(&self.statuses(child))
+        self.state.problem.outer.bound(&self.inspect(child, State::statuses))
+    }
+
+    fn bound_to_precision(&self, child: u32) -> Value {
+        self.inspect(child, State::bound_to_precision)
     }
 
     fn expand(

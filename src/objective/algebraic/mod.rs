@@ -11,6 +11,7 @@ mod branch;
 mod direct;
 mod dive;
 mod fan;
+mod floor;
 mod node;
 mod outer;
 mod problem;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::direct::defined;
-use super::outer::{Score, is_monotone, mix};
+use super::outer::{Score, mix};
 use super::problem::{Problem, RingOf};
 use super::radial;
 use super::state::State;
@@ -31,6 +31,10 @@ pub trait Source<K: LocalField>: Send + Sync {
         Value::infinite(1.0)
     }
 
+    fn bound_to_precision(&self, child: u32) -> Value {
+        self.bound(child)
+    }
+
     fn expand(
         &self,
         _node: &ExpressionNode<K>,
@@ -52,7 +56,8 @@ pub trait Source<K: LocalField>: Send + Sync {
 /// What is the same for every node of a search.
 pub trait Whole<K: LocalField> {
     fn setting(&self) -> (&Expression, &Polydiscs<K>);
-    fn resolution(&self) -> Value;
+    fn resolution(&self) -> Estimate;
+    fn exact_resolution(&self) -> Value;
     fn heap_size(&self, count: usize) -> usize;
 }
 
@@ -85,6 +90,11 @@ impl<K: LocalField> ExpressionNode<K> {
     /// What is being minimised, and where.
     pub(crate) fn setting(&self) -> (&Expression, &Polydiscs<K>) {
         self.source.whole().setting()
+    }
+
+    /// [`Node::resolution`] as a fraction, where it is one.
+    pub(crate) fn exact_resolution(&self) -> Value {
+        self.source.whole().exact_resolution()
     }
 
     /// Evaluates any polydisc from scratch, in the search of this root.
@@ -130,7 +140,7 @@ impl<K: LocalField> Objective<Polydiscs<K>> for Expression {
             State::root(&Arc::new(Problem::new(expression, space, ring)?))?.into_root()
         }
         // A monotone objective is least at points, so the edges between vertices hold nothing better.
-        if space.real_radii && !is_monotone(&self.formula) {
+        if space.real_radii && !self.is_monotone() {
             return radial::root(self, space);
         }
         let field = space.start.field();
@@ -165,6 +175,10 @@ impl<K: LocalField> Node for ExpressionNode<K> {
         Some(self.source.bound(self.child))
     }
 
+    fn bound_to_precision(&self) -> Option<Value> {
+        Some(self.source.bound_to_precision(self.child))
+    }
+
     fn estimate(&self) -> Estimate {
         self.score.value
     }
@@ -178,7 +192,7 @@ impl<K: LocalField> Node for ExpressionNode<K> {
     }
 
     fn resolution(&self) -> Value {
-        self.source.whole().resolution()
+        self.source.whole().resolution().into()
     }
 
     fn key(&self) -> Option<u64> {

@@ -279,10 +279,19 @@ impl Outer {
 
     /// The exact lower bound, given the status of each term.
     pub fn bound(&self, statuses: &[Status]) -> Value {
-        let range = |status: Status| status.range::<Value>(self.norm(status.order));
-        let (summands, others) = statuses.split_at(self.summands.len());
+        let range = |status: &Status| (status.order, if status.settled { status.order } else { VANISHED });
+        self.bound_between(&statuses.iter().map(range).collect::<Vec<_>>())
+    }
+
+    /// The exact lower bound, given the least and the greatest order of each term.
+    pub fn bound_between(&self, orders: &[(i64, i64)]) -> Value {
+        let range = |orders: (i64, i64)| match self.norm::<Value>(orders.0) {
+            most if orders.0 == orders.1 => Interval::point(most),
+            most => Interval { least: self.norm(orders.1), most },
+        };
+        let (summands, others) = orders.split_at(self.summands.len());
         let rest = self.compound.range(&|&i| range(others[i])).least;
-        self.total(summands.iter().copied(), rest, |shape, status| shape.range(&|()| range(status)).least)
+        self.total(summands.iter().copied(), rest, |shape, orders| shape.range(&|()| range(orders)).least)
             .rounded_down()
     }
 
@@ -325,29 +334,29 @@ impl Outer {
 
     /// How far the value can move, given for each term its order on the start and the order that it must reach
     /// before it can change.
-    pub fn movement(&self, orders: &[(i64, i64)]) -> Value {
-        let range = |orders: (i64, i64)| Interval::up_to(self.norm::<Value>(orders.0));
+    pub fn movement<R: Real>(&self, orders: &[(i64, i64)]) -> R {
+        let range = |orders: (i64, i64)| Interval::up_to(self.norm::<R>(orders.0));
         let (summands, others) = orders.split_at(self.summands.len());
         let rest = self.compound.movement(&|&i| range(others[i]), &|&i| self.norm(others[i].1));
         let moved =
             |shape: &Formula<()>, orders| shape.movement(&|()| range(orders), &|()| self.norm(orders.1));
-        self.total(summands.iter().copied(), rest, moved).rounded_up()
+        self.total(summands.iter().copied(), rest, moved)
     }
 
     /// `rest + Σ weight·of(shape, key)` over the summands. Those alike in shape and key are worked out once.
-    fn total<K: Ord + Copy>(
+    fn total<K: Ord + Copy, R: Real>(
         &self,
         keys: impl Iterator<Item = K>,
-        rest: Value,
-        of: impl Fn(&Formula<()>, K) -> Value,
-    ) -> Value {
+        rest: R,
+        of: impl Fn(&Formula<()>, K) -> R,
+    ) -> R {
         let mut keyed: Vec<_> =
             self.summands.iter().zip(keys).map(|(s, key)| ((s.shape, key), &s.weight)).collect();
         keyed.sort_unstable_by_key(|entry| entry.0);
         keyed.chunk_by(|a, b| a.0 == b.0).fold(rest, |sum, alike| {
             let weight = alike.iter().fold(Rational::ZERO, |weight, entry| weight + entry.1);
             let (shape, key) = alike[0].0;
-            sum.plus(&of(&self.shapes[shape].formula, key).times(&weight.into()))
+            sum.plus(&of(&self.shapes[shape].formula, key).times(&R::rational(&weight)))
         })
     }
 }

@@ -9,7 +9,7 @@ use super::outer::{Outer, Score, VANISHED};
 use crate::arith::{FiniteField, Ring, Truncated};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
-use crate::objective::{Expression, Value};
+use crate::objective::{Estimate, Expression, Value};
 use crate::polynomial::local::{Cell, Substitution, Support, Supports, make_primitive};
 use crate::polynomial::{Monomial, Names, Polynomial, Sparse};
 use crate::space::{Disc, Polydisc, Polydiscs};
@@ -51,6 +51,8 @@ pub struct Term<K: LocalField> {
     order: i64,
     /// The orders of the `O(p^n)` parts of the coefficients.
     noise: Vec<(Monomial, i64)>,
+    /// See [`Problem::floor`].
+    pub floor: OnceLock<i64>,
 }
 
 /// The order of a local form, and how many of its digits are right.
@@ -188,7 +190,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         let precisions = f.uncertainty.iter().flat_map(|uncertainty| uncertainty.precisions());
         let noise =
             precisions.map(|(m, n)| (m.clone(), n * i64::from(field.ramification()) + weight(m))).collect();
-        Ok(Term { support, coefficients, order, noise })
+        Ok(Term { support, coefficients, order, noise, floor: OnceLock::new() })
     }
 
     /// Works out a term's local form on a cell from the exact input, where its order is known to be `at_least`.
@@ -289,7 +291,11 @@ impl<K: LocalField, R: RingOf<K>> Whole<K> for Problem<K, R> {
         (&self.expression, &self.space)
     }
 
-    fn resolution(&self) -> Value {
+    fn resolution(&self) -> Estimate {
+        self.outer.movement(self.finest_orders())
+    }
+
+    fn exact_resolution(&self) -> Value {
         self.outer.movement(self.finest_orders())
     }
 

@@ -67,6 +67,15 @@ impl Value {
     pub(crate) fn minus(&self, other: &Self) -> Self {
         self.plus(&other.negated())
     }
+
+    /// How far this is above a lower bound, rounded up.
+    pub(crate) fn gap_to(&self, bound: Option<&Self>) -> Self {
+        match bound {
+            Some(bound) if self <= bound => Self::zero(),
+            Some(bound) => self.minus(bound).rounded_up(),
+            None => Self::infinite(1.0),
+        }
+    }
 }
 
 impl<T: Into<Rational>> From<T> for Value {

@@ -108,6 +108,16 @@ impl Support {
         &self.multiples[variable]
     }
 
+    /// For each monomial, the least of `values` among its proper multiples, or `u32::MAX` if it has none.
+    pub fn least_among_multiples(&self, values: &[u32]) -> Vec<u32> {
+        let mut least = vec![u32::MAX; self.len()];
+        for multiple in self.multiples.iter().flatten() {
+            let (from, to) = (multiple.place as usize, multiple.quotient as usize);
+            least[to] = least[to].min(least[from]).min(values[from]);
+        }
+        least
+    }
+
     /// The coefficients of `f`, whose monomials are among these.
     pub fn spread<R: Ring>(&self, ring: &R, f: &Sparse<R::Elem>) -> Vec<R::Elem> {
         let mut form = vec![ring.zero(); self.len()];

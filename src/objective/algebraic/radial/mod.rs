@@ -27,7 +27,7 @@ use envelope::{Envelope, Sizes};
 /// A stretch is not halved once it is this short, or once its share of the gap is this small.
 const NEGLIGIBLE: f64 = 1.0 / (1u64 << 50) as f64;
 
-/// The default tolerance is larger by this many rounding errors of the value at the start.
+/// The resolution is larger by this many rounding errors of the value at the start.
 const ROUNDING_MARGIN: f64 = 1024.0;
 
 /// The radii of one coordinate. Heights are measured up from the cell's own vertex, in edges.
@@ -63,7 +63,10 @@ struct Vertex<K: LocalField> {
 pub struct Region<K: LocalField> {
     vertex: Arc<Vertex<K>>,
     spans: Spans,
+    value: Estimate,
     bound: Estimate,
+    /// A bound for the polydiscs past the precision that were set aside on the way here.
+    set_aside: Estimate,
     /// The coordinate to split, if that could still raise the bound.
     next: Option<usize>,
 }
@@ -87,7 +90,7 @@ pub fn root<K: LocalField>(expression: &Expression, space: &Polydiscs<K>) -> Res
         None => Span::Stretch { low: 0.0, high: 0.0 },
     };
     let spans = space.start.discs().iter().zip(&problem.room).map(span).collect();
-    Region::node(&Vertex::new(&problem, problem.start.clone(), None)?, spans, 0)
+    Region::node(&Vertex::new(&problem, problem.start.clone(), None)?, spans, Estimate::infinite(1.0), 0)
 }
 
 impl<K: LocalField> Vertex<K> {
@@ -127,7 +130,35 @@ impl<K: LocalField> Vertex<K> {
 }
 
 impl<K: LocalField> Region<K> {
-    fn node(vertex: &Arc<Vertex<K>>, mut spans: Spans, depth: u32) -> Result<ExpressionNode<K>> {
+    fn node(
+        vertex: &Arc<Vertex<K>>,
+        spans: Spans,
+        set_aside: Estimate,
+        depth: u32,
+    ) -> Result<ExpressionNode<K>> {
+        let mut region = Self::new(vertex, spans, set_aside);
+        if region.next.is_none() {
+            region = region.up_to_precision().unwrap_or(region);
+        }
+        let (value, bound) = (region.value, region.least());
+        ExpressionNode::new(Arc::new(region), 0, depth, Score { value, bound, signature: mix(&value.rank()) })
+    }
+
+    fn least(&self) -> Estimate {
+        self.bound.fold(Fold::Min, &self.set_aside)
+    }
+
+    /// The region without its subtrees past the precision, if it has any.
+    fn up_to_precision(&self) -> Option<Self> {
+        let stopped = |span: &Span| match *span {
+            Span::Subtree { room: 0, above } => Span::Stretch { low: 0.0, high: above },
+            other => other,
+        };
+        let has_any = self.spans.iter().any(|span| matches!(span, Span::Subtree { room: 0, .. }));
+        has_any.then(|| Self::new(&self.vertex, self.spans.iter().map(stopped).collect(), self.least()))
+    }
+
+    fn new(vertex: &Arc<Vertex<K>>, mut spans: Spans, set_aside: Estimate) -> Self {
         let (problem, n) = (&*vertex.problem, spans.len());
         let (outer, edge) = (&problem.outer, problem.outer.edge());
         let mut envelopes: Vec<_> =
@@ -181,14 +212,8 @@ impl<K: LocalField> Region<K> {
             .max()
             .map(|(_, i)| (size(value - at_middle), i));
         let next = stretch.chain(subtree).max().map(|choice| choice.1);
-        let region = Self {
-            vertex: vertex.clone(),
-            spans,
-            bound: bound.unwrap_or_else(|| Estimate::infinite(-1.0)),
-            next,
-        };
-        let score = Score { value, bound: region.bound, signature: mix(&value.rank()) };
-        ExpressionNode::new(Arc::new(region), 0, depth, score)
+        let bound = bound.unwrap_or_else(|| Estimate::infinite(-1.0));
+        Self { vertex: vertex.clone(), spans, value, bound, set_aside, next }
     }
 
     fn heights(&self) -> Vec<Rational> {
@@ -228,7 +253,17 @@ impl<K: LocalField> Source<K> for Region<K> {
     }
 
     fn bound(&self, _: u32) -> Value {
-        Value::from(self.bound).rounded_down()
+        Value::from(self.least()).rounded_down()
+    }
+
+    fn bound_to_precision(&self, child: u32) -> Value {
+        match self.next {
+            // All that is left between the value and the bound is rounding.
+            None => self.value(child),
+            Some(_) => {
+                Value::from(self.up_to_precision().map_or(self.bound, |region| region.bound)).rounded_down()
+            }
+        }
     }
 
     fn expand(
@@ -276,7 +311,7 @@ impl<K: LocalField> Source<K> for Region<K> {
             }
             let mut spans = self.spans.clone();
             spans[i] = span;
-            children.push(Self::node(&vertex, spans, node.depth + 1)?);
+            children.push(Self::node(&vertex, spans, self.set_aside, node.depth + 1)?);
         }
         Ok(Expansion { complete, choices: 1 })
     }
@@ -291,13 +326,17 @@ impl<K: LocalField> Whole<K> for Region<K> {
         self.vertex.problem.setting()
     }
 
-    fn resolution(&self) -> Value {
+    fn resolution(&self) -> Estimate {
         let outer = &self.vertex.problem.outer;
         let rounding =
             outer.range(&|term| Interval::up_to(self.vertex.sizes[term].norm(outer.edge()))).sizes().most
                 * (ROUNDING_MARGIN * f64::EPSILON).into();
         let rounding = if rounding.is_finite() { rounding } else { Estimate::default() };
-        self.vertex.problem.resolution().plus(&rounding.into()).rounded_up()
+        self.vertex.problem.resolution() + rounding
+    }
+
+    fn exact_resolution(&self) -> Value {
+        self.resolution().into()
     }
 
     fn heap_size(&self, count: usize) -> usize {

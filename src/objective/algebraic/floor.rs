@@ -1,0 +1,128 @@
+//! How small a norm can get on polydiscs whose radii stop at the precision.
+//!
+//! A term's *floor* is an order that it passes on none of them. A Taylor coefficient that outweighs those of its
+//! multiples has the same size at every centre, so it holds the norm up.
+
+use super::outer::{Status, VANISHED};
+use super::problem::{Level, Problem, RingOf, Term};
+use super::state::{Axis, State};
+use crate::arith::Ring;
+use crate::field::LocalField;
+use crate::objective::Value;
+use crate::polynomial::ideal::allowance;
+use crate::polynomial::local::{Cell, Substitution};
+use crate::polynomial::residue::{Zeros, zeros_within};
+
+/// The most polydiscs around singular points that are looked at for one term.
+const MOST_SINGULAR: usize = 64;
+
+/// The steps that finding the singular points of one reduction may take.
+const SINGULAR_STEPS: usize = 1 << 16;
+
+impl<K: LocalField, R: RingOf<K>> State<K, R> {
+    /// A lower bound over the polydiscs of the region whose radii stop at the precision.
+    pub fn bound_to_precision(&self) -> Value {
+        let (problem, (hull, rooms)) = (&*self.problem, self.hull());
+        let range = |((term, status), smallest): ((&Term<K>, Status), &(i64, i64))| {
+            if status.order == VANISHED || status.settled && status.order <= smallest.1 {
+                return (status.order, status.order);
+            }
+            let mut floor = problem.floor(term);
+            if term.support.len() > 1 + rooms.len() || self.place.axes.contains(&Axis::Frozen) {
+                floor = floor.min(problem.floor_on(term, &hull, &rooms, &mut 0));
+            }
+            if problem.check_noise(term, &hull, floor).is_err() {
+                floor = VANISHED;
+            }
+            let order = status.order.min(floor);
+            (order, if status.settled { order } else { floor })
+        };
+        let terms = problem.terms.iter().zip(self.statuses()).zip(problem.finest_orders());
+        problem.outer.bound_between(&terms.map(range).collect::<Vec<_>>())
+    }
+
+    /// The smallest polydisc around the cell whose radii stop at the precision, and how often each can still shrink.
+    fn hull(&self) -> (Cell<K::Element>, Vec<u32>) {
+        let (problem, field) = (&*self.problem, &self.problem.field);
+        let coordinate = |row: Substitution<K::Element>| {
+            let i = row.variable;
+            let Some(start) = field.order(&problem.start.0[i].scale) else { return (row, 0) };
+            let finest = start + i64::from(problem.room[i].unwrap_or(0));
+            let order = row.entries().skip(1).filter_map(|c| field.order(c)).fold(finest, i64::min);
+            let room = if self.place.axes[i] == Axis::Frozen { 0 } else { (finest - order) as u32 };
+            (Substitution::along(i, row.offset, field.shift(&field.exact().one(), order)), room)
+        };
+        let (rows, rooms) = self.cell().0.into_iter().map(coordinate).unzip();
+        (Cell(rows), rooms)
+    }
+}
+
+impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    /// A term's floor on the whole start.
+    pub fn floor(&self, term: &Term<K>) -> i64 {
+        *term.floor.get_or_init(|| {
+            let rooms: Vec<_> = self.room.iter().map(|room| room.unwrap_or(0)).collect();
+            self.floor_on(term, &self.start, &rooms, &mut { MOST_SINGULAR })
+        })
+    }
+
+    /// A term's floor on a polydisc. It follows singular points into smaller ones while any `effort` is left.
+    fn floor_on(
+        &self,
+        term: &Term<K>,
+        polydisc: &Cell<K::Element>,
+        rooms: &[u32],
+        effort: &mut usize,
+    ) -> i64 {
+        let mut form = vec![self.ring.zero(); term.support.len()];
+        let Level { order, known } = self.load(term, polydisc, i64::MIN, &mut form);
+        if order == VANISHED {
+            return VANISHED;
+        }
+        let orders: Vec<_> = form.iter().map(|c| self.ring.order(c).min(known)).collect();
+        let above = term.support.least_among_multiples(&orders);
+        let depth = |place: usize| {
+            let shrunk =
+                term.support.monomials()[place].factors().map(|(i, k)| i64::from(k) * i64::from(rooms[i]));
+            i64::from(orders[place]) + shrunk.sum::<i64>()
+        };
+        let steady = (0..form.len()).filter(|&place| orders[place] < above[place].min(known));
+        let floor = order + steady.map(depth).min().expect("the form is primitive");
+        if *effort == 0 || form.len() == 1 + rooms.len() {
+            return floor;
+        }
+        self.floor_by_singular_points(term, polydisc, rooms, (order, &form), effort)
+            .map_or(floor, |own| own.min(floor))
+    }
+
+    /// Where the reduction is smooth, the norm falls only as fast as the radii.
+    fn floor_by_singular_points(
+        &self,
+        term: &Term<K>,
+        polydisc: &Cell<K::Element>,
+        rooms: &[u32],
+        (order, form): (i64, &[R::Elem]),
+        effort: &mut usize,
+    ) -> Option<i64> {
+        let (ring, field) = (&self.ring, self.ring.residues());
+        let reduced = term.support.gather(field, form.iter().map(|c| ring.residue(c)).collect());
+        let variables = reduced.variables();
+        variables.iter().all(|&i| rooms[i] > 0).then_some(())?;
+        let mut floor = order + i64::from(variables.iter().map(|&i| rooms[i]).max()?);
+        let mut system: Vec<_> = variables.iter().map(|&i| reduced.derivative(field, i)).collect();
+        system.push(reduced);
+        let work = &mut allowance(SINGULAR_STEPS, &|| true);
+        let Zeros::All { points, .. } = zeros_within(field, &system, *effort, 1, work) else { return None };
+        *effort -= points.len();
+        for point in points {
+            let (mut smaller, mut rooms) = (polydisc.clone(), rooms.to_vec());
+            for (&i, residue) in variables.iter().zip(&point) {
+                let change = Substitution::along(i, ring.digit(residue), self.uniformiser.clone());
+                smaller.narrow(self.field.exact(), &change.map(|c| ring.lift(c)));
+                rooms[i] -= 1;
+            }
+            floor = floor.max(self.floor_on(term, &smaller, &rooms, effort));
+        }
+        Some(floor)
+    }
+}
