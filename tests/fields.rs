@@ -101,3 +101,51 @@ fn bad_fields_are_refused() {
         assert!(name.parse::<AnyField>().unwrap_err().to_string().contains(cause), "{name}");
     }
 }
+
+#[test]
+fn a_precision_whose_steps_could_not_be_interrupted_is_refused() {
+    fn accepts(field: &impl LocalField, digits: i64) -> bool {
+        let found = Solver::new(field).precision(digits).roots(&["x".parse().unwrap()]);
+        let disc = Polydisc::parse(field, &format!("O({}^{digits})", field.base_symbol()));
+        assert_eq!(found.is_ok(), disc.is_ok());
+        !matches!(found, Err(polydisc::Error::TooLarge { .. }))
+    }
+    for (name, most) in [("F2((t))", 1 << 20), ("F4((t^(1/2)))", 1 << 18)] {
+        let field: Laurent = name.parse().unwrap();
+        assert!(accepts(&field, most) && !accepts(&field, most + 1), "{name}");
+    }
+    for (name, most) in [("Q3[w]/(w^2 + 1)", 1 << 19), ("Q2[w]/(w^2 - 2)", 1 << 17)] {
+        let field: Extension = name.parse().unwrap();
+        assert!(accepts(&field, most) && !accepts(&field, most + 1), "{name}");
+    }
+}
+
+#[test]
+fn a_system_over_series_claims_nothing_false_wherever_it_is_stopped() {
+    let field = Laurent::ramified(3, 3).unwrap();
+    let system = "[(1 + t)*(x - t^40)^2*(x + 1) + t*(y - x)^2, (1 + t^30)*y = (1 + t^30)*x]";
+    let system = Parser::new().over(&field).unwrap().polynomials([system]).unwrap();
+    let all = Solver::new(&field).roots(&system).unwrap();
+    assert!(all.complete && all.roots.len() == 2);
+    for questions in (0..40).map(|k| k * k) {
+        let cancellation = polydisc::Cancellation::new();
+        let asked = std::sync::atomic::AtomicU32::new(0);
+        let solver = Solver::new(&field).cancellation(&cancellation).observe(move |_, _| {
+            if asked.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == questions {
+                cancellation.cancel();
+            }
+        });
+        let found = solver.roots(&system).unwrap();
+        assert!(found.roots.iter().all(|root| all.roots.iter().any(|known| known.polydisc == root.polydisc)));
+        assert!(!found.complete || found.roots.len() == 2);
+    }
+}
+
+#[test]
+fn a_long_inverse_in_an_extension_is_right() {
+    let field: Extension = "Q3[w]/(w^2 + 1)".parse().unwrap();
+    let f = Parser::new().over(&field).unwrap().polynomial("(4 + 5w)*x + 1").unwrap();
+    let space = Polydiscs::unit(&field, 1).precision(6000);
+    let found = BranchAndBound::default().search(&space, &f.abs()).unwrap().run();
+    assert_eq!(found.best, Polydisc::parse(&field, "-1/(4 + 5w) + O(3^6000)").unwrap());
+}

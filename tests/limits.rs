@@ -99,6 +99,8 @@ fn every_limit_refuses_input_past_it() {
         "minimise -p 5 '|x^2000*y^2000 - 1|'",
         "minimise -p 5 '|x^2 + 1|' --precision 1000000000000",
         "roots -p 5 'x^2 + 1' --precision 1000000000000",
+        "roots --field 'F2((t))' 'x^2 + x + t' --precision 10000000",
+        "minimise --field 'Q2[w]/(w^2 - 2)' '|x|' --precision 1000000",
         "roots -p 5 'x^501 - y' 'x - y^2'",
         "roots -p 5 'x^100*y^100*z^100 - 1' 'x - y^2' 'y - z^3'",
         "soluble -p 5 'y^2 = x^3 + 2' --precision 9223372036854775807",

@@ -9,9 +9,14 @@ pub fn split(a: &UBig, width: usize) -> Vec<UBig> {
     if width > 64 {
         return a.to_chunks(width).into();
     }
+    split_words(a, width).map(UBig::from).collect()
+}
+
+/// As [`split`], for a width of at most 64.
+pub fn split_words(a: &UBig, width: usize) -> impl ExactSizeIterator<Item = u64> {
     let word = |place: usize| a.as_words().get(place).map_or(0, |&word| u128::from(word));
-    let from = |bit: usize| ((word(bit / 64) | word(bit / 64 + 1) << 64) >> (bit % 64)) as u64;
-    (0..a.bit_len()).step_by(width).map(|bit| (from(bit) & u64::MAX >> (64 - width)).into()).collect()
+    let from = move |bit: usize| ((word(bit / 64) | word(bit / 64 + 1) << 64) >> (bit % 64)) as u64;
+    (0..a.bit_len()).step_by(width).map(move |bit| from(bit) & u64::MAX >> (64 - width))
 }
 
 /// The number with these digits in base `2^width`, from the lowest.

@@ -117,6 +117,13 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
         None
     }
 
+    /// A unit that is 1 modulo π and clears the denominator of `x`, where fractions are far slower than the rest.
+    #[doc(hidden)]
+    #[inline]
+    fn slow_denominator(&self, _x: &Self::Element) -> Option<Self::Element> {
+        None
+    }
+
     /// In characteristic p, the p elements `xⱼ` with `x = Σ πʲ·xⱼ^p`. Every such field must supply it.
     #[doc(hidden)]
     fn frobenius_parts(&self, _x: &Self::Element) -> Vec<Self::Element> {
@@ -136,6 +143,22 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     /// Refuses a number of digits, of either sign, that would take too much memory to write out.
     #[doc(hidden)]
     fn check_digits(&self, digits: f64) -> Result<()> {
-        PRECISION_BITS.check((digits.abs() * f64::from(self.ramification()) * self.prime().log2()) as u128)
+        let places = digits.abs() * f64::from(self.ramification()) * self.residue_degree() as f64;
+        self.check_places(places as u128)?;
+        PRECISION_BITS.check((places * self.prime().log2()) as u128)
+    }
+
+    /// The degree of the residue field over F_p.
+    #[doc(hidden)]
+    #[inline]
+    fn residue_degree(&self) -> usize {
+        1
+    }
+
+    /// Refuses a number of digits below p on which one operation, which nothing interrupts, would take too long.
+    #[doc(hidden)]
+    #[inline]
+    fn check_places(&self, _places: u128) -> Result<()> {
+        Ok(())
     }
 }

@@ -179,6 +179,17 @@ impl LocalField for Extension {
         self.shift(&exact.add(&low, &high), first)
     }
 
+    fn residue_degree(&self) -> usize {
+        self.residues().degree()
+    }
+
+    fn check_places(&self, places: u128) -> Result<()> {
+        // Digits in powers of w are found one at a time.
+        const RAMIFIED: Limit =
+            Limit { what: "the precision times the degree of a ramified extension", most: 1 << 18 };
+        if self.0.ramification > 1 { RAMIFIED.check(places) } else { super::PLACES.check(places) }
+    }
+
     fn base_symbol(&self) -> String {
         self.0.base.base_symbol()
     }

@@ -10,6 +10,7 @@ use super::newton_inverse;
 use crate::arith::{BigModulus, Rational, Rationals, Ring, Truncated};
 use crate::field::LocalField;
 use crate::polynomial::Dense;
+use crate::polynomial::dense::QUICK_BYTES;
 
 type Elem = Dense<UBig>;
 
@@ -66,7 +67,14 @@ impl Ring for ExtensionRing {
         self.canonical(self.algebra.mul(a, b))
     }
     fn inverse(&self, a: &Elem) -> Option<Elem> {
-        newton_inverse(self, a, |_, inverse| self.improve_inverse(a, inverse))
+        newton_inverse(self, a, |digits, inverse| {
+            // Building a shorter ring pays only at a long precision.
+            if digits == self.digits || self.element_size() < QUICK_BYTES {
+                return self.improve_inverse(a, inverse);
+            }
+            let ring = Self::new(&self.field, digits);
+            ring.improve_inverse(&ring.integral(&self.representative(a)), inverse)
+        })
     }
     fn cost(&self, a: &Elem) -> usize {
         self.algebra.cost(a)

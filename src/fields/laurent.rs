@@ -7,12 +7,12 @@ use std::sync::Arc;
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
-use super::DEGREE;
 use super::binary::BinarySeries;
 use super::galois::Galois;
 use super::packed::Packed;
 use super::rational_function::{RationalFunction, RationalFunctions};
 use super::series::SeriesRing;
+use super::{DEGREE, PLACES};
 use crate::arith::{FiniteField, Prime, Rational, Ring, Truncated};
 use crate::error::{Error, Limit, Result};
 use crate::field::LocalField;
@@ -133,6 +133,14 @@ impl LocalField for Laurent {
         self.packed().field.size()
     }
 
+    fn residue_degree(&self) -> usize {
+        self.packed().field.degree()
+    }
+
+    fn check_places(&self, places: u128) -> Result<()> {
+        PLACES.check(places)
+    }
+
     fn rational(&self, x: &Rational) -> Result<RationalFunction> {
         if let Some((n, p)) = x.to_i64().zip(self.0.p.as_word().and_then(|p| i64::try_from(p).ok())) {
             return Ok(self.digit(&n.rem_euclid(p).unsigned_abs().into()));
@@ -162,6 +170,10 @@ impl LocalField for Laurent {
     fn truncate(&self, x: &RationalFunction, order: i64) -> RationalFunction {
         let Ok(digits @ 1..) = u32::try_from(order - x.order) else { return self.0.exact.zero() };
         self.0.exact.polynomial(self.wide(digits).integral(&self.shift(x, -x.order)), x.order)
+    }
+
+    fn slow_denominator(&self, x: &RationalFunction) -> Option<RationalFunction> {
+        (!x.denominator.is_one()).then(|| self.0.exact.polynomial(x.denominator.clone(), 0))
     }
 
     fn frobenius_parts(&self, x: &RationalFunction) -> Vec<RationalFunction> {

@@ -21,6 +21,8 @@ use crate::arith::{Rational, Ring, Truncated};
 use crate::error::Limit;
 
 const DEGREE: Limit = Limit { what: "the degree of the extension", most: 128 };
+/// One product of this length takes about as long as one in Q_p at the greatest precision.
+const PLACES: Limit = Limit { what: "the precision times the degree of the field", most: 1 << 20 };
 
 /// The inverse of a unit, by Newton's method. `step` improves an inverse to a number of digits.
 fn newton_inverse<R: Truncated>(
@@ -51,6 +53,13 @@ fn sum_text(symbol: &str, terms: impl Iterator<Item = (Rational, String)>) -> St
         Some(k) => term(c, format!("{symbol}^{k}")),
         None => term(c, format!("{symbol}^({k})")),
     });
-    let text = terms.collect::<Vec<_>>().join(" + ").replace("+ -", "- ");
+    let mut text = String::new();
+    for term in terms {
+        match term.strip_prefix('-') {
+            _ if text.is_empty() => text = term,
+            Some(size) => text.extend([" - ", size]),
+            None => text.extend([" + ", &term]),
+        }
+    }
     if text.is_empty() { "0".into() } else { text }
 }

@@ -4,7 +4,7 @@ use dashu_base::{BitTest, DivRemAssign};
 use dashu_int::UBig;
 
 use super::galois::Galois;
-use crate::arith::{FiniteField, Ring, bits, carryless};
+use crate::arith::{FiniteField, Ring, WordModulus, bits, carryless};
 use crate::polynomial::Dense;
 
 /// `F_q[π]`. The coefficient of `π^k` takes `width` bits, from bit `k·width` on.
@@ -12,11 +12,22 @@ use crate::polynomial::Dense;
 pub struct Packed {
     pub field: Galois,
     pub width: usize,
+    /// The same field in words, if it is prime and fits one. Long sums and gcds are far quicker there.
+    words: Option<WordModulus>,
 }
 
 impl Packed {
     pub fn new(field: Galois) -> Self {
-        Self { width: (field.size() - UBig::ONE).bit_len(), field }
+        let words = u64::try_from(field.size()).ok().filter(|_| field.degree() == 1).map(WordModulus::new);
+        Self { width: (field.size() - UBig::ONE).bit_len(), field, words }
+    }
+
+    fn unpack_words(&self, field: &WordModulus, a: &UBig) -> Dense<u64> {
+        Dense::new(field, bits::split_words(a, self.width).map(|c| field.word(c)).collect())
+    }
+
+    fn pack_words(&self, field: &WordModulus, a: &Dense<u64>) -> UBig {
+        bits::join_words(a.coefficients().iter().map(|&c| field.value(c)), self.width)
     }
 
     pub fn unpack(&self, a: &UBig) -> Dense<UBig> {
@@ -51,6 +62,10 @@ impl Packed {
     }
 
     pub fn div_rem(&self, a: &UBig, b: &UBig) -> (UBig, UBig) {
+        if let Some(field) = self.words.as_ref().filter(|_| self.width > 1) {
+            let (quotient, rest) = self.unpack_words(field, a).div_rem(field, &self.unpack_words(field, b));
+            return (self.pack_words(field, &quotient), self.pack_words(field, &rest));
+        }
         if self.width > 1 {
             let (quotient, rest) = self.unpack(a).div_rem(&self.field, &self.unpack(b));
             return (self.pack(quotient.coefficients()), self.pack(rest.coefficients()));
@@ -65,6 +80,10 @@ impl Packed {
 
     /// A greatest common divisor.
     pub fn gcd(&self, a: &UBig, b: &UBig) -> UBig {
+        if let Some(field) = self.words.as_ref().filter(|_| self.width > 1) {
+            return self
+                .pack_words(field, &self.unpack_words(field, a).gcd(field, &self.unpack_words(field, b)));
+        }
         if self.width > 1 {
             return self.pack(self.unpack(a).gcd(&self.field, &self.unpack(b)).coefficients());
         }
@@ -80,6 +99,12 @@ impl Packed {
     fn substituted_product(&self, a: &UBig, b: &UBig) -> UBig {
         let (field, degree, p) = (&self.field, self.field.degree(), self.field.prime_field());
         let slot = (p.get().sqr() * (degree * self.len(a).min(self.len(b)))).bit_len();
+        if let Some(field) = self.words.as_ref().filter(|_| slot <= 64) {
+            let spread = |a| bits::join_words(bits::split_words(a, self.width), slot);
+            let product = spread(a) * spread(b);
+            let residues = bits::split_words(&product, slot).map(|sum| field.value(field.word(sum)));
+            return bits::join_words(residues, self.width);
+        }
         let span = 2 * degree - 1;
         let spread = |a: &UBig| {
             let mut slots = Vec::with_capacity(self.len(a) * span);
@@ -122,12 +147,20 @@ impl Ring for Packed {
         if self.field.is_even() || a.is_zero() || b.is_zero() {
             return a ^ b;
         }
+        if let Some(field) = &self.words {
+            return self
+                .pack_words(field, &self.unpack_words(field, a).add(field, &self.unpack_words(field, b)));
+        }
         self.pack(self.unpack(a).add(&self.field, &self.unpack(b)).coefficients())
     }
     #[inline]
     fn sub(&self, a: &UBig, b: &UBig) -> UBig {
         if self.field.is_even() || b.is_zero() {
             return a ^ b;
+        }
+        if let Some(field) = &self.words {
+            return self
+                .pack_words(field, &self.unpack_words(field, a).sub(field, &self.unpack_words(field, b)));
         }
         self.pack(self.unpack(a).sub(&self.field, &self.unpack(b)).coefficients())
     }

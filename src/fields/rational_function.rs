@@ -8,7 +8,7 @@ use dashu_int::UBig;
 use super::galois::digits;
 use super::packed::Packed;
 use super::sum_text;
-use crate::arith::{Rational, Ring};
+use crate::arith::{Rational, Ring, bits};
 
 /// An exact element of a [`Laurent`](crate::Laurent) field: a quotient of polynomials in its uniformiser.
 ///
@@ -141,8 +141,15 @@ impl fmt::Display for RationalFunction {
             ),
         };
         let text = |a: &UBig, order: i64| {
-            let exponents = (order..).map(|k| Rational::from(k) / i64::from(ramification));
-            sum_text("t", exponents.zip(a.to_chunks(width as usize).iter().map(coefficient)))
+            let terms = (order..).zip(bits::split(a, width as usize)).filter(|term| !term.1.is_zero());
+            let exponent = |k| {
+                if ramification == 1 {
+                    Rational::from(k)
+                } else {
+                    Rational::from(k) / i64::from(ramification)
+                }
+            };
+            sum_text("t", terms.map(|(k, c)| (exponent(k), coefficient(&c))))
         };
         let above = text(&self.numerator, self.order);
         f.pad(&match self.denominator.is_one() {

@@ -109,15 +109,31 @@ fn carryless_products_match_shifts() {
 }
 
 #[test]
-fn packed_products_match_those_of_coefficients() {
+fn packed_operations_match_those_of_coefficients() {
     let rng = &mut Random::seed_from_u64(1);
-    for (p, degree) in
-        [(2u64, 2), (2, 7), (3, 1), (3, 2), (5, 3), (65537, 1), ((1 << 31) - 1, 1), (u64::MAX - 58, 2)]
-    {
+    for (p, degree) in [
+        (2u64, 2),
+        (2, 7),
+        (3, 1),
+        (3, 2),
+        (5, 3),
+        (65537, 1),
+        ((1 << 31) - 1, 1),
+        (u64::MAX - 58, 1),
+        (u64::MAX - 58, 2),
+    ] {
         let packed = super::packed::Packed::new(super::galois::Galois::of_degree(&p.into(), degree));
         for lengths in [[1, 1], [2, 9], [33, 40]] {
             let [a, b] =
                 lengths.map(|n| packed.pack(&Vec::from_iter((0..n).map(|_| packed.field.random(rng)))));
+            let (field, x, y) = (&packed.field, packed.unpack(&a), packed.unpack(&b));
+            assert_eq!(packed.unpack(&packed.add(&a, &b)), x.add(field, &y));
+            assert_eq!(packed.unpack(&packed.sub(&a, &b)), x.sub(field, &y));
+            assert_eq!(packed.unpack(&packed.gcd(&packed.mul(&a, &b), &a)), x.monic(field));
+            if !a.is_zero() {
+                let (quotient, rest) = packed.div_rem(&b, &a);
+                assert_eq!((packed.unpack(&quotient), packed.unpack(&rest)), y.div_rem(field, &x));
+            }
             assert_eq!(
                 packed.unpack(&packed.mul(&a, &b)),
                 packed.unpack(&a).mul(&packed.field, &packed.unpack(&b))

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use rustc_hash::FxHashMap;
 
 use super::Monomial;
+use super::dense::{Proceed, QUICK_BYTES, to_the_end};
 use crate::arith::Ring;
 
 /// A product with a factor this short is a sum of sorted lists, which merge faster than they hash.
@@ -111,8 +112,12 @@ impl<E: Clone> Sparse<E> {
     }
 
     /// The sum with terms whose monomials rise.
-    fn merge(self, ring: &impl Ring<Elem = E>, terms: impl ExactSizeIterator<Item = (Monomial, E)>) -> Self {
-        let mut sum = Vec::with_capacity(self.0.len() + terms.len());
+    pub(super) fn merge(
+        self,
+        ring: &impl Ring<Elem = E>,
+        terms: impl Iterator<Item = (Monomial, E)>,
+    ) -> Self {
+        let mut sum = Vec::with_capacity(self.0.len() + terms.size_hint().1.unwrap_or(0));
         let mut own = self.0.into_iter().peekable();
         for (monomial, mut c) in terms {
             sum.extend(std::iter::from_fn(|| own.next_if(|term| term.0 < monomial)));
@@ -173,8 +178,22 @@ impl<E: Clone> Sparse<E> {
 
     /// The polynomial with `image` in place of one variable.
     pub fn substitute(&self, ring: &impl Ring<Elem = E>, variable: usize, image: &Self) -> Self {
-        let rows = self.coefficients_in(variable).into_iter().rev();
-        rows.reduce(|high, row| high.mul(ring, image).merge(ring, row.0.into_iter())).unwrap_or_default()
+        to_the_end(|proceed| self.substitute_while(ring, variable, image, proceed))
+    }
+
+    pub fn substitute_while(
+        &self,
+        ring: &impl Ring<Elem = E>,
+        variable: usize,
+        image: &Self,
+        proceed: Proceed,
+    ) -> Option<Self> {
+        let mut rows = self.coefficients_in(variable).into_iter().rev();
+        let top = rows.next().unwrap_or_default();
+        rows.try_fold(top, |high, row| {
+            let bytes = high.0.first().map_or(0, |term| 8 * high.0.len() * ring.cost(&term.1));
+            (bytes < QUICK_BYTES || proceed()).then(|| high.mul(ring, image).merge(ring, row.0.into_iter()))
+        })
     }
 
     pub fn evaluate(&self, ring: &impl Ring<Elem = E>, point: &[E]) -> E {

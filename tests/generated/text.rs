@@ -13,13 +13,13 @@ const RULES: &[(&str, &str)] = &[
         "edge",
         "4294967296¦2147483648¦-2147483649¦9223372036854775807¦-9223372036854775808¦18446744073709551616¦10^30",
     ),
-    ("decimal", "0.5¦.25¦3.¦1e-3¦2.5E+4¦2*^3¦1e400¦1e-400¦1e9999999999"),
+    ("decimal", "0.5¦.25¦3.¦1e-3¦2.5E+4¦2*^3¦1e400¦1e-400¦1e9999999999¦0x1f¦1_000¦5.0 E-5"),
     (
         "number",
         "‹integer›¦‹integer›¦‹decimal›¦‹number›/‹integer›¦(‹number›)^‹integer›¦‹number› + ‹number›¦\
         ‹number›*‹number›¦−‹number›¦\\frac{‹number›}{‹number›}¦‹small›⁻²",
     ),
-    ("name", "x¦x¦x¦y¦y¦z¦x_1¦x_{1}¦x₂¦x[3]¦\\alpha¦é¦t¦e"),
+    ("name", "x¦x¦x¦y¦y¦z¦x_1¦x_{1}¦x₂¦x[3]¦\\alpha¦é¦t¦e¦$.1"),
     ("digits", "‹small›¦‹integer›¦(‹number›)¦(-1/2)"),
     ("big o", "O(5^‹digits›)¦O(5^‹small›)¦O(5)¦O(‹integer›^‹digits›)"),
     (
@@ -28,7 +28,7 @@ const RULES: &[(&str, &str)] = &[
         ‹polynomial›*‹polynomial›¦(‹polynomial›)^‹small›¦‹small›‹name›²¦\\left(‹polynomial›\\right)[‹polynomial›]¦\
         (‹polynomial›)/‹integer›¦(‹integer› + ‹big o›)*‹name›¦‹name›**‹small›",
     ),
-    ("equation", "‹polynomial›¦‹polynomial› = ‹polynomial›"),
+    ("equation", "‹polynomial›¦‹polynomial› = ‹polynomial›¦f(x) = ‹polynomial›;¦[‹equation›, ‹equation›]"),
     (
         "expression",
         "|‹polynomial›|¦|‹polynomial›|¦abs(‹polynomial›)¦\\lvert ‹polynomial› \\rvert¦‹number›¦\

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Work, lead};
+use super::{Work, add_multiple, lead, may_combine};
 use crate::arith::Ring;
 use crate::polynomial::{Monomial, Sparse};
 
@@ -30,10 +30,12 @@ pub fn reduced_basis<R: Ring>(
             if is_chained {
                 continue;
             }
-            let raised = |f: &Sparse<R::Elem>, sign| {
-                f.mul(field, &Sparse::new(field, [(multiple.over(lead(f)), field.integer(sign))]))
+            let raised = |f: &Sparse<R::Elem>| {
+                f.mul(field, &Sparse::new(field, [(multiple.over(lead(f)), field.one())]))
             };
-            remainder(field, &raised(&basis[i], 1).add(field, &raised(&basis[j], -1)), &basis, work)?
+            let difference =
+                add_multiple(field, raised(&basis[i]), &raised(&basis[j]), &field.integer(-1), work)?;
+            remainder(field, &difference, &basis, work)?
         } else {
             return interreduce(field, basis, work);
         };
@@ -49,7 +51,7 @@ pub fn reduced_basis<R: Ring>(
                 open.insert((i, basis.len()));
             }
         }
-        basis.push(f.scale(field, &field.inverse(c)?));
+        basis.push(add_multiple(field, Sparse::default(), &f, &field.inverse(c)?, work)?);
     }
 }
 
@@ -90,6 +92,7 @@ pub fn remainder<R: Ring>(
         work(divisor.terms().len() * field.cost(&c)).then_some(())?;
         let (quotient, factor) = (monomial.over(lead(divisor)), field.neg(&c));
         for (m, a) in divisor.terms().iter().rev().skip(1) {
+            may_combine(field, [a, &factor], work)?;
             let sum = terms.entry(m.times(&quotient)).or_insert_with_key(|monomial| {
                 pending.push(monomial.clone());
                 field.zero()

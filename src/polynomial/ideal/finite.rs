@@ -1,5 +1,7 @@
 //! Zero-dimensional ideals, whose quotients are vector spaces of finite dimension.
 
+use std::cell::RefCell;
+
 use super::{Ideal, Span, Work};
 use crate::arith::Ring;
 use crate::polynomial::{Dense, Monomial, Sparse};
@@ -28,7 +30,7 @@ impl<R: Ring> Ideal<R> {
             power = self.normal_form(&power, work)?;
             work(span.cost()).then_some(())?;
             let label = Sparse::new(field, [(Monomial::power(name, degree as u32), field.one())]);
-            if let Some(relation) = span.insert(power.clone(), label) {
+            if let Some(relation) = span.insert(power.clone(), label, work)? {
                 return Some((span, relation));
             }
             (power, degree) = (power.mul(field, f), degree + 1);
@@ -42,13 +44,13 @@ impl<R: Ring> Ideal<R> {
         let (field, mut ideal) = (&self.field, self.clone());
         for &variable in &self.variables {
             let minimal = ideal.minimal_polynomial(variable, work)?;
-            let mut repeated = minimal.gcd(field, &minimal.derivative(field));
+            let mut repeated = gcd(field, &minimal, &minimal.derivative(field), work)?;
             if repeated.degree() == 0 {
                 continue;
             }
             let separable = minimal.div_rem(field, &repeated).0;
             while repeated.degree() > 0 {
-                let common = repeated.gcd(field, &separable);
+                let common = gcd(field, &repeated, &separable, work)?;
                 (common.degree() > 0 && work(minimal.degree().pow(2))).then_some(())?;
                 repeated = repeated.div_rem(field, &common).0;
             }
@@ -57,4 +59,14 @@ impl<R: Ring> Ideal<R> {
         }
         Some(ideal)
     }
+}
+
+fn gcd<R: Ring>(
+    field: &R,
+    a: &Dense<R::Elem>,
+    b: &Dense<R::Elem>,
+    work: &mut Work,
+) -> Option<Dense<R::Elem>> {
+    let work = RefCell::new(work);
+    a.gcd_while(field, b, &|| work.borrow_mut()(0))
 }

@@ -25,6 +25,30 @@ pub fn allowance(mut steps: usize, proceed: Proceed) -> impl FnMut(usize) -> boo
     }
 }
 
+/// Whether to go on to an operation on these coefficients. On long ones, each is worth a look at the clock.
+#[inline]
+fn may_combine<R: Ring>(ring: &R, coefficients: [&R::Elem; 2], work: &mut Work) -> Option<()> {
+    const LONG: usize = 64;
+    (coefficients.iter().all(|c| ring.cost(c) < LONG) || work(0)).then_some(())
+}
+
+/// `f + factor·g`, with a chance to stop between long terms.
+fn add_multiple<R: Ring>(
+    ring: &R,
+    f: Sparse<R::Elem>,
+    g: &Sparse<R::Elem>,
+    factor: &R::Elem,
+    work: &mut Work,
+) -> Option<Sparse<R::Elem>> {
+    let mut is_stopped = false;
+    let terms = g.terms().iter().map_while(|(monomial, c)| {
+        is_stopped = may_combine(ring, [c, factor], work).is_none();
+        (!is_stopped).then(|| (monomial.clone(), ring.mul(c, factor)))
+    });
+    let sum = f.merge(ring, terms);
+    (!is_stopped).then_some(sum)
+}
+
 /// An ideal in the variables that occur in its generators. Every non-zero element of `R` is a unit.
 #[derive(Clone, Debug)]
 pub struct Ideal<R: Ring> {

@@ -1,6 +1,6 @@
 //! Linear relations between polynomials over a field.
 
-use super::lead;
+use super::{Work, add_multiple, lead};
 use crate::arith::Ring;
 use crate::polynomial::Sparse;
 use crate::polynomial::dense::{Proceed, to_the_end};
@@ -23,22 +23,31 @@ impl<'a, R: Ring> Span<'a, R> {
     }
 
     /// Adds `f`. If it is a combination of the others, gives the same relation among the labels instead.
-    pub fn insert(&mut self, f: Sparse<R::Elem>, label: Sparse<R::Elem>) -> Option<Sparse<R::Elem>> {
+    pub fn insert(
+        &mut self,
+        f: Sparse<R::Elem>,
+        label: Sparse<R::Elem>,
+        work: &mut Work,
+    ) -> Option<Option<Sparse<R::Elem>>> {
         let (ring, mut row) = (self.ring, [f, label]);
         while let Some((lead, c)) = row[0].terms().last() {
             let same_lead =
                 |other: &&[Sparse<R::Elem>; 2]| other[0].terms().last().is_some_and(|t| t.0 == *lead);
             let Some(other) = self.rows.iter().find(same_lead) else {
                 let inverse = ring.inverse(c).expect("the ring is a field");
-                self.rows.push(row.map(|f| f.scale(ring, &inverse)));
-                return None;
+                let [f, label] = row.map(|f| add_multiple(ring, Sparse::default(), &f, &inverse, work));
+                self.rows.push([f?, label?]);
+                return Some(None);
             };
             let factor = ring.neg(c);
             let [f, label] = row;
-            row = [f.add_multiple(ring, &other[0], &factor), label.add_multiple(ring, &other[1], &factor)];
+            row = [
+                add_multiple(ring, f, &other[0], &factor, work)?,
+                add_multiple(ring, label, &other[1], &factor, work)?,
+            ];
         }
         let [_, relation] = row;
-        Some(relation)
+        Some(Some(relation))
     }
 
     /// A basis of the span of some polynomials, by rising leading monomial.
@@ -55,9 +64,10 @@ impl<'a, R: Ring> Span<'a, R> {
         proceed: Proceed,
     ) -> Option<Vec<Sparse<R::Elem>>> {
         let mut span = Self::new(ring);
-        polynomials
-            .into_iter()
-            .try_for_each(|f| proceed().then(|| drop(span.insert(f, Sparse::default()))))?;
+        for f in polynomials {
+            proceed().then_some(())?;
+            span.insert(f, Sparse::default(), &mut |_| proceed())?;
+        }
         let mut basis: Vec<_> = span.rows.into_iter().map(|[f, _]| f).collect();
         basis.sort_by_cached_key(|f| f.terms().last().map(|term| term.0.clone()));
         Some(basis)

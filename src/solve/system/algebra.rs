@@ -31,7 +31,7 @@ pub fn shape<K: LocalField>(
         let (mut span, minimal) = radical.powers(&Sparse::new(exact, terms), n, work)?;
         let coordinates = (0..n).map(|i| {
             let x = radical.normal_form(&Sparse::variable(exact, i), work)?;
-            Some(span.insert(x, Sparse::default())?.neg(exact))
+            Some(span.insert(x, Sparse::default(), work)??.neg(exact))
         });
         Some(Shape { minimal, coordinates: coordinates.collect::<Option<_>>()? })
     })
@@ -59,7 +59,7 @@ pub fn multiplier<R: Ring>(
         let label = term(monomial);
         let remainder = ideal.normal_form(&all.mul(ring, &label), work)?;
         work(span.cost()).then_some(())?;
-        if let Some(q) = span.insert(remainder, label).filter(&suits) {
+        if let Some(q) = span.insert(remainder, label, work)?.filter(&suits) {
             return Some(q);
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::arith::{Residue, Ring, Truncated, matrix};
 use crate::field::LocalField;
+use crate::polynomial::dense::{Proceed, to_the_end};
 use crate::polynomial::{Monomial, Sparse};
 use crate::space::{Disc, Polydisc};
 
@@ -24,24 +25,36 @@ pub struct Cell<K: LocalField> {
 
 impl<K: LocalField> Cell<K> {
     /// The product of the discs `π^order·O`. The equations are linearly independent.
-    pub fn around_zero(field: &K, ring: &K::Wide, equations: &[Exact<K>], orders: &[i64]) -> Self {
+    pub fn around_zero(
+        field: &K,
+        ring: &K::Wide,
+        equations: &[Exact<K>],
+        orders: &[i64],
+        proceed: Proceed,
+    ) -> Option<Self> {
         let identity: Vec<_> = (0..orders.len()).map(|i| Sparse::variable(field.exact(), i)).collect();
         let images: Vec<_> = (0..orders.len())
             .filter(|&i| orders[i] != 0)
             .map(|i| (i, shift(field, &identity[i], orders[i])))
             .collect();
-        Self::new(field, ring, &identity, equations, &images, 0)
+        Self::new(field, ring, &identity, equations, &images, 0, proceed)
     }
 
     /// The points that reduce into the subspace.
-    pub fn child(&self, field: &K, ring: &K::Wide, subspace: &Subspace<Digit<K>>) -> Self {
+    pub fn child(
+        &self,
+        field: &K,
+        ring: &K::Wide,
+        subspace: &Subspace<Digit<K>>,
+        proceed: Proceed,
+    ) -> Option<Self> {
         let exact = field.exact();
         let image = |(i, rest): &(usize, Reduced<K>)| {
             let rest = rest.map(exact, |c| ring.lift(&ring.digit(c)));
             (*i, shift(field, &Sparse::variable(exact, *i), 1).add(exact, &rest))
         };
         let images: Vec<_> = subspace.iter().map(image).collect();
-        Self::new(field, ring, &self.map, &self.forms, &images, self.depth + 1)
+        Self::new(field, ring, &self.map, &self.forms, &images, self.depth + 1, proceed)
     }
 
     /// Substitutes, and then row-reduces the forms until their reductions are independent. Otherwise two
@@ -53,12 +66,13 @@ impl<K: LocalField> Cell<K> {
         forms: &[Exact<K>],
         images: &[(usize, Exact<K>)],
         depth: u32,
-    ) -> Self {
+        proceed: Proceed,
+    ) -> Option<Self> {
         let (exact, residues) = (field.exact(), ring.residues());
         let map = map.iter().map(|x| substitute(exact, x, images)).collect();
         let mut cell = Self { map, forms: Vec::new(), reductions: Vec::new(), depth };
         for form in forms {
-            let mut form = substitute(exact, form, images);
+            let mut form = substitute_while(exact, form, images, proceed)?;
             loop {
                 form = primitive(field, &form);
                 let reduction = reduce::<K>(ring, &form);
@@ -69,12 +83,13 @@ impl<K: LocalField> Cell<K> {
                     cell.reductions.push(reduction);
                     break;
                 };
+                proceed().then_some(())?;
                 let factor = residues.mul(c, &residues.inverse(pivot).expect("the pivot is not zero"));
                 let factor = exact.neg(&ring.lift(&ring.digit(&factor)));
                 form = form.add_multiple(exact, &cell.forms[row], &factor);
             }
         }
-        cell
+        Some(cell)
     }
 
     pub fn dimension(&self) -> usize {
@@ -119,6 +134,19 @@ pub fn primitive<K: LocalField>(field: &K, f: &Exact<K>) -> Exact<K> {
     shift(field, f, -f.terms().iter().filter_map(|term| field.order(&term.1)).min().unwrap_or(0))
 }
 
+/// A unit times `f`, whose sums and products need no long gcds.
+pub fn without_slow_denominators<K: LocalField>(
+    field: &K,
+    mut f: Exact<K>,
+    proceed: Proceed,
+) -> Option<Exact<K>> {
+    while let Some(unit) = f.terms().iter().find_map(|term| field.slow_denominator(&term.1)) {
+        let scaled = |(m, c): &(Monomial, _)| proceed().then(|| (m.clone(), field.exact().mul(c, &unit)));
+        f = Sparse::new(field.exact(), f.terms().iter().map(scaled).collect::<Option<Vec<_>>>()?);
+    }
+    Some(f)
+}
+
 /// `f·π^k`.
 pub fn shift<K: LocalField>(field: &K, f: &Exact<K>, k: i64) -> Exact<K> {
     f.scale(field.exact(), &field.shift(&field.exact().one(), k))
@@ -135,9 +163,18 @@ pub fn substitute<R: Ring>(
     f: &Sparse<R::Elem>,
     images: &[(usize, Sparse<R::Elem>)],
 ) -> Sparse<R::Elem> {
-    images
-        .iter()
-        .fold(f.clone(), |f, (i, image)| if f.degree_in(*i) > 0 { f.substitute(ring, *i, image) } else { f })
+    to_the_end(|proceed| substitute_while(ring, f, images, proceed))
+}
+
+fn substitute_while<R: Ring>(
+    ring: &R,
+    f: &Sparse<R::Elem>,
+    images: &[(usize, Sparse<R::Elem>)],
+    proceed: Proceed,
+) -> Option<Sparse<R::Elem>> {
+    images.iter().try_fold(f.clone(), |f, (i, image)| {
+        if f.degree_in(*i) > 0 { f.substitute_while(ring, *i, image, proceed) } else { Some(f) }
+    })
 }
 
 /// `f(u + point)`.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rand::SeedableRng;
 
 use super::branch::{fixing, kernel, vertex};
-use super::cell::{Cell, Digit, Exact, Subspace};
+use super::cell::{Cell, Digit, Exact, Subspace, without_slow_denominators};
 use super::{Findings, Job};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
 use crate::field::LocalField;
@@ -38,16 +38,21 @@ pub struct Search<'a, K: LocalField> {
 pub fn search<K: LocalField>(job: &Job<K>, equations: &[Exact<K>], orders: &[i64]) -> Findings<K> {
     let Job { field, effort, seed, .. } = *job;
     let ring = field.wide(1);
-    let Some(basis) = Span::basis_while(field.exact(), equations.iter().cloned(), &|| job.budget.has_time())
-    else {
+    let proceed = &|| job.budget.has_time();
+    let prepare = || {
+        let basis = Span::basis_while(field.exact(), equations.iter().cloned(), proceed)?.into_iter();
+        let basis: Vec<_> =
+            basis.map(|f| without_slow_denominators(field, f, proceed)).collect::<Option<_>>()?;
+        Some((Cell::around_zero(field, &ring, &basis, orders, proceed)?, basis))
+    };
+    let Some((start, basis)) = prepare() else {
         let disc = |&order| Disc::truncated(field.exact().zero(), field.valuation_of_order(order));
         return Findings { open: vec![Polydisc::of(field, orders.iter().map(disc))], ..Findings::default() };
     };
-    let start = Cell::around_zero(field, &ring, &basis, orders);
     let search = Search {
         job,
         ring,
-        equations,
+        equations: &basis,
         eliminations: 2 * effort.0,
         steps: effort.steps(),
         rng: Random::seed_from_u64(seed.wrapping_add(effort.0.into())),
@@ -69,7 +74,10 @@ impl<K: LocalField> Search<'_, K> {
             dives = !dives;
             let next = if dives { self.pending.pop_back() } else { self.pending.pop_front() };
             let (parent, subspace) = next.expect("a cell is pending");
-            self.visit(Rc::new(parent.child(self.job.field, &self.ring, &subspace)));
+            match parent.child(self.job.field, &self.ring, &subspace, &|| self.job.budget.has_time()) {
+                Some(cell) => self.visit(Rc::new(cell)),
+                None => self.pending.push_back((parent, subspace)),
+            }
         }
         let mut parents = Vec::from_iter(self.pending.into_iter().map(|next| next.0));
         parents.dedup_by(|a, b| Rc::ptr_eq(a, b));

@@ -1,12 +1,16 @@
 //! Newton's method at long precision, through moduli that double in length.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use super::side::Side;
 use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
 use crate::field::LocalField;
 use crate::polynomial::dense::QUICK_BYTES;
 use crate::solve::Budget;
+
+/// Fewer digits than this are lifted too soon to be worth timing.
+const TIMED_DIGITS: u32 = 1 << 12;
 
 type Long<K> = <<K as LocalField>::Wide as Ring>::Elem;
 
@@ -72,8 +76,10 @@ impl<K: LocalField> Lifter<'_, K> {
             return Some(());
         }
         let half = digits.div_ceil(2);
+        let started = (digits >= TIMED_DIGITS).then(Instant::now);
         self.lift(root, root.depth + half)?;
-        self.budget.has_time().then_some(())?;
+        // A doubling takes at least as long as all those before it.
+        self.budget.has_time_for(started.map_or(Duration::ZERO, |started| started.elapsed())).then_some(())?;
         let (short, middle, long) =
             (rings.get(half), rings.get(root.order + half), rings.get(root.order + digits));
         let inverse = self.inverse(root, &short, &middle)?;
