@@ -76,7 +76,8 @@ impl Fit {
 
         // The digits that each parameter has beyond the level, and the free directions if they are known.
         let budget = budget.overtime();
-        let (gains, mut free) = if has_unit_minor(data, level.is_none(), agrees, &budget) {
+        let (gains, mut free) = if has_unit_minor(data, level.is_none() && known.is_empty(), agrees, &budget)
+        {
             (vec![Some(0); point.len()], Some(Vec::new()))
         } else {
             let slopes = (!data.is_affine()).then(|| data.slopes(&point));
@@ -148,7 +149,7 @@ fn agreement(data: &Data, orders: &[Option<i64>], precision: i64) -> Option<i64>
 }
 
 /// The usual case, and a quick one: the rows are integers of full rank modulo p, so each parameter has just as many
-/// digits as the residuals. If the fit `is_exact`, only the rank matters, and a large prime shows it more often.
+/// digits as the residuals. If the cells and the fit are exact, only the rank matters, and a large prime shows it.
 fn has_unit_minor(data: &Data, is_exact: bool, among: impl Fn(usize) -> bool, budget: &Budget) -> bool {
     let (columns, large) = (&data.design.columns, WordRing::widest(LARGE_PRIME));
     let is_whole = columns.iter().all(|column| matches!(column, Numbers::Words(_)));
