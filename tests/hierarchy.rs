@@ -57,6 +57,7 @@ fn labels_keep_their_text() {
 fn numbers_may_name_nodes() {
     for text in [
         ",id,parent\n0,1,\n1,2,1.0\n2,3,2.0\n3,4,1.0\n",
+        "id,parent\n1,\n2,1E+00\n3,2e+00\n4,1\n",
         "id,parent\n2,1.0\n3,2.0\n4,1.0\n",
         "\"id\" \"parent\"\n\"1\" 1 NA\n\"2\" 2 1\n\"3\" 3 2\n\"4\" 4 1\n",
         "1\t|\t1\t|\tno rank\t|\t\t|\n2\t|\t1\t|\tgenus\t|\t\t|\n3\t|\t2\t|\tspecies\t|\tBS\t|\n4\t|\t1\t|\tgenus\t|\t\t|\n",

@@ -50,3 +50,22 @@ fn predictions_have_only_the_digits_that_discs_give() {
     let actual: Table = "y\n1 + O(2^2)\n28 + O(2^9)\n".parse().unwrap();
     assert_eq!(predictions[0].residuals(&actual.columns()[0]).unwrap(), [0.0, 1.0]);
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_command_names_the_columns_that_it_leaves_out() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let rows: String = (0..12).map(|x| format!("Oslo,{x},{}\n", 2 * x + 1)).collect();
+    std::fs::write(&file, format!("town,x,y\n{rows}")).unwrap();
+    let run = |task: &str, options: &[&str]| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_polydisc"));
+        let output =
+            command.arg(task).arg(file.path()).args(["--target", "y", "-p", "5"]).args(options).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    for task in ["fit", "discover"] {
+        assert!(run(task, &[]).contains("left out     `town`: it holds text, such as `Oslo`"), "{task}");
+    }
+    assert!(run("fit", &["--json"]).contains(r#""left_out":[{"column":"town""#));
+    assert!(!run("fit", &["--inputs", "x"]).contains("left out"));
+}

@@ -22,6 +22,8 @@ pub struct Column {
     /// The line of the file on which each row starts. Empty if there was no file.
     pub(super) lines: Arc<[u32]>,
     pub(super) mark: Decimals,
+    /// The line of a last row that totals the others. It may be the root of a hierarchy, but it is no observation.
+    pub(super) total: Option<u32>,
 }
 
 /// A column's exact numbers. Nearly always they fit in words, and then take a sixth of the room.
@@ -83,6 +85,7 @@ impl Column {
             ends: Vec::new(),
             lines: Arc::default(),
             mark: Decimals::Presumed,
+            total: None,
         }
     }
 
@@ -92,7 +95,8 @@ impl Column {
     }
 
     pub(super) fn select(&self, rows: &[usize], lines: &Arc<[u32]>) -> Self {
-        let mut column = Self { lines: lines.clone(), mark: self.mark, ..Self::new(&self.name) };
+        let mut column =
+            Self { lines: lines.clone(), mark: self.mark, total: self.total, ..Self::new(&self.name) };
         rows.iter().for_each(|&row| column.push(self.cell(row)));
         column
     }
@@ -180,6 +184,7 @@ impl Column {
     }
 
     pub(crate) fn compact(&self) -> Result<Numbers> {
+        self.check_total()?;
         let words: Option<Vec<i64>> = self.cells().map(|cell| cell.parse().ok()).collect();
         words.map_or_else(
             || self.each(|cell| number::exact(cell, self.mark)).map(Numbers::Fractions),
@@ -211,6 +216,12 @@ impl Column {
         self.each(|cell| number::real(cell, self.mark))
     }
 
+    fn check_total(&self) -> Result<()> {
+        self.total.map_or(Ok(()), |line| {
+            Err(Error::Invalid(format!("line {line} is the total of the rows above it, not data; delete it")))
+        })
+    }
+
     /// Amounts in two currencies are not on one scale.
     fn check_currency(&self) -> Result<()> {
         if self.text.is_ascii() {
@@ -228,6 +239,7 @@ impl Column {
     }
 
     fn each<T: Send>(&self, read: impl Fn(&str) -> Result<T, String> + Sync) -> Result<Vec<T>> {
+        self.check_total()?;
         self.check_currency()?;
         let chunk = |first: usize| {
             let rows = first..self.len().min(first + CHUNK);

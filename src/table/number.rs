@@ -42,10 +42,11 @@ impl Mark {
     /// The cell with a decimal point and no grouping, if it is a plain number with this mark.
     fn plain(self, cell: &str) -> Option<String> {
         let (decimal, group) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let cell = without_currency(cell).replace('−', "-");
+        let cell = without_currency(cell);
+        let cell = if cell.contains('−') { cell.replace('−', "-").into() } else { cell };
         let cell = cell
             .strip_suffix('%')
-            .map_or(Cow::from(&cell), |share| format!("{}e-2", share.trim_end()).into());
+            .map_or(Cow::from(&*cell), |share| format!("{}e-2", share.trim_end()).into());
         let (sign, size) = cell.split_at(usize::from(cell.starts_with(['+', '-'])));
         let (digits, exponent) = size.split_at(size.find(['e', 'E']).unwrap_or(size.len()));
         let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));

@@ -79,8 +79,31 @@ impl Table {
         let lines = Arc::<[u32]>::from(lines);
         columns.iter_mut().for_each(|column| column.lines = lines.clone());
         marks::settle(&mut columns, dialect.separator);
+        if ends_in_total(&columns) {
+            columns.iter_mut().for_each(|column| column.total = lines.last().copied());
+        }
         Self::of(columns)
     }
+}
+
+/// Whether the last row alone is labelled as a total, and is the sum of the others in some column.
+fn ends_in_total(columns: &[Column]) -> bool {
+    let is_label = |cell: &str| {
+        let cell = cell.trim_end_matches(':');
+        ["total", "totals", "grand total", "sum", "all", "summe", "gesamt"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(cell))
+    };
+    let is_labelled = |column: &Column| {
+        let last = column.len() - 1;
+        last > 1 && is_label(column.cell(last)) && !column.cells().take(last).any(is_label)
+    };
+    let is_sum = |numbers: Vec<f64>| {
+        numbers
+            .split_last()
+            .is_some_and(|(last, others)| (others.iter().sum::<f64>() / last - 1.0).abs() < 1e-6)
+    };
+    columns.iter().any(is_labelled) && columns.iter().any(|column| column.reals().is_ok_and(is_sum))
 }
 
 /// As [`Table::read`].

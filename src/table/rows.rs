@@ -40,7 +40,7 @@ impl Row<'_> {
     }
 }
 
-/// The rows of a text that are not empty.
+/// The rows of a text that hold something.
 #[derive(Clone)]
 pub struct Rows<'a> {
     dialect: Dialect,
@@ -80,7 +80,8 @@ impl<'a> Rows<'a> {
             row.has_open_quote |= spans_lines && self.holds_rows(row);
             let rest = self.rest.strip_prefix('\r').unwrap_or(self.rest);
             (self.rest, self.line) = (rest.strip_prefix('\n').unwrap_or(rest), self.line + 1);
-            if row.width() > 0 {
+            // A table that is pasted from Markdown brings its fences along.
+            if row.width() > usize::from(row.text.starts_with("```")) {
                 return true;
             }
         }

@@ -38,6 +38,7 @@ fn files_as_people_save_them_read_alike() {
         "x\tnote\ty\n1\t\"open\t2.5\n-1234\tb\t0.75\n",
         "x,y\nTRUE,$2.50\n\"($1,234)\",75%\n",
         "x;y\n1 €;2,50 €\n-1.234 €;0,75 €\n",
+        "```csv\nx,y\n1,2.5\n-1234,0.75\n```\n",
         "   x     y\n   1   2.5\n-1234   3/4\n",
     ] {
         assert_eq!(numbers(text).unwrap(), ["1", "-1234", "5/2", "3/4"], "{text:?}");
@@ -68,6 +69,7 @@ fn what_cannot_be_read_is_named_by_its_place() {
         ("x,y\n$1,2\n€1,2\n", "another currency"),
         ("x,y\n1 + O(2^3),2\n", "not exact"),
         ("x,y\n5,2,3\n9,5,6\n", "no header"),
+        ("n,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "line 4 is the total"),
         ("1,2\n3,4\n", "no header"),
         ("x,x\n1,2\n", "two columns named `x`"),
         ("x,y\n", "at least one row"),

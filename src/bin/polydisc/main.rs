@@ -4,6 +4,7 @@ mod batch;
 mod fields;
 mod files;
 mod json;
+mod left_out;
 mod models;
 mod optimisers;
 mod output;

@@ -219,7 +219,12 @@ impl Names {
         };
         let is_named = |column: &&Column| match &self.nodes {
             Some(names) => names.iter().any(|name| name.eq_ignore_ascii_case(column.name())),
-            None => column.is_text(),
+            // `TRUE` and `FALSE` are numbers, unless the hierarchy has them.
+            None => {
+                column.is_text()
+                    && (column.numbers().is_err()
+                        || column.cells().take(1).any(|cell| encoding.hierarchy().find(cell).is_ok()))
+            }
         };
         let columns: Vec<_> =
             table.columns().iter().filter(is_named).map(|column| column.name().to_owned()).collect();

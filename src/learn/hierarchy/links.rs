@@ -1,5 +1,7 @@
 //! Hierarchies from tables: of children and their parents, or of paths.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -15,10 +17,15 @@ pub fn parts(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').map(str::trim).filter(|part| !part.is_empty())
 }
 
-/// `1` for `1.0`, which is how pandas writes the integers of a column that has a gap. Other names are unchanged.
-pub fn as_integer(name: &str) -> &str {
-    let is_integer = |(whole, zeros): &(&str, &str)| whole.parse::<i64>().is_ok() && *zeros == "0";
-    name.split_once('.').filter(is_integer).map_or(name, |(whole, _)| whole)
+/// `1` for `1.0` or `1e+00`, as pandas and R write integers that they hold as floats. Other names are unchanged.
+pub fn as_integer(name: &str) -> Cow<'_, str> {
+    if let Some(whole) = name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()) {
+        return whole.into();
+    }
+    let float = name.contains('+').then(|| name.parse::<f64>().ok()).flatten();
+    float
+        .filter(|x| !name.starts_with('+') && x.fract() == 0.0 && x.abs() < 1e11)
+        .map_or(name.into(), |x| x.to_string().into())
 }
 
 pub fn from_paths(paths: &Column) -> Result<Hierarchy> {
@@ -50,9 +57,9 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
     links.numbers.reserve(ids.len() + 1);
     let children: Vec<_> = ids.cells().map(|id| links.node(id)).collect();
     let listed = links.names.len();
-    let find = |cell| links.numbers.get(cell).or_else(|| links.numbers.get(as_integer(cell))).copied();
+    let find = |cell| links.numbers.get(cell).or_else(|| links.numbers.get(&*as_integer(cell))).copied();
     let found: Vec<_> = parents.cells().map(find).collect();
-    let has_points = ids.cells().any(|id| id.contains('.'));
+    let has_floats = found.contains(&None) && ids.cells().any(|id| as_integer(id) != id);
     // Few cells are anything but an id, so only those are indexed again.
     let others: FxHashSet<_> =
         parents.cells().zip(&found).filter(|(_, id)| id.is_none()).map(|(cell, _)| cell).collect();
@@ -68,7 +75,7 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
         for name in names {
             let id = links.numbers.get(name).copied().filter(|&node| node < listed).or_else(|| {
                 let letters = name.to_lowercase();
-                if !has_points && letters == name.to_uppercase() {
+                if !has_floats && letters == name.to_uppercase() {
                     return None;
                 }
                 if by_letters.is_empty() {
@@ -82,7 +89,8 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
                 *by_letters.get(&letters)?
             });
             stray = stray.or(id.is_none().then_some((row, name)));
-            let parent = id.unwrap_or_else(|| links.node(if has_points { name } else { as_integer(name) }));
+            let whole = name.strip_suffix(".0").filter(|whole| !has_floats && whole.parse::<i64>().is_ok());
+            let parent = id.unwrap_or_else(|| links.node(whole.unwrap_or(name)));
             links.link(child, parent);
         }
     }

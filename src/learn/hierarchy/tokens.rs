@@ -178,7 +178,7 @@ impl<'a> Tokens<'a> {
             return Ok(token);
         }
         *self = start;
-        Ok(Token::Word(self.take(self.rest.chars().next().map_or(0, char::len_utf8))))
+        Ok(Token::Word(if self.rest.starts_with(']') { self.take(1) } else { self.word() }))
     }
 
     /// Passes the next semicolon.

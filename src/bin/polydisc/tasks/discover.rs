@@ -10,6 +10,7 @@ use super::formulas::Steering;
 use super::laws::Laws;
 use crate::fields::{Fields, choose};
 use crate::files::{Files, write_file};
+use crate::left_out::LeftOut;
 use crate::models::{Review, inputs, refuse};
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::{Result, watch};
@@ -118,7 +119,10 @@ impl Discover {
         if let Some((path, model)) = self.plot_graph.as_ref().zip(model) {
             write_file(path, &plot::graph(&model)?.to_string())?;
         }
-        Ok((answer, seconds))
+        Ok((
+            if self.inputs.is_none() { LeftOut::add(answer, table, [&self.target])? } else { answer },
+            seconds,
+        ))
     }
 
     /// What the lattice is to fit, or `None` for a search for laws.

@@ -12,6 +12,7 @@ use crate::Result;
 use crate::fields::Fields;
 use crate::files::Files;
 use crate::json::{Value, json};
+use crate::left_out::LeftOut;
 use crate::models::{Names, Review, inputs, listed_lines, refuse};
 use crate::task::{Answer, Settings, Task, Timed, timed};
 use crate::values::{Number, Region, valuation_json};
@@ -97,7 +98,11 @@ impl Task for FitModel {
             let (fitted, seconds) = timed(|| self.approximate(field, kind, table, target, settings))?;
             ((fitted.model.clone(), Box::new(fitted)), seconds)
         };
-        Ok((self.review.finish(answer, Some(&model), &rows, plot::residuals)?, seconds))
+        let mut answer = self.review.finish(answer, Some(&model), &rows, plot::residuals)?;
+        if self.inputs.is_none() && self.models.is_empty() {
+            answer = LeftOut::add(answer, table, self.targets.iter().chain(&self.weights))?;
+        }
+        Ok((answer, seconds))
     }
 }
 
