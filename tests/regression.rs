@@ -193,3 +193,15 @@ fn a_search_that_runs_out_is_not_optimal_by_its_own_gap() {
     let outcome = regression(7, model).evaluations(2).fit(&table).unwrap().outcome;
     assert_eq!(outcome.stop, StopReason::Evaluations);
 }
+
+#[test]
+fn an_exact_output_lends_no_digits_to_a_noisy_one() {
+    let column = |f: fn(i64) -> i64| (0..40).map(f).collect::<Vec<_>>();
+    let noisy = column(|x| 7 * x + 11 + 625 * (x * x * x % 23));
+    let table =
+        Table::from_columns([("x", column(|x| x)), ("u", column(|x| 7 * x + 1)), ("v", noisy)]).unwrap();
+    let apart = regression(5, Model::affine("u").and(Model::affine("v")).inputs(["x"]));
+    assert_eq!(printed(&apart, &table), ["u_w_x = 7", "u_b = 1", "v_w_x = 7 + O(5^4)", "v_b = 11 + O(5^4)"]);
+    let shared = Model::new("u", "a*x + b".parse().unwrap()).and(Model::new("v", "a*x + c".parse().unwrap()));
+    assert_eq!(printed(&regression(5, shared), &table), ["a = 7", "b = 1", "c = 11 + O(5^4)"]);
+}

@@ -1,6 +1,7 @@
 //! What happens around a fit: rows held out, names encoded, and the model scored, drawn and saved.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -85,7 +86,14 @@ impl Review {
         rows: &Rows,
         draw: Drawing,
     ) -> Result<Box<dyn Answer>> {
-        let Some(model) = model else { return Ok(answer) };
+        let Some(model) = model else {
+            for path in self.save.iter().chain(&self.plot) {
+                // A closed standard error is no reason to lose the answer.
+                let _ =
+                    writeln!(std::io::stderr(), "there is no model, so {} is not written", path.display());
+            }
+            return Ok(answer);
+        };
         // Saving comes first, so that a bad test table does not cost the fit.
         if let Some(path) = &self.save {
             write_file(path, &(serde_json::to_string_pretty(model)? + "\n"))?;

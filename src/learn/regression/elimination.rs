@@ -73,18 +73,23 @@ impl Elimination {
         Self::new(data, None, budget, |orders| Some(largest(&data.field, &data.design, orders)?.1))
     }
 
-    /// Pivots on the largest entry among some rows, which makes the directions orthogonal on them. `None` if time
-    /// runs out.
+    /// Pivots on the largest entry among the rows that have a `level`, measured in units of `p^level`, which makes
+    /// the directions orthogonal on them. `None` if time runs out.
     pub fn orthogonal(
         data: &Data,
         slopes: Option<&[Vec<Rational>]>,
         budget: &Budget,
-        among: impl Fn(usize) -> bool,
+        level: impl Fn(usize) -> Option<i64>,
     ) -> Option<Self> {
-        let elimination = Self::new(data, slopes, budget, |orders| {
-            let rows = orders.iter().enumerate().filter(|(at, _)| among(*at));
-            rows.filter_map(|(at, order)| Some(((*order)?, at))).min().map(|largest| largest.1)
+        let mut pivots = Vec::new();
+        let mut elimination = Self::new(data, slopes, budget, |orders| {
+            let rows = orders.iter().enumerate();
+            let (order, at) = rows.filter_map(|(at, order)| Some(((*order)? - level(at)?, at))).min()?;
+            pivots.push(order);
+            Some(at)
         });
+        let orders = elimination.directions.iter_mut().filter_map(|direction| direction.1.as_mut());
+        orders.zip(pivots).for_each(|(order, measured)| *order = measured);
         elimination.is_finished.then_some(elimination)
     }
 

@@ -155,7 +155,7 @@ impl Regression {
                 let ratio = data.value(&centre).estimate().log10() - Value::from(lightest).estimate().log10();
                 let per_digit = self.loss.exponent().to_f64() * data.field.prime().log2() * 2f64.log10();
                 let level = (-ratio / per_digit - 1e-3).ceil().clamp(-1e15, 1e15) as i64;
-                let Some(basis) = Elimination::orthogonal(data, None, budget, |_| true) else {
+                let Some(basis) = Elimination::orthogonal(data, None, budget, |_| Some(0)) else {
                     return Ok(None);
                 };
                 let digits = basis

@@ -211,7 +211,7 @@ impl Answer for Fitted {
         lines.push(match fit.fixes_digits {
             true => format!("rows         {wrong} of {rows} disagree; the others agree {how}"),
             false => {
-                format!("rows         none of {rows} is explained: the fit fixes no digit of the target")
+                format!("rows         none of {rows} is explained: the fit fixes no digit of a target")
             }
         });
         if fit.fixes_digits && wrong > 0 {
