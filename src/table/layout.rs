@@ -59,15 +59,30 @@ impl Layout {
                     row.line, self.width
                 )));
             }
-            // A line of prose has few of its cells filled.
-            if row.width() >= self.width
-                && 2 * row.cells().filter(|cell| !cell.is_empty()).count() >= self.width
-            {
+            if !self.is_title(&row, rows.clone()) {
                 check_quotes(&row, self.dialect)?;
                 return Ok((names(&row), rows));
             }
             above = Some(row);
         }
+    }
+
+    /// A line of prose has few of its cells filled. Between spaces it may have just as many words as there are
+    /// columns, but then another row of words heads the numbers.
+    fn is_title(self, row: &Row<'_>, mut below: Rows<'_>) -> bool {
+        let filled = row.cells().filter(|cell| !cell.is_empty()).count();
+        let is_header = |row: Row<'_>| {
+            row.width() == self.width
+                && !row.is_comment()
+                && row
+                    .cells()
+                    .all(|cell| cell.contains(char::is_alphabetic) && !is_number(cell) && !is_missing(cell))
+        };
+        row.width() < self.width
+            || 2 * filled < self.width
+            || self.dialect.separator == b' '
+                && below.next().is_some_and(is_header)
+                && below.next().is_some_and(|row| row.cells().all(is_number))
     }
 
     /// In `#,x,y` the sign is the name of a column.

@@ -41,7 +41,7 @@ impl Table {
     /// Reads a file whose cells are parted by commas, semicolons, tabs, bars or spaces.
     ///
     /// The header is the first row that is as wide as the table, or a comment or a row one short just above the
-    /// data, as NumPy and R write it. Titles above it and empty rows are passed over. No other row is ever dropped.
+    /// data, as NumPy and R write it. Titles above it, comments and empty rows are passed over. No other row is ever dropped.
     ///
     /// # Errors
     /// If the file cannot be read, has no header or no rows, leaves a quote open, or a row has more cells than the header.
@@ -65,6 +65,9 @@ impl Table {
         let mut columns: Vec<_> = names.iter().map(|name| Column::new(name.as_ref())).collect();
         let (mut row, mut lines, mut missing) = (Row::default(), Vec::new(), 0);
         while rows.read(&mut row) {
+            if row.is_remark(columns.len()) {
+                continue;
+            }
             check(&row)?;
             missing += columns.len().saturating_sub(row.cells.len());
             MISSING.check(missing)?;

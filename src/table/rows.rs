@@ -38,6 +38,13 @@ impl Row<'_> {
     pub fn is_comment(&self) -> bool {
         self.text.trim_start().starts_with('#')
     }
+
+    /// Whether this is a comment that cannot be a row of a table so wide. A cell may start with `#` too.
+    pub fn is_remark(&self, width: usize) -> bool {
+        self.text.starts_with("# ")
+            && self.cells.len() != width
+            && (self.cells[0] == "#" || !self.cells().any(is_number))
+    }
 }
 
 /// The rows of a text that hold something.

@@ -39,6 +39,8 @@ fn files_as_people_save_them_read_alike() {
         "x,y\nTRUE,$2.50\n\"($1,234)\",75%\n",
         "x;y\n1 €;2,50 €\n-1.234 €;0,75 €\n",
         "```csv\nx,y\n1,2.5\n-1234,0.75\n```\n",
+        "My data\nx y\n1 2.5\n-1234 0.75\n# end of run 2\n",
+        "x,y\n1,2.5\n# checked\n-1234,0.75\n",
         "   x     y\n   1   2.5\n-1234   3/4\n",
     ] {
         assert_eq!(numbers(text).unwrap(), ["1", "-1234", "5/2", "3/4"], "{text:?}");
