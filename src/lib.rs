@@ -35,15 +35,19 @@ mod budget;
 
 mod arith;
 
+mod algebra;
+
 mod field;
 
 mod polynomial;
 
-mod fields;
+mod extension;
 
 mod space;
 
 mod norm;
+
+mod cell;
 
 mod objective;
 
@@ -67,7 +71,7 @@ pub mod plot;
 /// The version of `rand` whose traits [`Random`] has, and which functions that take a generator expect.
 pub use rand;
 pub use {
-    arith::*, budget::Cancellation, error::*, field::*, fields::*, geometry::*, learn::*, norm::*,
+    arith::*, budget::Cancellation, error::*, extension::*, field::*, geometry::*, learn::*, norm::*,
     objective::*, optimise::*, parse::*, polynomial::*, solve::*, space::*, table::*,
 };
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::arith::Rational;
 use crate::error::{Error, Result};
+use crate::extension::{Extension, Laurent};
 use crate::field::{LocalField, Padic, Qp, Valuation};
-use crate::fields::{Extension, Laurent};
 use crate::objective::{Estimate, Expression, Value};
 use crate::parse::{AnyField, Parser};
 use crate::polynomial::Polynomial;

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use dashu_base::{BitTest, PowerOfTwo, UnsignedAbs};
+use dashu_int::Sign;
 use dashu_int::fast_div::ConstDivisor;
-use dashu_int::{IBig, Sign, UBig};
 use num_modular::{ModularCoreOps, ModularUnaryOps};
 
 use super::ring::ring_through;
 use super::{FiniteField, Prime, Rational, Ring, Truncated};
+use crate::arith::{Integer, Natural};
 
 /// The integers modulo a number above 1. An element is the least non-negative integer in its class.
 #[derive(Clone, Debug)]
@@ -16,24 +17,24 @@ pub struct BigModulus(Arc<Parts>);
 
 #[derive(Debug)]
 struct Parts {
-    modulus: UBig,
+    modulus: Natural,
     divisor: ConstDivisor,
     /// The exponent, if the modulus is a power of two and so reduces by masking.
     bits: Option<usize>,
 }
 
 impl BigModulus {
-    pub fn new(modulus: UBig) -> Self {
+    pub fn new(modulus: Natural) -> Self {
         let bits = modulus.is_power_of_two().then(|| modulus.bit_len() - 1);
         Self(Arc::new(Parts { divisor: ConstDivisor::new(modulus.clone()), modulus, bits }))
     }
 
-    pub fn get(&self) -> &UBig {
+    pub fn get(&self) -> &Natural {
         &self.0.modulus
     }
 
     #[inline]
-    pub fn natural(&self, mut n: UBig) -> UBig {
+    pub fn natural(&self, mut n: Natural) -> Natural {
         match self.0.bits {
             Some(bits) => n.clear_high_bits(bits),
             None if n >= self.0.modulus => n %= &self.0.divisor,
@@ -42,18 +43,18 @@ impl BigModulus {
         n
     }
 
-    pub fn big(&self, n: &IBig) -> UBig {
+    pub fn big(&self, n: &Integer) -> Natural {
         let magnitude = self.natural(n.unsigned_abs());
         if n.sign() == Sign::Negative { self.neg(&magnitude) } else { magnitude }
     }
 
     /// The smaller square root of `a`, if it has one. The modulus is prime.
-    pub fn sqrt(&self, a: &UBig) -> Option<UBig> {
+    pub fn sqrt(&self, a: &Natural) -> Option<Natural> {
         self.0.divisor.reduce(a.clone()).sqrt().map(|root| root.residue())
     }
 
     /// `None` if the denominator is not a unit.
-    pub fn rational(&self, x: &Rational) -> Option<UBig> {
+    pub fn rational(&self, x: &Rational) -> Option<Natural> {
         let numerator = self.big(x.numerator());
         if x.is_integer() {
             return Some(numerator);
@@ -69,62 +70,62 @@ impl BigModulus {
 }
 
 impl Ring for BigModulus {
-    type Elem = UBig;
+    type Elem = Natural;
 
-    fn zero(&self) -> UBig {
-        UBig::ZERO
+    fn zero(&self) -> Natural {
+        Natural::ZERO
     }
 
-    fn integer(&self, n: i64) -> UBig {
+    fn integer(&self, n: i64) -> Natural {
         self.big(&n.into())
     }
 
     #[inline]
-    fn is_zero(&self, a: &UBig) -> bool {
+    fn is_zero(&self, a: &Natural) -> bool {
         a.is_zero()
     }
 
-    fn add(&self, a: &UBig, b: &UBig) -> UBig {
+    fn add(&self, a: &Natural, b: &Natural) -> Natural {
         let sum = a + b;
         if sum >= *self.get() { sum - self.get() } else { sum }
     }
 
-    fn sub(&self, a: &UBig, b: &UBig) -> UBig {
+    fn sub(&self, a: &Natural, b: &Natural) -> Natural {
         if a >= b { a - b } else { self.get() - b + a }
     }
 
-    fn mul(&self, a: &UBig, b: &UBig) -> UBig {
+    fn mul(&self, a: &Natural, b: &Natural) -> Natural {
         self.natural(a * b)
     }
 
-    fn mul_add(&self, a: &UBig, b: &UBig, c: &UBig) -> UBig {
+    fn mul_add(&self, a: &Natural, b: &Natural, c: &Natural) -> Natural {
         self.natural(a * b + c)
     }
 
-    fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a UBig, &'a UBig)>) -> UBig {
+    fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a Natural, &'a Natural)>) -> Natural {
         self.natural(pairs.map(|(a, b)| a * b).sum())
     }
 
-    fn inverse(&self, a: &UBig) -> Option<UBig> {
+    fn inverse(&self, a: &Natural) -> Option<Natural> {
         self.0.divisor.reduce(a.clone()).inv().map(|inverse| inverse.residue())
     }
 }
 
 /// Holds when the modulus is prime.
 impl FiniteField for BigModulus {
-    fn size(&self) -> UBig {
+    fn size(&self) -> Natural {
         self.get().clone()
     }
 
-    fn characteristic(&self) -> UBig {
+    fn characteristic(&self) -> Natural {
         self.size()
     }
 
-    fn nth(&self, number: &UBig) -> UBig {
+    fn nth(&self, number: &Natural) -> Natural {
         self.natural(number.clone())
     }
 
-    fn number(&self, a: &UBig) -> UBig {
+    fn number(&self, a: &Natural) -> Natural {
         a.clone()
     }
 }
@@ -150,7 +151,7 @@ impl BigRing {
     }
 
     /// Euclid's algorithm is quadratic, so a long unit is inverted by Newton's method.
-    fn invert(&self, a: &UBig) -> Option<UBig> {
+    fn invert(&self, a: &Natural) -> Option<Natural> {
         if self.digits == 1 || a.bit_len() < 1024 {
             return self.modulus.inverse(a);
         }
@@ -159,7 +160,7 @@ impl BigRing {
     }
 }
 
-ring_through!(BigRing, modulus, UBig, BigRing::invert);
+ring_through!(BigRing, modulus, Natural, BigRing::invert);
 
 impl Truncated for BigRing {
     type Exact = Rational;
@@ -175,59 +176,59 @@ impl Truncated for BigRing {
 
     fn element_size(&self) -> usize {
         // A remainder keeps the room of the product that it came from.
-        size_of::<UBig>() + 16 + 2 * size_of_val(self.modulus.get().as_words())
+        size_of::<Natural>() + 16 + 2 * size_of_val(self.modulus.get().as_words())
     }
 
-    fn order(&self, a: &UBig) -> u32 {
+    fn order(&self, a: &Natural) -> u32 {
         self.p.order(a).map_or(self.digits, |order| order as u32)
     }
 
-    fn is_unit(&self, a: &UBig) -> bool {
+    fn is_unit(&self, a: &Natural) -> bool {
         !self.residue(a).is_zero()
     }
 
-    fn shift_up(&self, a: &UBig, k: u32) -> UBig {
-        if k >= self.digits { UBig::ZERO } else { self.mul(a, &self.p.power(k)) }
+    fn shift_up(&self, a: &Natural, k: u32) -> Natural {
+        if k >= self.digits { Natural::ZERO } else { self.mul(a, &self.p.power(k)) }
     }
 
-    fn shift_down(&self, a: &UBig, k: u32) -> UBig {
+    fn shift_down(&self, a: &Natural, k: u32) -> Natural {
         a / self.p.power(k)
     }
 
-    fn residue(&self, a: &UBig) -> UBig {
+    fn residue(&self, a: &Natural) -> Natural {
         a % &self.residues.0.divisor
     }
 
-    fn digit(&self, residue: &UBig) -> UBig {
+    fn digit(&self, residue: &Natural) -> Natural {
         residue.clone()
     }
 
-    fn reduce(&self, a: &Rational) -> Option<UBig> {
+    fn reduce(&self, a: &Rational) -> Option<Natural> {
         self.modulus.rational(a)
     }
 
-    fn lift(&self, a: &UBig) -> Rational {
+    fn lift(&self, a: &Natural) -> Rational {
         Rational::integer(a.clone().into())
     }
 
-    fn recast(&self, _: &Self, a: &UBig) -> UBig {
+    fn recast(&self, _: &Self, a: &Natural) -> Natural {
         self.modulus.natural(a.clone())
     }
 
-    fn times_modulus(&self, of: &Self, a: &UBig) -> UBig {
+    fn times_modulus(&self, of: &Self, a: &Natural) -> Natural {
         self.modulus.natural(of.modulus.0.bits.map_or_else(|| a * of.modulus.get(), |bits| a << bits))
     }
 
-    fn over_modulus(&self, of: &Self, a: &UBig) -> UBig {
+    fn over_modulus(&self, of: &Self, a: &Natural) -> Natural {
         of.modulus.0.bits.map_or_else(|| a / &of.modulus.0.divisor, |bits| a >> bits)
     }
 
     fn combination<'a>(
         &self,
-        terms: impl Iterator<Item = (&'a Rational, &'a UBig)>,
-        product: Option<(&UBig, &UBig)>,
-    ) -> UBig {
-        let mut sum = IBig::from(product.map_or(UBig::ZERO, |(a, b)| a * b));
+        terms: impl Iterator<Item = (&'a Rational, &'a Natural)>,
+        product: Option<(&Natural, &Natural)>,
+    ) -> Natural {
+        let mut sum = Integer::from(product.map_or(Natural::ZERO, |(a, b)| a * b));
         for (c, a) in terms {
             sum += c.as_integer().map_or_else(|| (self.integral(c) * a).into(), |c| c * a);
         }

@@ -1,7 +1,9 @@
 //! Products in F_2[t], with one bit for each coefficient.
 
-use dashu_int::{UBig, Word};
+use dashu_int::Word;
 use smallvec::SmallVec;
+
+use crate::arith::Natural;
 
 const BITS: usize = Word::BITS as usize;
 
@@ -25,14 +27,14 @@ fn word_product(a: u64, b: u64) -> u128 {
     (0..5).fold(0, |sum, k| sum | class(k) & FIFTHS << k)
 }
 
-pub fn product(a: &UBig, b: &UBig) -> UBig {
+pub fn product(a: &Natural, b: &Natural) -> Natural {
     if let (Ok(a), Ok(b)) = (u64::try_from(a), u64::try_from(b)) {
         return word_product(a, b).into();
     }
     let (a, b) = (a.as_words(), b.as_words());
     let mut sum = SmallVec::<[Word; 32]>::from_elem(0, a.len() + b.len());
     add_product(&mut sum, a, b);
-    UBig::from_words(&sum)
+    Natural::from_words(&sum)
 }
 
 #[inline]

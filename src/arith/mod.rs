@@ -6,7 +6,6 @@ pub(crate) mod carryless;
 mod denominator;
 mod factor;
 mod lanes;
-pub(crate) mod matrix;
 mod online;
 mod prime;
 mod rational;
@@ -18,6 +17,12 @@ mod word;
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
+
+// The rest of the crate reaches the big-integer library through these names alone.
+pub(crate) use dashu_base::{
+    BitTest, DivRem, DivRemAssign, EstimatedLog2, Gcd, NthRoot, PowerOfTwo, RemEuclid, UnsignedAbs,
+};
+pub(crate) use dashu_int::{IBig as Integer, UBig as Natural};
 
 pub(crate) use big::{BigModulus, BigRing};
 pub(crate) use denominator::{clear_denominators, common_denominator};

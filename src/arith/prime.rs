@@ -3,10 +3,10 @@
 use std::fmt;
 
 use dashu_base::{BitTest, EstimatedLog2, NthRoot, UnsignedAbs};
-use dashu_int::{IBig, UBig};
 use num_prime::{PrimalityTestConfig, nt_funcs};
 
 use super::{Rational, to_biguint};
+use crate::arith::{Integer, Natural};
 use crate::error::{Error, Limit, Result};
 
 const BITS: Limit = Limit { what: "the number of bits in p", most: 4096 };
@@ -14,17 +14,17 @@ const BITS: Limit = Limit { what: "the number of bits in p", most: 4096 };
 const SMALL: u32 = 1 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Prime(UBig);
+pub struct Prime(Natural);
 
 impl Prime {
     /// Below 2^64 the test is a proof. Above, it is Baillie–PSW, which no known composite passes.
     pub fn new(n: &Rational) -> Result<Self> {
         BITS.check(n.numerator().bit_len())?;
-        let is_prime = |n: &&UBig| match u64::try_from(*n) {
+        let is_prime = |n: &&Natural| match u64::try_from(*n) {
             Ok(word) => nt_funcs::is_prime64(word),
             Err(_) => nt_funcs::is_prime(&to_biguint(n), Some(PrimalityTestConfig::bpsw())).probably(),
         };
-        let prime = n.as_integer().and_then(IBig::as_ubig).filter(is_prime);
+        let prime = n.as_integer().and_then(Integer::as_ubig).filter(is_prime);
         prime.map(|p| Self(p.clone())).ok_or_else(|| Error::NotPrime(n.to_string()))
     }
 
@@ -49,7 +49,7 @@ impl Prime {
     }
 
     #[inline]
-    pub fn get(&self) -> &UBig {
+    pub fn get(&self) -> &Natural {
         &self.0
     }
 
@@ -63,18 +63,18 @@ impl Prime {
         self.0.log2_est().into()
     }
 
-    pub fn power(&self, k: u32) -> UBig {
-        if self.as_word() == Some(2) { UBig::ONE << k as usize } else { self.0.pow(k as usize) }
+    pub fn power(&self, k: u32) -> Natural {
+        if self.as_word() == Some(2) { Natural::ONE << k as usize } else { self.0.pow(k as usize) }
     }
 
     /// `p^k` for either sign of `k`.
     pub fn rational_power(&self, k: i64) -> Rational {
         let power = self.0.pow(k.unsigned_abs() as usize);
-        if k >= 0 { Rational::integer(power.into()) } else { Rational::fraction(IBig::ONE, power) }
+        if k >= 0 { Rational::integer(power.into()) } else { Rational::fraction(Integer::ONE, power) }
     }
 
     /// The exponent of p in `n`, or `None` for zero.
-    pub fn order(&self, n: &UBig) -> Option<usize> {
+    pub fn order(&self, n: &Natural) -> Option<usize> {
         // Most numbers are units, which one remainder shows without a copy.
         if self.as_word().is_some_and(|p| if p == 2 { n.bit(0) } else { n % p != 0 }) {
             return Some(0);

@@ -5,13 +5,14 @@ use std::iter::Sum;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use dashu_base::{Abs, BitTest, Inverse};
-use dashu_int::{IBig, Sign, UBig};
+use dashu_int::Sign;
 use dashu_ratio::RBig;
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use num_traits::{One, Zero};
 
 use super::Ring;
+use crate::arith::{Integer, Natural};
 
 /// An exact fraction of any size.
 ///
@@ -99,26 +100,26 @@ impl Rational {
     }
 
     #[inline]
-    pub(crate) fn integer(n: IBig) -> Self {
+    pub(crate) fn integer(n: Integer) -> Self {
         Self(n.into())
     }
 
-    pub(crate) fn fraction(numerator: IBig, denominator: UBig) -> Self {
+    pub(crate) fn fraction(numerator: Integer, denominator: Natural) -> Self {
         Self(RBig::from_parts(numerator, denominator))
     }
 
     #[inline]
-    pub(crate) fn numerator(&self) -> &IBig {
+    pub(crate) fn numerator(&self) -> &Integer {
         self.0.numerator()
     }
 
     #[inline]
-    pub(crate) fn denominator(&self) -> &UBig {
+    pub(crate) fn denominator(&self) -> &Natural {
         self.0.denominator()
     }
 
     #[inline]
-    pub(crate) fn as_integer(&self) -> Option<&IBig> {
+    pub(crate) fn as_integer(&self) -> Option<&Integer> {
         self.is_integer().then(|| self.numerator())
     }
 
@@ -128,12 +129,12 @@ impl Rational {
     }
 }
 
-pub fn to_biguint(n: &UBig) -> BigUint {
+pub fn to_biguint(n: &Natural) -> BigUint {
     BigUint::from_bytes_le(&n.to_le_bytes())
 }
 
-fn from_bigint(n: &BigInt) -> IBig {
-    IBig::from_le_bytes(&n.to_signed_bytes_le())
+fn from_bigint(n: &BigInt) -> Integer {
+    Integer::from_le_bytes(&n.to_signed_bytes_le())
 }
 
 macro_rules! conversions {
@@ -150,7 +151,7 @@ conversions!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize => |
 conversions!(BigInt, BigUint, BigRational => |x| Self::from(&x));
 conversions!(&Rational => |x| x.clone());
 conversions!(&BigInt => |n| Self::integer(from_bigint(n)));
-conversions!(&BigUint => |n| Self::integer(UBig::from_le_bytes(&n.to_bytes_le()).into()));
+conversions!(&BigUint => |n| Self::integer(Natural::from_le_bytes(&n.to_bytes_le()).into()));
 conversions!(&BigRational => |x| Self(RBig::from_parts_signed(from_bigint(x.numer()), from_bigint(x.denom()))));
 
 impl From<&Rational> for BigRational {

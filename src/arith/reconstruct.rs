@@ -1,23 +1,23 @@
 //! Rational reconstruction: the small fraction in a residue class, by a half-gcd.
 
 use dashu_base::{BitTest, SquareRoot};
-use dashu_int::{IBig, UBig};
 
 use super::Rational;
+use crate::arith::{Integer, Natural};
 
 /// Numbers this short are stored inline, so that single steps beat recursion.
 const SHORT_BITS: usize = 128;
 
 /// The fraction `n/d ≡ residue` with `2n² < modulus`, `2d² < modulus` and `d` prime to the modulus. There is
 /// at most one. `modulus` is positive.
-pub fn reconstruct(residue: &UBig, modulus: &UBig) -> Option<Rational> {
+pub fn reconstruct(residue: &Natural, modulus: &Natural) -> Option<Rational> {
     let bound = ((modulus - 1u8) >> 1).sqrt();
     let mut euclid = Euclid::above([modulus.clone(), residue % modulus], bound.bit_len());
     while euclid.pair[1 - euclid.larger()] > bound {
-        euclid.step(&UBig::ZERO);
+        euclid.step(&Natural::ZERO);
     }
     let smaller = 1 - euclid.larger();
-    let (size, denominator) = (IBig::from(euclid.pair[smaller].clone()), &euclid.matrix[0][1 - smaller]);
+    let (size, denominator) = (Integer::from(euclid.pair[smaller].clone()), &euclid.matrix[0][1 - smaller]);
     if *denominator > bound {
         return None;
     }
@@ -28,8 +28,8 @@ pub fn reconstruct(residue: &UBig, modulus: &UBig) -> Option<Rational> {
 
 /// Euclid's algorithm under way. The first pair is `matrix · pair`, and the determinant is 1.
 struct Euclid {
-    pair: [UBig; 2],
-    matrix: [[UBig; 2]; 2],
+    pair: [Natural; 2],
+    matrix: [[Natural; 2]; 2],
 }
 
 impl Euclid {
@@ -37,9 +37,10 @@ impl Euclid {
     ///
     /// Steps that leave the top `t` bits of both above `2^(t/2 + 1)` have a matrix too small for the low bits
     /// to matter, so they are steps of the whole pair too.
-    fn above(pair: [UBig; 2], bits: usize) -> Self {
-        let mut euclid = Self { pair, matrix: [[UBig::ONE, UBig::ZERO], [UBig::ZERO, UBig::ONE]] };
-        let floor = UBig::ONE << bits;
+    fn above(pair: [Natural; 2], bits: usize) -> Self {
+        let mut euclid =
+            Self { pair, matrix: [[Natural::ONE, Natural::ZERO], [Natural::ZERO, Natural::ONE]] };
+        let floor = Natural::ONE << bits;
         if euclid.pair.iter().any(|n| *n < floor) {
             return euclid;
         }
@@ -61,7 +62,7 @@ impl Euclid {
     }
 
     /// Takes the smaller number from the larger as often as leaves `floor`. False if that is never.
-    fn step(&mut self, floor: &UBig) -> bool {
+    fn step(&mut self, floor: &Natural) -> bool {
         let (larger, smaller) = (self.larger(), 1 - self.larger());
         let quotient = (&self.pair[larger] - floor) / &self.pair[smaller];
         self.pair[larger] -= &quotient * &self.pair[smaller];
@@ -71,7 +72,7 @@ impl Euclid {
         !quotient.is_zero()
     }
 
-    fn apply(&mut self, [[a, b], [c, d]]: &[[UBig; 2]; 2]) {
+    fn apply(&mut self, [[a, b], [c, d]]: &[[Natural; 2]; 2]) {
         let [x, y] = &self.pair;
         self.pair = [d * x - b * y, a * y - c * x];
         self.matrix = self.matrix.each_ref().map(|[x, y]| [x * a + y * c, x * b + y * d]);
@@ -103,7 +104,7 @@ mod tests {
 
         #[test]
         fn long_fractions_come_back(p in testing::small_prime(), k in 9..4000usize, cut in 0..3usize, seed: u64) {
-            let (rng, modulus) = (&mut Random::seed_from_u64(seed), UBig::from(p).pow(k));
+            let (rng, modulus) = (&mut Random::seed_from_u64(seed), Natural::from(p).pow(k));
             let bound = ((&modulus - 1u8) >> 1).sqrt();
             let numerator = random_below(&bound, rng) >> (cut % 2 * k / 3);
             let denominator = (random_below(&(&bound / p), rng) >> (cut / 2 * k / 3)) * p + 1u8;

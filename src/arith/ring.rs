@@ -5,8 +5,9 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use dashu_base::BitTest;
-use dashu_int::UBig;
 use rand::Rng;
+
+use crate::arith::Natural;
 
 /// A commutative ring. Elements are kept in a canonical form, so `==` is equality in the ring.
 pub trait Ring: Clone + Debug + Send + Sync + 'static {
@@ -53,7 +54,7 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
         self.mul(inverse, &self.sub(&self.integer(2), &self.mul(a, inverse)))
     }
 
-    fn pow(&self, a: &Self::Elem, exponent: &UBig) -> Self::Elem {
+    fn pow(&self, a: &Self::Elem, exponent: &Natural) -> Self::Elem {
         let Some(top) = exponent.bit_len().checked_sub(1) else { return self.one() };
         (0..top).rev().fold(a.clone(), |power, bit| {
             let square = self.mul(&power, &power);
@@ -64,10 +65,10 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
 
 /// A finite field, with its elements numbered from zero. Numbers 0 and 1 are zero and one.
 pub trait FiniteField: Ring {
-    fn size(&self) -> UBig;
-    fn characteristic(&self) -> UBig;
-    fn nth(&self, number: &UBig) -> Self::Elem;
-    fn number(&self, a: &Self::Elem) -> UBig;
+    fn size(&self) -> Natural;
+    fn characteristic(&self) -> Natural;
+    fn nth(&self, number: &Natural) -> Self::Elem;
+    fn number(&self, a: &Self::Elem) -> Natural;
 
     fn random(&self, rng: &mut impl Rng) -> Self::Elem {
         self.nth(&random_below(&self.size(), rng))
@@ -75,10 +76,10 @@ pub trait FiniteField: Ring {
 }
 
 /// A number in `0..bound`, uniform to within 2^-64.
-pub fn random_below(bound: &UBig, rng: &mut impl Rng) -> UBig {
+pub fn random_below(bound: &Natural, rng: &mut impl Rng) -> Natural {
     let mut bytes = smallvec::SmallVec::<[u8; 32]>::from_elem(0, bound.bit_len().div_ceil(8) + 8);
     rng.fill_bytes(&mut bytes);
-    UBig::from_le_bytes(&bytes) % bound
+    Natural::from_le_bytes(&bytes) % bound
 }
 
 /// An element of the residue field of `R`.

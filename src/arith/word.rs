@@ -1,9 +1,10 @@
 //! Arithmetic modulo a number that fits in one machine word.
 
-use dashu_int::{IBig, Sign, UBig};
+use dashu_int::Sign;
 
 use super::ring::ring_through;
 use super::{FiniteField, Rational, Ring, Truncated};
+use crate::arith::{Integer, Natural};
 
 /// The integers modulo an odd word or a power of two.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +84,7 @@ impl WordModulus {
     }
 
     #[inline]
-    pub fn big(&self, n: &IBig) -> u64 {
+    pub fn big(&self, n: &Integer) -> u64 {
         let (sign, words) = n.as_sign_words();
         let magnitude = self.words(words);
         if sign == Sign::Negative { self.neg(&magnitude) } else { magnitude }
@@ -195,24 +196,24 @@ impl Ring for WordModulus {
 
 /// Holds when the modulus is prime.
 impl FiniteField for WordModulus {
-    fn size(&self) -> UBig {
+    fn size(&self) -> Natural {
         match self {
-            Self::PowerOfTwo { mask } => UBig::from(*mask) + 1u8,
+            Self::PowerOfTwo { mask } => Natural::from(*mask) + 1u8,
             Self::Odd { form, .. } => form.modulus.into(),
         }
     }
 
-    fn characteristic(&self) -> UBig {
+    fn characteristic(&self) -> Natural {
         self.size()
     }
 
     #[inline]
-    fn nth(&self, number: &UBig) -> u64 {
+    fn nth(&self, number: &Natural) -> u64 {
         self.words(number.as_words())
     }
 
     #[inline]
-    fn number(&self, a: &u64) -> UBig {
+    fn number(&self, a: &u64) -> Natural {
         self.value(*a).into()
     }
 }

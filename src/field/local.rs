@@ -3,11 +3,10 @@
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
 
-use dashu_int::UBig;
 use num_bigint::BigUint;
 
 use super::Valuation;
-use crate::arith::{Prime, Rational, Ring, Truncated, to_biguint};
+use crate::arith::{Natural, Prime, Rational, Ring, Truncated, to_biguint};
 use crate::error::{Limit, Result};
 
 const PRECISION_BITS: Limit = Limit { what: "the precision in bits (digits × log₂ p)", most: 1 << 24 };
@@ -70,7 +69,7 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     fn prime(&self) -> &Prime;
 
     #[doc(hidden)]
-    fn residue_count(&self) -> UBig;
+    fn residue_count(&self) -> Natural;
 
     /// The image of a fraction, which fails if its denominator is zero in this field.
     #[doc(hidden)]
@@ -104,7 +103,7 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
 
     /// The digit with this number, for `number < residue_count`.
     #[doc(hidden)]
-    fn digit(&self, number: &UBig) -> Self::Element;
+    fn digit(&self, number: &Natural) -> Self::Element;
 
     /// The digits of `x` below `π^order`: the canonical centre of the disc of that order around `x`.
     #[doc(hidden)]

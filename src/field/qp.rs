@@ -4,11 +4,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use dashu_base::{BitTest, UnsignedAbs};
-use dashu_int::UBig;
-
 use super::LocalField;
-use crate::arith::{BigModulus, BigRing, Prime, Rational, Rationals, WordRing, reconstruct};
+use crate::arith::{
+    BigModulus, BigRing, BitTest, Natural, Prime, Rational, Rationals, UnsignedAbs, WordRing, reconstruct,
+};
 use crate::error::Result;
 
 /// The field Q_p of p-adic numbers, for a prime of any size. Cloning it is cheap.
@@ -73,7 +72,7 @@ impl LocalField for Qp {
         &self.0.p
     }
 
-    fn residue_count(&self) -> UBig {
+    fn residue_count(&self) -> Natural {
         self.prime().get().clone()
     }
 
@@ -95,7 +94,7 @@ impl LocalField for Qp {
         if k == 0 || x.is_zero() { x.clone() } else { x * self.prime().rational_power(k) }
     }
 
-    fn digit(&self, number: &UBig) -> Rational {
+    fn digit(&self, number: &Natural) -> Rational {
         Rational::integer(number.clone().into())
     }
 

@@ -4,9 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Mul};
 
-use dashu_base::{BitTest, PowerOfTwo};
-
-use crate::arith::Rational;
+use crate::arith::{BitTest, PowerOfTwo, Rational};
 use crate::error::{Error, Result};
 
 /// The exponent `v` in an absolute value or a radius `p^-v`: an exact fraction, or infinity for zero.

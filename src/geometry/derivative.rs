@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::{Direction, Heading, Metric};
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Ring};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Valuation};
 use crate::objective::{
     Expression, Fold, Formula, Function, Interval, Jet, Kinks, Real, Value, absolute, defined,
 };
-use crate::polynomial::{Monomial, Polynomial, Sparse};
+use crate::polynomial::Polynomial;
 
 impl Expression {
     /// The one-sided derivative in a direction, at unit speed in a metric.

@@ -1,8 +1,6 @@
 //! The two ways to measure the tree of discs.
 
-use dashu_base::BitTest;
-
-use crate::arith::Rational;
+use crate::arith::{BitTest, Rational};
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
 use crate::objective::{Real, Value, absolute};

@@ -6,11 +6,12 @@
 use std::fmt;
 
 use super::Leg;
+use crate::algebra::Sparse;
 use crate::arith::{Rational, Ring};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Valuation};
 use crate::norm::Dominant;
-use crate::polynomial::{Polynomial, Sparse};
+use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
 
 /// A range of radii `r` on which `|f| = p^-coefficient · r^exponent`.

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use dashu_base::BitTest;
 use rayon::prelude::*;
 
-use crate::arith::{FiniteField, Ring, Truncated};
+use crate::arith::{BitTest, FiniteField, Ring, Truncated};
 use crate::field::LocalField;
 use crate::space::Disc;
 

@@ -1,8 +1,8 @@
 //! The digits that survive when a polynomial is evaluated on discs.
 
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::Rational;
 use crate::field::{LocalField, Qp};
-use crate::polynomial::{Monomial, Sparse};
 
 /// An input's centre, and its precision unless it is exact.
 pub type Cell<'a> = (&'a Rational, Option<i64>);

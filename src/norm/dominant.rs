@@ -7,10 +7,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::algebra::Monomial;
+use crate::algebra::dense::{Proceed, to_the_end};
 use crate::arith::{Ring, Truncated};
 use crate::field::{LocalField, Valuation};
-use crate::polynomial::Monomial;
-use crate::polynomial::dense::{Proceed, to_the_end};
 use crate::space::Polydisc;
 
 /// Exact arithmetic takes over once its numbers are at most this many times as long as truncated ones.

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::dominant::Dominant;
+use crate::algebra::Monomial;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Valuation};
-use crate::polynomial::{Monomial, Uncertainty};
+use crate::polynomial::Uncertainty;
 use crate::space::Polydisc;
 
 /// The valuation that every completion of the inexact input shares.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::polynomial::Monomial;
+use crate::algebra::Monomial;
 
 /// Distinct monomials, numbered from the monomial 1.
 #[derive(Debug)]

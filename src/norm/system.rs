@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::monomials::{Divisors, Monomials};
+use crate::algebra::Monomial;
 use crate::arith::{Rational, Ring};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::polynomial::{Monomial, Uncertainty};
+use crate::polynomial::Uncertainty;
 
 /// Polynomials with coefficients `E`.
 #[derive(Debug)]

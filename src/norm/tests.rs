@@ -2,9 +2,10 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::Norms;
+use crate::algebra::Sparse;
 use crate::arith::testing::{any_prime, config, multiple};
 use crate::arith::{Rational, Rationals};
-use crate::polynomial::{Names, Sparse};
+use crate::polynomial::Names;
 use crate::{Error, LocalField, Polydisc, Polynomial, Qp, Valuation};
 
 /// The valuation by a whole, exact Taylor shift.
@@ -109,7 +110,7 @@ fn an_inexact_norm_is_given_just_when_a_largest_term_is_known() -> crate::Result
 #[test]
 fn high_degrees_need_no_whole_shift() -> crate::Result<()> {
     let (q2, x) = (Qp::new(2)?, Polynomial::variable("x"));
-    let ones = (0..8192).map(|k| (crate::polynomial::Monomial::power(0, k), Rational::ONE));
+    let ones = (0..8192).map(|k| (crate::algebra::Monomial::power(0, k), Rational::ONE));
     let dense = Polynomial::new(x.names.clone(), Sparse::new(&Rationals, ones));
     let discs = [Polydisc::new(&q2, [1], [3])?, Polydisc::new(&q2, [-1], [1000])?, Polydisc::point(&q2, [1])];
     let table = Norms::new(&q2, &[x.pow(100_000) - 1, dense])?.valuations(&discs)?;

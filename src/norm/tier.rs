@@ -12,9 +12,9 @@ use super::monomials::Divisors;
 use super::rows::Level;
 use super::system::{Coefficient, System};
 use super::valuations::OPEN;
+use crate::algebra::Monomial;
 use crate::arith::{Lanes, Rational};
 use crate::field::{LocalField, Valuation};
-use crate::polynomial::Monomial;
 use crate::space::Polydisc;
 
 /// Taylor coefficients of a higher degree than this are left to the search.

@@ -1,12 +1,12 @@
 //! Polynomial arithmetic that estimates each step, and refuses it if it is past a limit.
 
-use dashu_base::BitTest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{DEGREE, EXPANDED_BYTES, NUMBER_BITS, WORK};
-use crate::arith::{Rational, Rationals};
+use crate::algebra::{Monomial, Sparse};
+use crate::arith::{BitTest, Rational, Rationals};
 use crate::error::Result;
-use crate::polynomial::{Monomial, Polynomial, Sparse};
+use crate::polynomial::Polynomial;
 
 /// The word operations that making one term costs, besides its coefficient.
 const TERM_WORK: f64 = 100.0;

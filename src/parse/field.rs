@@ -8,8 +8,8 @@ use super::meaning::Evaluator;
 use super::syntax::{Call, Kind, Node};
 use crate::arith::{Rational, Ring};
 use crate::error::{Error, Limit, Result};
+use crate::extension::{Extension, Laurent};
 use crate::field::{LocalField, Qp, Valuation};
-use crate::fields::{Extension, Laurent};
 use crate::space::Disc;
 
 const POWER_SIZE: Limit =

@@ -4,11 +4,12 @@ use super::expand::{Expander, anonymous};
 use super::limits::DEGREE;
 use super::source::Source;
 use super::syntax::{Call, Kind, Node};
+use crate::algebra::Monomial;
 use crate::arith::{Prime, Rational};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp, Valuation};
 use crate::objective::Expression;
-use crate::polynomial::{Monomial, Names, Polynomial};
+use crate::polynomial::{Names, Polynomial};
 
 pub struct Evaluator<'a> {
     source: Source<'a>,

@@ -1,6 +1,5 @@
 //! The spellings of numbers.
 
-use dashu_int::{IBig, UBig};
 use winnow::ascii::{digit0, digit1};
 use winnow::combinator::{alt, not, opt, preceded, repeat, terminated};
 use winnow::error::EmptyError;
@@ -9,7 +8,7 @@ use winnow::token::{one_of, take_while};
 
 use super::limits::{LENGTH, NUMBER_BITS};
 use super::token::Lexed;
-use crate::arith::Rational;
+use crate::arith::{Integer, Natural, Rational};
 use crate::error::Result;
 
 pub struct Numeral<'a> {
@@ -69,9 +68,9 @@ impl Numeral<'_> {
         NUMBER_BITS.check_estimate((digits.len() as f64 + exponent.abs()) * f64::from(self.radix).log2())?;
         *written_out += exponent.abs();
         LENGTH.check_estimate(*written_out)?;
-        let digits = IBig::from_str_radix(&digits, self.radix).expect("they are all digits");
+        let digits = Integer::from_str_radix(&digits, self.radix).expect("they are all digits");
         let shift = exponent as isize - fraction.len() as isize;
-        let scale = || UBig::from(10u8).pow(shift.unsigned_abs());
+        let scale = || Natural::from(10u8).pow(shift.unsigned_abs());
         Ok(match shift {
             0 => Rational::integer(digits),
             1.. => Rational::integer(digits * scale()),

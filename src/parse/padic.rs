@@ -2,14 +2,12 @@
 
 use std::str::FromStr;
 
-use dashu_int::UBig;
-
 use super::Parser;
 use super::limits::LENGTH;
 use super::meaning::Evaluator;
 use super::source::Source;
 use super::syntax::{Call, Kind, Node};
-use crate::arith::{Prime, Rational};
+use crate::arith::{Natural, Prime, Rational};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Padic, Qp};
 use crate::polynomial::Polynomial;
@@ -129,7 +127,7 @@ fn total(field: &Qp, terms: &[Term]) -> Result<Rational> {
 fn digit_string(field: &Qp, source: Source, start: usize) -> Result<Padic> {
     LENGTH.check(source.0.len())?;
     let (text, p) = (source.0[start..].trim_end(), field.prime().get());
-    if *p > UBig::from(ALPHABET.len()) {
+    if *p > Natural::from(ALPHABET.len()) {
         return Err(source.error(start, format!("the digits of {field} have no symbols: write a series")));
     }
     let point = text.find('.').unwrap_or(text.len());
@@ -141,8 +139,8 @@ fn digit_string(field: &Qp, source: Source, start: usize) -> Result<Padic> {
             continue;
         }
         // Small letters stand for capitals unless the prime needs them as digits of their own.
-        let capital = if *p < UBig::from(36u8) { symbol.to_ascii_uppercase() } else { symbol };
-        let digit = ALPHABET.find(capital).filter(|&digit| UBig::from(digit) < *p);
+        let capital = if *p < Natural::from(36u8) { symbol.to_ascii_uppercase() } else { symbol };
+        let digit = ALPHABET.find(capital).filter(|&digit| Natural::from(digit) < *p);
         let digit = digit.ok_or_else(|| source.error(start + at, format!("expected a digit in base {p}")))?;
         terms.push((precision - 1 - terms.len() as i64, digit.into()));
     }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Dense, Monomial, Names, Polynomial, Sparse};
+use super::{Names, Polynomial};
+use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::Ring;
 use crate::error::{Error, Result};
 use crate::field::LocalField;

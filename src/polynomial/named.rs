@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::uncertainty::Ideals;
-use super::{Monomial, Names, Sparse, Uncertainty};
+use super::{Names, Uncertainty};
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};

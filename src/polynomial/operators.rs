@@ -7,7 +7,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 
-use super::{Names, Polynomial, Sparse, Uncertainty};
+use super::{Names, Polynomial, Uncertainty};
+use crate::algebra::Sparse;
 use crate::arith::{Rational, Rationals};
 
 impl Polynomial {

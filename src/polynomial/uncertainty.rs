@@ -1,6 +1,6 @@
 //! The `O(p^n)` parts of a polynomial's coefficients.
 
-use super::{Monomial, Sparse};
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Prime, Rational, Ring};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};

@@ -2,11 +2,12 @@
 
 use super::system::{Chart, Goal, Solution, is_homogeneous};
 use super::{Root, Solver};
+use crate::algebra::Sparse;
 use crate::arith::Ring;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp, Valuation};
-use crate::polynomial::{Polynomial, Sparse};
+use crate::polynomial::Polynomial;
 use crate::space::{Disc, Polydisc};
 
 /// The answer of [`Solver::soluble`] and [`Solver::soluble_projective`].

@@ -1,8 +1,6 @@
 //! One coordinate of a polydisc.
 
-use dashu_int::UBig;
-
-use crate::arith::Ring;
+use crate::arith::{Natural, Ring};
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
 
@@ -60,12 +58,12 @@ impl<K: LocalField> Disc<K> {
     }
 
     /// The number of nearest vertices strictly below: one inside an edge, and none for a point.
-    pub(crate) fn child_count(&self, field: &K) -> UBig {
+    pub(crate) fn child_count(&self, field: &K) -> Natural {
         if self.is_vertex(field) { field.residue_count() } else { (!self.digits.is_infinite()).into() }
     }
 
     /// The child with this number, for `number < child_count`.
-    pub(crate) fn child(&self, field: &K, number: &UBig) -> Option<Self> {
+    pub(crate) fn child(&self, field: &K, number: &Natural) -> Option<Self> {
         let order = self.order(field)?;
         let centre = field.exact().add(&self.centre, &field.shift(&field.digit(number), order));
         Some(Self { centre, digits: field.valuation_of_order(order + i64::from(self.is_vertex(field))) })

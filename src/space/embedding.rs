@@ -3,8 +3,8 @@
 use super::{Disc, Polydisc};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
+use crate::extension::{AlgebraicNumber, Extension, Laurent, RationalFunction};
 use crate::field::{LocalField, Qp};
-use crate::fields::{AlgebraicNumber, Extension, Laurent, RationalFunction};
 
 /// A kind of field that may contain one of kind `K`.
 pub trait Extends<K: LocalField>: LocalField {

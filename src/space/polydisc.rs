@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use dashu_int::UBig;
 use smallvec::SmallVec;
 
 use super::Disc;
-use crate::arith::Ring;
+use crate::arith::{Natural, Ring};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp, Valuation};
 
@@ -127,7 +126,7 @@ impl<K: LocalField> Polydisc<K> {
     /// # Errors
     /// If a coordinate is repeated or does not exist.
     pub fn children(&self, coordinates: &[usize]) -> Result<impl Iterator<Item = Self> + use<K>> {
-        let mut counts = Vec::<(usize, UBig)>::new();
+        let mut counts = Vec::<(usize, Natural)>::new();
         for &i in coordinates {
             if i >= self.dimension() || counts.iter().any(|seen| seen.0 == i) {
                 let n = self.dimension();
@@ -137,8 +136,8 @@ impl<K: LocalField> Polydisc<K> {
             }
             counts.push((i, self.discs[i].child_count(&self.field)));
         }
-        let total: UBig = counts.iter().map(|(_, count)| count).product();
-        let numbers = std::iter::successors(Some(UBig::ZERO), |number| Some(number + 1u8));
+        let total: Natural = counts.iter().map(|(_, count)| count).product();
+        let numbers = std::iter::successors(Some(Natural::ZERO), |number| Some(number + 1u8));
         let parent = self.clone();
         Ok(numbers.take_while(move |number| *number < total).filter_map(move |mut number| {
             counts.iter().rev().try_fold(parent.clone(), |disc, (i, count)| {
@@ -149,7 +148,7 @@ impl<K: LocalField> Polydisc<K> {
         }))
     }
 
-    pub(crate) fn child(&self, coordinate: usize, number: &UBig) -> Option<Self> {
+    pub(crate) fn child(&self, coordinate: usize, number: &Natural) -> Option<Self> {
         Some(self.with_disc(coordinate, self.discs[coordinate].child(&self.field, number)?))
     }
 

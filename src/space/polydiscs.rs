@@ -2,10 +2,8 @@
 
 use std::hash::Hash;
 
-use dashu_int::UBig;
-
 use super::{Disc, Polydisc};
-use crate::arith::{Random, random_below};
+use crate::arith::{Natural, Random, random_below};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
 
@@ -127,7 +125,7 @@ impl<K: LocalField> PolydiscSpace for Polydiscs<K> {
     /// The largest polydisc of the start whose radii are all rational or zero.
     fn start(&self) -> Polydisc<K> {
         let field = self.start.field();
-        let vertex = |disc: &Disc<K>| disc.child(field, &UBig::ZERO).filter(|_| !disc.is_vertex(field));
+        let vertex = |disc: &Disc<K>| disc.child(field, &Natural::ZERO).filter(|_| !disc.is_vertex(field));
         Polydisc::of(
             field,
             self.start.discs().iter().map(|disc| vertex(disc).unwrap_or_else(|| disc.clone())),

@@ -5,9 +5,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::layout::{Layout, check_quotes};
-use super::marks;
 use super::rows::{Dialect, Row, Rows};
-use super::{Column, Table};
+use super::{Column, Table, marks};
 use crate::error::{Error, Limit, Result};
 
 const COLUMNS: Limit = Limit { what: "the number of columns", most: 100_000 };

@@ -1,10 +1,10 @@
 //! A polynomial of n terms as about 2√n gates, each of which gives one series of words.
 
-use dashu_int::IBig;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::radix::Radix;
+use crate::arith::Integer;
 
 /// The numbers of the two series that are not gates.
 pub const ONE: usize = 0;
@@ -34,7 +34,7 @@ pub struct Circuit {
 
 impl Circuit {
     /// Takes the terms that are not zero, by rising exponent. Coefficients are cut to `length` words.
-    pub fn new(radix: &Radix, terms: &[(usize, &IBig)], length: usize) -> Self {
+    pub fn new(radix: &Radix, terms: &[(usize, &Integer)], length: usize) -> Self {
         let mut circuit = Self { gates: Vec::with_capacity(8), terms: Vec::with_capacity(terms.len()) };
         let (lowest, degree) = (terms[0].0, terms[terms.len() - 1].0);
         let width = if degree <= 4 { 5 } else { (5 * terms.len() / 4).isqrt() };

@@ -13,8 +13,8 @@ mod run;
 #[cfg(test)]
 mod tests;
 
+use crate::arith::{Integer, Natural};
 use circuit::Circuit;
-use dashu_int::{IBig, UBig};
 use radix::{Column, Radix};
 use run::Run;
 
@@ -67,7 +67,7 @@ pub struct Online {
 impl Online {
     /// Takes the terms that are not zero, by rising exponent, and the most digits that any root will need. `None`
     /// unless p is below 2^62.
-    pub fn new(p: u64, terms: &[(usize, &IBig)], digits: u32) -> Option<Self> {
+    pub fn new(p: u64, terms: &[(usize, &Integer)], digits: u32) -> Option<Self> {
         let radix = Radix::new(p)?;
         let words = digits.div_ceil(radix.digits).clamp(2, MOST_WORDS >> u32::from(p == 2));
         let circuit = Circuit::new(&radix, terms, words as usize + 1);
@@ -84,7 +84,12 @@ impl Online {
     }
 
     /// The first `digits` digits of a root. `None` once `proceed` is false.
-    pub fn lift(&self, root: &Approximation<&IBig>, digits: u32, proceed: &dyn Fn() -> bool) -> Option<UBig> {
+    pub fn lift(
+        &self,
+        root: &Approximation<&Integer>,
+        digits: u32,
+        proceed: &dyn Fn() -> bool,
+    ) -> Option<Natural> {
         if root.order > root.depth {
             return self.lift_on_flat(root, digits, proceed);
         }
@@ -98,7 +103,7 @@ impl Online {
         Run::new(&self.radix, &self.circuit, (digits.div_ceil(self.radix.digits) as usize).max(3))
     }
 
-    fn first_words<const N: usize>(&self, n: &IBig) -> [i64; N] {
+    fn first_words<const N: usize>(&self, n: &Integer) -> [i64; N] {
         let words = self.radix.words(n, N);
         std::array::from_fn(|i| words.get(i).copied().unwrap_or(0))
     }
@@ -107,10 +112,10 @@ impl Online {
     /// two columns ahead, and Newton's method first makes two words of the root right, and one of the inverse.
     fn lift_on_flat(
         &self,
-        root: &Approximation<&IBig>,
+        root: &Approximation<&Integer>,
         wanted: u32,
         proceed: &dyn Fn() -> bool,
-    ) -> Option<UBig> {
+    ) -> Option<Natural> {
         let (radix, mut run) = (&self.radix, self.run(wanted));
         // Multiplying by this and dropping a word divides by the slope's power of p.
         let rest = radix.p.pow(radix.digits - (root.order - root.depth)) as i64;
@@ -143,7 +148,7 @@ impl Online {
         mut run: Run<N>,
         digits: u32,
         proceed: &dyn Fn() -> bool,
-    ) -> Option<UBig> {
+    ) -> Option<Natural> {
         let (places, mut products) = (digits.div_ceil(self.radix.digits) as usize, 0);
         for place in N..places {
             products += self.circuit.terms.len() + self.circuit.gates.len() * place;

@@ -3,11 +3,10 @@
 use std::ops::Add;
 
 use dashu_base::{DivRemAssign, UnsignedAbs};
-use dashu_int::{IBig, UBig};
 use smallvec::SmallVec;
 
-use crate::arith::bits;
 use crate::arith::word::Montgomery;
+use crate::arith::{Integer, Natural, bits};
 
 /// The words of a number that is joined by Horner's rule, and kept off the heap.
 const SHORT: usize = 16;
@@ -121,17 +120,17 @@ impl Radix {
     }
 
     /// The first `count` words of `|n|` from the lowest, each with the sign of `n`.
-    pub fn words(&self, n: &IBig, count: usize) -> SmallVec<[i64; 2]> {
+    pub fn words(&self, n: &Integer, count: usize) -> SmallVec<[i64; 2]> {
         if let Some(word) = i64::try_from(n).ok().filter(|word| word.unsigned_abs() < self.value) {
             return [word].into_iter().collect();
         }
-        let (mut rest, sign) = (n.unsigned_abs(), if *n < IBig::ZERO { -1 } else { 1 });
+        let (mut rest, sign) = (n.unsigned_abs(), if *n < Integer::ZERO { -1 } else { 1 });
         let next = || (!rest.is_zero()).then(|| rest.div_rem_assign(self.value));
         std::iter::from_fn(next).take(count).map(|word| sign * word as i64).collect()
     }
 
     /// The number with the first `digits` digits of these words.
-    pub fn number(&self, words: &[i64], digits: u32) -> UBig {
+    pub fn number(&self, words: &[i64], digits: u32) -> Natural {
         let count = digits.div_ceil(self.digits);
         let mut words = SmallVec::<[u64; SHORT]>::from_iter(
             words[..count as usize].iter().rev().map(|&word| word as u64),
@@ -145,19 +144,19 @@ impl Radix {
     }
 
     /// The number with these words, from the highest. A long one is joined from halves, for its faster products.
-    fn join(&self, words: &[u64]) -> UBig {
+    fn join(&self, words: &[u64]) -> Natural {
         let plain =
-            |words: &[u64]| UBig::from_digits(self.value, words).expect("each word is below the radix");
+            |words: &[u64]| Natural::from_digits(self.value, words).expect("each word is below the radix");
         if words.len() <= 6 * SHORT {
             return plain(words);
         }
         let length = words.len().div_ceil(words.len().div_ceil(SHORT).next_power_of_two());
         let mut parts: Vec<_> = words.rchunks(length).map(plain).collect();
-        let mut power = UBig::from(self.value).pow(length);
+        let mut power = Natural::from(self.value).pow(length);
         while parts.len() > 2 {
             parts = parts
                 .chunks(2)
-                .map(|pair| pair.get(1).map_or(UBig::ZERO, |high| high * &power) + &pair[0])
+                .map(|pair| pair.get(1).map_or(Natural::ZERO, |high| high * &power) + &pair[0])
                 .collect();
             power = power.sqr();
         }

@@ -20,14 +20,14 @@ proptest! {
     ) {
         let word = Radix::new(p).unwrap().digits;
         let (slope_order, digits) = (slope_order % (word + 1), (words * word - cut % word).max(2));
-        let power = |k: u32| IBig::from(p).pow(k as usize);
+        let power = |k: u32| Integer::from(p).pow(k as usize);
         let modulus = power(digits + 3 * word);
         // A short negative root has words that are all at their largest.
         let x = seed.numerator().pow(1 + (spare as usize % 3) * 2 * words as usize).rem_euclid(&modulus);
-        let x = IBig::from(x);
-        let (mut value, mut slope, mut monomial) = (IBig::ZERO, IBig::ZERO, x.clone());
+        let x = Integer::from(x);
+        let (mut value, mut slope, mut monomial) = (Integer::ZERO, Integer::ZERO, x.clone());
         for k in 2..40 {
-            let c = higher.get(&k).map_or(IBig::ZERO, |c| c.numerator().clone());
+            let c = higher.get(&k).map_or(Integer::ZERO, |c| c.numerator().clone());
             slope += &c * k * &monomial;
             monomial = monomial * &x % &modulus;
             value += c * &monomial;
@@ -43,6 +43,6 @@ proptest! {
         let root = Approximation { x: &start, digits: known, inverse: &inverse, inverse_digits: known, depth, order };
         let online = Online::new(p, &terms, digits).unwrap();
         prop_assert!(online.reaches(&root, digits));
-        prop_assert_eq!(online.lift(&root, digits, &|| true).map(IBig::from), Some(&x % power(digits)));
+        prop_assert_eq!(online.lift(&root, digits, &|| true).map(Integer::from), Some(&x % power(digits)));
     }
 }

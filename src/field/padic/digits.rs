@@ -2,13 +2,11 @@
 
 use std::fmt;
 
-use dashu_base::DivRem;
-use dashu_int::UBig;
 use num_bigint::BigUint;
 
 use super::Padic;
 use super::functions::needs_precision;
-use crate::arith::to_biguint;
+use crate::arith::{DivRem, Natural, to_biguint};
 use crate::error::Result;
 use crate::field::LocalField;
 
@@ -24,7 +22,7 @@ impl Padic {
         Ok(self.known_digits().iter().map(to_biguint).collect())
     }
 
-    fn known_digits(&self) -> Vec<UBig> {
+    fn known_digits(&self) -> Vec<Natural> {
         let Some(x) = self.repr.to_long(&self.field) else { return Vec::new() };
         let levels = x.digits.next_power_of_two().ilog2() as usize;
         let mut powers = vec![self.field.prime().get().clone()];

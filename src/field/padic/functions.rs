@@ -1,11 +1,9 @@
 //! Powers, square roots, exp, log and the Teichmüller lift.
 
-use dashu_int::UBig;
-
 use super::repr::{Long, Repr, Word, check_span, modulus, word_ring};
 use super::series::Series;
 use super::{Padic, newton};
-use crate::arith::{Rational, Ring};
+use crate::arith::{Natural, Rational, Ring};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
 
@@ -31,7 +29,7 @@ impl Padic {
             field.check_digits(n as f64 * x.bits() as f64 / field.prime().log2())?;
             return Ok(self.with(Repr::exact(x.pow(n as u32))));
         };
-        let (order, n) = (order.saturating_mul(n.try_into().unwrap_or(i64::MAX)), UBig::from(n));
+        let (order, n) = (order.saturating_mul(n.try_into().unwrap_or(i64::MAX)), Natural::from(n));
         let gained = if digits == 0 { 0 } else { field.prime().order(&n).unwrap_or(0) as u32 };
         let digits = digits + gained;
         check_span(field, order, digits)?;

@@ -1,10 +1,7 @@
 //! Inverses and roots of units by Newton's method, in one word or through moduli that double in length.
 
-use dashu_base::BitTest;
-use dashu_int::UBig;
-
 use super::repr::modulus;
-use crate::arith::{BigModulus, FiniteField, Ring, Truncated, WordModulus, WordRing};
+use crate::arith::{BigModulus, BitTest, FiniteField, Natural, Ring, Truncated, WordModulus, WordRing};
 use crate::field::{LocalField, Qp};
 
 /// Below this prime, trying every digit finds a square root sooner than Tonelli–Shanks.
@@ -26,7 +23,7 @@ impl Halve for WordModulus {
 }
 
 impl Halve for BigModulus {
-    fn halve(&self, a: UBig) -> UBig {
+    fn halve(&self, a: Natural) -> Natural {
         (if a.bit(0) { a + self.get() } else { a }) >> 1
     }
 }
@@ -40,7 +37,7 @@ fn inverse_root_step<R: Halve>(ring: &R, a: &R::Elem, x: &R::Elem) -> R::Elem {
 
 /// Improves a root of `x^p = x`, given `slope = 1/(1 - p)`.
 #[inline]
-fn teichmuller_step<R: Ring>(ring: &R, p: &UBig, slope: &R::Elem, x: &R::Elem) -> R::Elem {
+fn teichmuller_step<R: Ring>(ring: &R, p: &Natural, slope: &R::Elem, x: &R::Elem) -> R::Elem {
     ring.mul_add(&ring.sub(&ring.pow(x, p), x), slope, x)
 }
 
@@ -70,10 +67,10 @@ impl Progress {
         self,
         field: &Qp,
         (ring, digits): (&BigModulus, u32),
-        a: &UBig,
-        guess: UBig,
-        step: &impl Fn(&BigModulus, &UBig, &UBig) -> UBig,
-    ) -> UBig {
+        a: &Natural,
+        guess: Natural,
+        step: &impl Fn(&BigModulus, &Natural, &Natural) -> Natural,
+    ) -> Natural {
         if digits <= self.known {
             return guess;
         }
@@ -93,7 +90,7 @@ pub fn word_inverse(ring: &WordRing, digits: u32, unit: u64) -> u64 {
 }
 
 /// `ring` has `digits` digits.
-pub fn long_inverse(field: &Qp, ring: &BigModulus, digits: u32, unit: &UBig) -> UBig {
+pub fn long_inverse(field: &Qp, ring: &BigModulus, digits: u32, unit: &Natural) -> Natural {
     let (known, guess) = match field.word() {
         Some(word) => {
             let inverse = word_inverse(word, word.digits(), word.modulus().nth(unit));
@@ -131,13 +128,13 @@ fn word_inverse_root(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> Opt
     ))
 }
 
-fn residue_inverse_root(field: &Qp, unit: &UBig) -> Option<UBig> {
+fn residue_inverse_root(field: &Qp, unit: &Natural) -> Option<Natural> {
     let residues = modulus(field, 1);
     residues.inverse(&residues.sqrt(unit)?)
 }
 
 /// As [`word_sqrt`], for more digits than a word holds.
-pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &UBig) -> Option<UBig> {
+pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &Natural) -> Option<Natural> {
     let (progress, guess) = match field.word() {
         Some(word) => {
             let (progress, x) = word_inverse_root(field, word, word.digits(), word.modulus().nth(unit))?;
@@ -161,7 +158,7 @@ pub fn word_teichmuller(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> 
 }
 
 /// The root of `x^p = x` whose first digit is `digit`.
-pub fn long_teichmuller(field: &Qp, ring: &BigModulus, digits: u32, digit: UBig) -> UBig {
+pub fn long_teichmuller(field: &Qp, ring: &BigModulus, digits: u32, digit: Natural) -> Natural {
     let p = field.prime().get();
     // 1/(1 - p) = 1 + p + p² + …
     let slope = (ring.get() - 1u8) / (p - 1u8);

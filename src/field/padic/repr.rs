@@ -2,11 +2,8 @@
 
 use std::borrow::Cow;
 
-use dashu_base::UnsignedAbs;
-use dashu_int::UBig;
-
 use super::newton;
-use crate::arith::{BigModulus, Rational, Ring, Truncated, WordRing};
+use crate::arith::{BigModulus, Natural, Rational, Ring, Truncated, UnsignedAbs, WordRing};
 use crate::error::Result;
 use crate::field::{LocalField, Qp};
 
@@ -37,7 +34,7 @@ pub struct Word {
 pub struct Long {
     pub order: i64,
     pub digits: u32,
-    pub unit: UBig,
+    pub unit: Natural,
     pub modulus: BigModulus,
 }
 
@@ -63,7 +60,7 @@ impl Word {
 }
 
 impl Long {
-    pub fn with_unit(&self, unit: UBig) -> Self {
+    pub fn with_unit(&self, unit: Natural) -> Self {
         Self { unit, modulus: self.modulus.clone(), ..*self }
     }
 

@@ -6,10 +6,8 @@
 
 use std::iter::successors;
 
-use dashu_int::UBig;
-
 use super::newton::{long_inverse, word_inverse};
-use crate::arith::{BigModulus, Ring, Truncated, WordRing};
+use crate::arith::{BigModulus, Natural, Ring, Truncated, WordRing};
 use crate::field::{LocalField, Qp};
 
 /// Sums series to `digits` digits. A long `ring` has exactly that many.
@@ -98,9 +96,9 @@ impl Series<'_, WordRing> {
 
 impl Series<'_, BigModulus> {
     /// As in a word.
-    pub fn exp(&self, unit: &UBig, order: u32) -> UBig {
+    pub fn exp(&self, unit: &Natural, order: u32) -> Natural {
         let (ring, mut x) = (self.ring, unit * self.field.prime().power(order));
-        let (mut above, mut below) = (UBig::ONE, UBig::ONE);
+        let (mut above, mut below) = (Natural::ONE, Natural::ONE);
         for order in self.blocks(order) {
             let block = &x % self.field.prime().power(2 * order);
             x -= &block;
@@ -112,10 +110,10 @@ impl Series<'_, BigModulus> {
     }
 
     /// As in a word.
-    pub fn log(&self, unit: &UBig) -> UBig {
+    pub fn log(&self, unit: &Natural) -> Natural {
         let (ring, exponent) = (self.ring, self.field.prime().get() - 1u8);
         let mut rest = ring.pow(unit, &exponent);
-        let (mut above, mut below) = (UBig::ZERO, UBig::ONE);
+        let (mut above, mut below) = (Natural::ZERO, Natural::ONE);
         for order in self.blocks(1) {
             // A factor 1 - b clears the block b.
             let block = (&rest - 1u8) % self.field.prime().power(2 * order);
@@ -133,9 +131,9 @@ impl Series<'_, BigModulus> {
     }
 
     /// The sum at `x`, a multiple of `p^order`, as a numerator and a unit denominator.
-    fn sum(&self, kind: Kind, x: &UBig, order: u32) -> (UBig, UBig) {
+    fn sum(&self, kind: Kind, x: &Natural, order: u32) -> (Natural, Natural) {
         if x.is_zero() {
-            return (UBig::ZERO, UBig::ONE);
+            return (Natural::ZERO, Natural::ONE);
         }
         let terms = self.terms(kind, order);
         let [_, factorial, sum] = split(kind, x, 1, terms, false);
@@ -145,14 +143,14 @@ impl Series<'_, BigModulus> {
         (self.ring.natural(sum / &power), self.ring.natural(factorial / &power))
     }
 
-    fn divide(&self, above: &UBig, below: &UBig) -> UBig {
+    fn divide(&self, above: &Natural, below: &Natural) -> Natural {
         self.ring.mul(above, &long_inverse(self.field, self.ring, self.digits, below))
     }
 }
 
 /// For the terms from `first` to `last`: the products of their ratios' numerators (only if `continued`) and
 /// denominators, and their sum over that denominator.
-fn split(kind: Kind, x: &UBig, first: u64, last: u64, continued: bool) -> [UBig; 3] {
+fn split(kind: Kind, x: &Natural, first: u64, last: u64, continued: bool) -> [Natural; 3] {
     if first == last {
         let numerator = x * kind.factor(first);
         return [numerator.clone(), first.into(), numerator];
@@ -161,5 +159,5 @@ fn split(kind: Kind, x: &UBig, first: u64, last: u64, continued: bool) -> [UBig;
     let [above, below, sum] = split(kind, x, first, middle, true);
     let [next_above, next_below, next_sum] = split(kind, x, middle + 1, last, continued);
     let sum = sum * &next_below + &above * next_sum;
-    [if continued { above * next_above } else { UBig::ZERO }, below * next_below, sum]
+    [if continued { above * next_above } else { Natural::ZERO }, below * next_below, sum]
 }

@@ -1,9 +1,9 @@
 //! The monomials of each row as words, so that a polynomial's value is one dot product.
 
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals, Truncated, WordModulus, WordRing};
 use crate::error::{Limit, Result};
 use crate::field::{LocalField, Qp};
-use crate::polynomial::{Monomial, Sparse};
 use crate::table::Numbers;
 
 const PRIME: Limit = Limit { what: "the prime of a model with real weights", most: 1 << 16 };

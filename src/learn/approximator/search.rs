@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::design::Design;
 use super::term::{Sample, Term};
 use super::weights::Target;
+use crate::algebra::Sparse;
 use crate::arith::{Random, Rational};
 use crate::budget::Budget;
 use crate::error::{Error, Limit, Result};
 use crate::field::Qp;
-use crate::polynomial::Sparse;
 use crate::table::Numbers;
 
 const TERMS: Limit = Limit { what: "the number of terms", most: 32 };

@@ -1,6 +1,6 @@
 //! Linear equations with many to spare, solved modulo a prime.
 
-use crate::arith::matrix::Echelon;
+use crate::algebra::matrix::Echelon;
 use crate::arith::{Rational, Ring, WordModulus, reconstruct};
 
 const PRIME: u64 = (1 << 61) - 1;

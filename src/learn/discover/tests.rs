@@ -1,12 +1,13 @@
 use std::sync::{Arc, Mutex};
 
+use Interaction::{Add, Exp, Linear, Multiply, Squared};
+use Structure::{Input, Node};
+
 use super::fitter::{Fitted, Fitter};
 use super::*;
 use crate::budget::Budget;
 use crate::learn::{Inputs, Rule};
 use crate::{Graph, Qp};
-use Interaction::{Add, Exp, Linear, Multiply, Squared};
-use Structure::{Input, Node};
 
 /// Rewards each part of a hidden structure, and takes `Linear` to change nothing.
 struct Hidden(Arc<Mutex<Vec<Structure>>>);

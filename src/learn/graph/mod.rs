@@ -11,9 +11,10 @@ use std::sync::Arc;
 
 pub use print::Notation;
 
+use crate::algebra::Sparse;
 use crate::arith::Rational;
 use crate::objective::{Fold, Formula, Function};
-use crate::polynomial::{Names, Polynomial, Sparse};
+use crate::polynomial::{Names, Polynomial};
 
 /// A formula in numbered inputs.
 ///
@@ -94,7 +95,7 @@ impl Graph {
 
     /// A polynomial in the inputs, highest terms first.
     pub(crate) fn of_polynomial(f: &Sparse<Rational>) -> Self {
-        let term = |(monomial, c): &(crate::polynomial::Monomial, Rational)| {
+        let term = |(monomial, c): &(crate::algebra::Monomial, Rational)| {
             monomial.factors().map(|(i, k)| Self::Input(i).pow(k as i32)).product::<Self>() * c
         };
         f.terms().iter().rev().map(term).sum()

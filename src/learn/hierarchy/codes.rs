@@ -1,9 +1,7 @@
 //! From nodes to p-adic numbers and discs, and back.
 
-use dashu_int::UBig;
-
 use super::Hierarchy;
-use crate::arith::Rational;
+use crate::arith::{Natural, Rational};
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Padic, Qp};
 use crate::learn::Predictions;
@@ -55,7 +53,7 @@ impl Encoding {
     /// As [`new`](Self::new), or if some node has `p` children or more.
     pub fn over(field: &Qp, hierarchy: Hierarchy) -> Result<Self> {
         let (p, most) = (field.prime(), most_children(&hierarchy));
-        if *p.get() <= UBig::from(most) {
+        if *p.get() <= Natural::from(most) {
             let least = least_field(&hierarchy).p();
             return Err(Error::Invalid(format!(
                 "a node has {most} children, so p must be at least {least}, not {p}"
@@ -66,8 +64,8 @@ impl Encoding {
         let height = depths.max().unwrap_or(0);
         field.check_digits(height as f64)?;
         let powers: Vec<_> =
-            std::iter::successors(Some(UBig::ONE), |power| Some(power * p.get())).take(height).collect();
-        let mut codes = vec![UBig::ZERO; hierarchy.nodes().len()];
+            std::iter::successors(Some(Natural::ONE), |power| Some(power * p.get())).take(height).collect();
+        let mut codes = vec![Natural::ZERO; hierarchy.nodes().len()];
         for node in hierarchy.nodes() {
             for (&child, digit) in hierarchy.children(node).iter().zip(1_usize..) {
                 codes[child] = &codes[node] + &powers[hierarchy.depth(node)] * digit;

@@ -1,11 +1,9 @@
 //! From the inputs of a row to one prediction.
 
-use dashu_base::UnsignedAbs;
-use dashu_int::UBig;
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use crate::arith::{BigModulus, Rational, Rationals};
+use crate::arith::{BigModulus, Natural, Rational, Rationals, UnsignedAbs};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Padic, Qp};
 use crate::learn::precision::{least_order, precision};
@@ -116,7 +114,7 @@ pub(super) fn most_probable(probabilities: &[f64]) -> usize {
 /// The least integer from 0 that is congruent to `x`, or `x` itself if there is none.
 pub fn least_residue(x: &Rational, modulus: &BigUint) -> Rational {
     let modulus = Rational::from(modulus).numerator().unsigned_abs();
-    let residue = (modulus > UBig::ONE).then(|| BigModulus::new(modulus).rational(x)).flatten();
+    let residue = (modulus > Natural::ONE).then(|| BigModulus::new(modulus).rational(x)).flatten();
     residue.map_or_else(|| x.clone(), |residue| Rational::integer(residue.into()))
 }
 

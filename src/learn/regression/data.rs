@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use super::Loss;
 use super::model::Resolved;
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Qp};
 use crate::learn::precision::precision;
 use crate::learn::robust::{self, Design};
 use crate::objective::{Expression, Value};
-use crate::polynomial::{Monomial, Polynomial, Sparse};
+use crate::polynomial::Polynomial;
 use crate::table::{Discs, Numbers, Table};
 
 const CELLS: Limit = Limit { what: "the number of rows times terms of the model", most: 1 << 28 };

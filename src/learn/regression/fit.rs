@@ -7,13 +7,14 @@ use std::ops::Range;
 use super::data::Data;
 use super::elimination::Elimination;
 use super::model::Terms;
-use crate::arith::{Rational, Rationals, Ring, Truncated, WordRing, matrix};
+use crate::algebra::{Monomial, Sparse, matrix};
+use crate::arith::{Rational, Rationals, Ring, Truncated, WordRing};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::{LocalField, Padic, Valuation};
 use crate::learn::{Predictor, Rule};
 use crate::optimise::Outcome;
-use crate::polynomial::{Monomial, Polynomial, Sparse};
+use crate::polynomial::Polynomial;
 use crate::table::Numbers;
 
 const LARGE_PRIME: u64 = (1 << 31) - 1;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Limit, Result};
 use crate::learn::Inputs;
-use crate::polynomial::{Monomial, Names, Polynomial, Sparse};
+use crate::polynomial::{Names, Polynomial};
 use crate::table::Table;
 
 const PARAMETERS: Limit = Limit { what: "the number of parameters", most: 2000 };

@@ -1,10 +1,8 @@
 //! The exact point through chosen rows.
 
-use dashu_int::IBig;
-
 use super::design::Design;
-use crate::arith::matrix::Echelon;
-use crate::arith::{Rational, Truncated, clear_denominators};
+use crate::algebra::matrix::Echelon;
+use crate::arith::{Integer, Rational, Truncated, clear_denominators};
 use crate::budget::Budget;
 use crate::field::{LocalField, Qp};
 
@@ -14,11 +12,11 @@ use crate::field::{LocalField, Qp};
 /// Bareiss's elimination keeps every entry a minor, so it needs no greatest common divisors.
 pub fn through(design: &Design, rows: &[usize], budget: &Budget) -> Option<Vec<Rational>> {
     let unknowns = design.columns.len();
-    let mut echelon: Vec<(usize, Vec<IBig>)> = Vec::new();
-    let mut minor = IBig::ONE;
+    let mut echelon: Vec<(usize, Vec<Integer>)> = Vec::new();
+    let mut minor = Integer::ONE;
     for &row in rows {
         let mut row: Vec<_> = integers(design, row).iter().map(|x| x.numerator().clone()).collect();
-        let mut previous = &IBig::ONE;
+        let mut previous = &Integer::ONE;
         for (pivot, other) in &echelon {
             budget.has_time().then_some(())?;
             let factor = row[*pivot].clone();
@@ -33,10 +31,10 @@ pub fn through(design: &Design, rows: &[usize], budget: &Budget) -> Option<Vec<R
         }
     }
     // By Cramer's rule the last minor is a common denominator.
-    let mut numerators = vec![IBig::ZERO; unknowns];
+    let mut numerators = vec![Integer::ZERO; unknowns];
     for (pivot, row) in echelon.iter().rev() {
         budget.has_time().then_some(())?;
-        let known: IBig = row.iter().zip(&numerators).map(|(a, x)| a * x).sum();
+        let known: Integer = row.iter().zip(&numerators).map(|(a, x)| a * x).sum();
         numerators[*pivot] = (&row[unknowns] * &minor - known) / &row[*pivot];
     }
     let minor = Rational::integer(minor);

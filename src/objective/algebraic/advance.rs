@@ -8,9 +8,9 @@ use super::block::{Block, NewBlock, Open, Stance};
 use super::outer::mix;
 use super::problem::{Level, RingOf};
 use super::state::{Axis, Place, State, Trail};
+use crate::cell::{Cell, Reduction, Substitution, make_primitive};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::polynomial::local::{Cell, Reduction, Substitution, make_primitive};
 
 /// A trail is cut short after this many steps, which bounds the time to read it and the stack to drop it.
 const LONGEST_TRAIL: u32 = 256;

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::outer::{Outer, Score, Status};
 use super::problem::Level;
-use crate::polynomial::local::Reduction;
+use crate::cell::Reduction;
 
 /// The most terms in a block. Sums are taken block by block, so they do not depend on the number of threads.
 pub const BLOCK: usize = 256;

@@ -16,13 +16,13 @@ use super::outer::Score;
 use super::problem::RingOf;
 use super::residues::{Carried, FEW_DIGITS};
 use super::state::State;
+use crate::algebra::Dense;
 use crate::arith::{FiniteField, Residue, Ring};
+use crate::cell::Reduction;
+use crate::cell::residue::{self, Zeros};
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Estimate, Expansion, Real, Split, Value};
-use crate::polynomial::Dense;
-use crate::polynomial::local::Reduction;
-use crate::polynomial::residue::{self, Zeros};
 use crate::space::Polydisc;
 
 /// The most common zeros of some reductions that become children of one cell.

@@ -16,12 +16,12 @@ use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
 use super::state::{Axis, State};
 use super::tally::Tally;
-use crate::arith::{Residue, Ring, Truncated, matrix};
+use crate::algebra::{Sparse, matrix};
+use crate::arith::{Residue, Ring, Truncated};
+use crate::cell::{Cell, Reduction, Substitution, hensel};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::objective::{Estimate, Real, Split, Value};
-use crate::polynomial::local::{Cell, Reduction, Substitution};
-use crate::polynomial::{Sparse, hensel};
 use crate::space::Polydisc;
 
 /// A cell with more undecided terms than can vanish together dives once in this many expansions.

@@ -14,10 +14,10 @@ use super::residues::{Digits, FEW_DIGITS};
 use super::state::{Axis, State};
 use super::tally::Tally;
 use crate::arith::FiniteField;
+use crate::cell::{Reduction, Substitution};
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Cover, Expansion, Split, Value};
-use crate::polynomial::local::{Reduction, Substitution};
 use crate::space::Polydisc;
 
 /// The number of the child that is the state itself, which only a root is.

@@ -6,12 +6,12 @@
 use super::outer::{Status, VANISHED};
 use super::problem::{Level, Problem, RingOf, Term};
 use super::state::{Axis, State};
+use crate::algebra::ideal::allowance;
 use crate::arith::Ring;
+use crate::cell::residue::{Zeros, zeros_within};
+use crate::cell::{Cell, Substitution};
 use crate::field::LocalField;
 use crate::objective::Value;
-use crate::polynomial::ideal::allowance;
-use crate::polynomial::local::{Cell, Substitution};
-use crate::polynomial::residue::{Zeros, zeros_within};
 
 /// The most polydiscs around singular points that are looked at for one term.
 const MOST_SINGULAR: usize = 64;

@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use super::block::{BLOCK, map_blocks};
 use super::node::Whole;
 use super::outer::{Outer, Score, VANISHED};
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{FiniteField, Ring, Truncated};
+use crate::cell::{Cell, Substitution, Support, Supports, make_primitive};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::objective::{Estimate, Expression, Value};
-use crate::polynomial::local::{Cell, Substitution, Support, Supports, make_primitive};
-use crate::polynomial::{Monomial, Names, Polynomial, Sparse};
+use crate::polynomial::{Names, Polynomial};
 use crate::space::{Disc, Polydisc, Polydiscs};
 
 /// The largest residue field whose elements are ever listed.

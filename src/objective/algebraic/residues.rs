@@ -7,12 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::block::Open;
 use super::problem::{Problem, RingOf};
 use super::state::State;
-use crate::arith::{FiniteField, Residue, Ring, matrix};
+use crate::algebra::{Dense, Sparse, matrix};
+use crate::arith::{FiniteField, Residue, Ring};
 use crate::budget::Budget;
+use crate::cell::{Reduction, Substitution, residue};
 use crate::field::LocalField;
 use crate::objective::{Cover, Split};
-use crate::polynomial::local::{Reduction, Substitution};
-use crate::polynomial::{Dense, Sparse, residue};
 
 /// With a residue field up to this size, evaluating every child costs less than solving for those that matter.
 pub const FEW_DIGITS: usize = 32;

@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 use super::block::{BLOCK, Block, Dropped, NewBlock, Open, map_blocks};
 use super::outer::{Score, Status, VANISHED};
 use super::problem::{Problem, RingOf};
+use crate::cell::{Cell, Reduction, Substitution};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::polynomial::local::{Cell, Reduction, Substitution};
 
 /// Work on fewer coefficients than this is not worth handing to other threads.
 const HAND_OFF: usize = 1 << 14;

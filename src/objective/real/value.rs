@@ -4,12 +4,9 @@ use std::cmp::Ordering;
 use std::f64::consts::LOG10_2;
 use std::fmt;
 
-use dashu_base::{NthRoot, UnsignedAbs};
-use dashu_int::UBig;
-
 use super::estimate::{Origin, SCALE_BITS};
 use super::{Estimate, Real};
-use crate::arith::Rational;
+use crate::arith::{Natural, NthRoot, Rational, UnsignedAbs};
 use crate::objective::formula::{Fold, Function};
 
 /// A power with more bits than this is estimated, not written out.
@@ -145,7 +142,7 @@ fn exact_power(base: &Rational, exponent: &Rational) -> Option<Rational> {
     let mut base = if exponent.is_negative() { base.recip()? } else { base.clone() };
     if !exponent.is_integer() {
         let n = usize::try_from(exponent.denominator()).ok()?;
-        let root = |x: &UBig| Some(NthRoot::nth_root(x, n)).filter(|root| root.pow(n) == *x);
+        let root = |x: &Natural| Some(NthRoot::nth_root(x, n)).filter(|root| root.pow(n) == *x);
         base = Rational::fraction(root(base.numerator().as_ubig()?)?.into(), root(base.denominator())?);
     }
     ((base.bits() as u64 - 1).saturating_mul(k.into()) <= MOST_BITS).then(|| base.pow(k))

@@ -1,10 +1,11 @@
 //! The few directions in which an objective can fall, found without listing children.
 
+use crate::algebra::dense::Proceed;
+use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::{FiniteField, Random, Residue, Truncated};
+use crate::cell::residue;
 use crate::field::LocalField;
 use crate::geometry::{Direction, Expanded, Heading};
-use crate::polynomial::dense::Proceed;
-use crate::polynomial::{Dense, Monomial, Sparse, residue};
 use crate::space::{Polydisc, Polydiscs};
 
 /// Up along each coordinate; down along one to where a norm falls; and down along several, to a zero of one term's

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
+use crate::algebra::Monomial;
 use crate::arith::Rational;
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
 use crate::geometry::{Direction, Expanded, Heading, Metric};
-use crate::polynomial::Monomial;
 use crate::space::{Disc, Polydisc, Polydiscs};
 
 /// The objective may turn more than once on a smooth piece, so it is probed this often each time the radii halve.

@@ -3,18 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use dashu_base::{Gcd, UnsignedAbs};
-use dashu_int::UBig;
 use num_bigint::BigUint;
 use num_prime::nt_funcs;
 
 use super::{Hyperelliptic, exact_root, real, squares};
-use crate::arith::{Rational, Rationals, factor, to_biguint};
+use crate::algebra::dense::Proceed;
+use crate::arith::{Gcd, Natural, Rational, Rationals, UnsignedAbs, factor, to_biguint};
 use crate::budget::{Budget, limit_setters};
+use crate::cell::residue::monic_root;
 use crate::error::{Error, Result};
 use crate::field::Qp;
-use crate::polynomial::dense::Proceed;
-use crate::polynomial::residue::monic_root;
 
 /// A completion of Q. It prints as `R` or as `Q_p`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -112,7 +110,7 @@ impl Hyperelliptic {
             return Err(Error::Invalid(format!("{cause}; ask about one prime at a time")));
         }
         // Past d², Weil's bound gives a point unless the reduction is a constant times a square.
-        let small = nt_funcs::primes(degree.pow(2) as u64).into_iter().map(UBig::from);
+        let small = nt_funcs::primes(degree.pow(2) as u64).into_iter().map(Natural::from);
         let (mut primes, mut unfactored) = (small.collect::<BTreeSet<_>>(), BTreeSet::new());
         for n in self.obstructions().into_iter().filter(|n| !n.is_one()) {
             let (found, resisting) = if budget.has_time() { factor(n) } else { (BTreeSet::new(), vec![n]) };
@@ -135,7 +133,7 @@ impl Hyperelliptic {
 
     /// Two numbers, one of which is divisible by each odd prime modulo which the polynomial, of even degree, is
     /// a constant times a square. They are far smaller than the discriminant, and most often 1.
-    fn obstructions(&self) -> [UBig; 2] {
+    fn obstructions(&self) -> [Natural; 2] {
         // Either the degree drops, and then by at least two, or the monic square root of the top half fits.
         let top = self.simple.coefficients().iter().rev().take(2);
         let [_, error] = monic_root(&Rationals, &self.simple.to_sparse(&Rationals, 0), &mut |_| true)
@@ -144,7 +142,7 @@ impl Hyperelliptic {
     }
 }
 
-fn common_numerator<'a>(numbers: impl Iterator<Item = &'a Rational>) -> UBig {
+fn common_numerator<'a>(numbers: impl Iterator<Item = &'a Rational>) -> Natural {
     let numerators = numbers.filter(|x| !x.is_zero()).map(|x| x.numerator().unsigned_abs());
     numerators.reduce(|a, b| a.gcd(b)).expect("some number is not zero")
 }

@@ -7,14 +7,13 @@ mod squares;
 
 pub use everywhere::{Everywhere, Place};
 
-use dashu_base::NthRoot;
-
 use super::{Solver, univariate};
-use crate::arith::{Rational, Rationals, common_denominator};
+use crate::algebra::Dense;
+use crate::arith::{NthRoot, Rational, Rationals, common_denominator};
 use crate::budget::{Budget, Limits};
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Padic, Qp};
-use crate::polynomial::{Dense, Polynomial};
+use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
 
 const DEGREE: Limit = Limit { what: "the degree of the curve", most: 100 };

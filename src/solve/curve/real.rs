@@ -1,8 +1,8 @@
 //! Signs of a polynomial on the real line. `None` is for an interruption.
 
+use crate::algebra::Dense;
+use crate::algebra::dense::Proceed;
 use crate::arith::{Rational, Rationals};
-use crate::polynomial::Dense;
-use crate::polynomial::dense::Proceed;
 
 /// Whether `f` is below zero at every real number.
 pub fn is_negative(f: &Dense<Rational>, proceed: Proceed) -> Option<bool> {

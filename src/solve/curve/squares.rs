@@ -2,13 +2,11 @@
 
 use std::collections::VecDeque;
 
-use dashu_int::UBig;
-
-use crate::arith::{BigModulus, Rational, Rationals, Ring};
+use crate::algebra::Dense;
+use crate::algebra::dense::Proceed;
+use crate::arith::{BigModulus, Natural, Rational, Rationals, Ring};
+use crate::cell::residue::monic_root;
 use crate::field::{LocalField, Qp};
-use crate::polynomial::Dense;
-use crate::polynomial::dense::Proceed;
-use crate::polynomial::residue::monic_root;
 
 /// An `x` at which `f` is a square in Q_p, if there is one. The outer `None` is for an interruption.
 ///
@@ -27,7 +25,7 @@ pub fn abscissa(field: &Qp, f: &Dense<Rational>, proceed: Proceed) -> Option<Opt
     reversed.reverse();
     let at_infinity = field.order(&reversed[0]).unwrap_or(0);
     let chart = Disc { centre: Rational::ZERO, order: 0, form: Dense::new(&Rationals, reversed) };
-    let t = search(field, chart.child(field, UBig::ZERO), proceed)?;
+    let t = search(field, chart.child(field, Natural::ZERO), proceed)?;
     // A t that is this near to zero changes the value by a factor in 1 + p³Z_p, which is a square.
     Some(t.map(|t| t.recip().unwrap_or_else(|| field.prime().rational_power(-at_infinity - 3))))
 }
@@ -40,11 +38,11 @@ struct Disc {
 }
 
 impl Disc {
-    fn at(&self, field: &Qp, digit: &UBig) -> Rational {
+    fn at(&self, field: &Qp, digit: &Natural) -> Rational {
         &self.centre + field.shift(&field.digit(digit), self.order)
     }
 
-    fn child(&self, field: &Qp, digit: UBig) -> Self {
+    fn child(&self, field: &Qp, digit: Natural) -> Self {
         let step = Dense::new(&Rationals, vec![field.digit(&digit), field.prime().rational_power(1)]);
         let constants =
             self.form.coefficients().iter().rev().map(|c| Dense::new(&Rationals, vec![c.clone()]));
@@ -59,9 +57,9 @@ impl Disc {
 
 enum Verdict {
     /// The form is a non-zero square at this digit.
-    Square(UBig),
+    Square(Natural),
     /// It can be a square only on the children with these digits.
-    Open(Vec<UBig>),
+    Open(Vec<Natural>),
 }
 
 /// A point with a non-zero square value. Only discs near roots stay open, and a simple root has such points on
@@ -89,7 +87,7 @@ fn search(field: &Qp, start: Disc, proceed: Proceed) -> Option<Option<Rational>>
     Some(None)
 }
 
-fn reduce(ring: &BigModulus, f: &Dense<Rational>) -> Dense<UBig> {
+fn reduce(ring: &BigModulus, f: &Dense<Rational>) -> Dense<Natural> {
     f.map(ring, |c| ring.big(c.numerator()))
 }
 
@@ -100,21 +98,21 @@ fn dyadic(primitive: &Dense<Rational>, is_even: bool) -> Verdict {
     let value = |t: u8| form.evaluate(&ring, &t.into());
     match (0..8).find(|&t| is_even && value(t).is_one()) {
         Some(t) => Verdict::Square(t.into()),
-        None => Verdict::Open((0..2).filter(|&t| value(t) % 2u8 == 0).map(UBig::from).collect()),
+        None => Verdict::Open((0..2).filter(|&t| value(t) % 2u8 == 0).map(Natural::from).collect()),
     }
 }
 
 /// A unit is a square just if its residue is one.
-fn odd(residues: &BigModulus, form: &Dense<UBig>, is_even: bool, proceed: Proceed) -> Option<Verdict> {
+fn odd(residues: &BigModulus, form: &Dense<Natural>, is_even: bool, proceed: Proceed) -> Option<Verdict> {
     let half = residues.get() >> 1;
-    let is_square = |a: &UBig| residues.pow(a, &half).is_one();
+    let is_square = |a: &Natural| residues.pow(a, &half).is_one();
     let is_constant_times_square = || {
         monic_root(residues, &form.to_sparse(residues, 0), &mut |_| true)
             .is_some_and(|[_, error]| error.is_zero())
     };
     // By Weil's bound, any other form is a square at about half of the digits when p is large.
     if is_even && (form.coefficients().last().is_some_and(is_square) || !is_constant_times_square()) {
-        for digit in (0u64..).map(UBig::from).take_while(|digit| digit < residues.get()) {
+        for digit in (0u64..).map(Natural::from).take_while(|digit| digit < residues.get()) {
             proceed().then_some(())?;
             if is_square(&form.evaluate(residues, &digit)) {
                 return Some(Verdict::Square(digit));

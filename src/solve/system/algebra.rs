@@ -1,9 +1,9 @@
 //! Exact elimination, for the equations that Hensel's lemma cannot judge as they stand.
 
+use crate::algebra::ideal::{Ideal, Span, Work, variables};
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::Ring;
 use crate::field::LocalField;
-use crate::polynomial::ideal::{Ideal, Span, Work, variables};
-use crate::polynomial::{Monomial, Sparse};
 
 /// The most monomials that a multiplier may have.
 const MULTIPLIER_TERMS: usize = 130;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::cell::{Subspace, is_homogeneous, substitute};
+use crate::algebra::ideal::Span;
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{FiniteField, Ring};
-use crate::polynomial::ideal::Span;
-use crate::polynomial::residue::{Zeros, zeros};
-use crate::polynomial::{Monomial, Sparse};
+use crate::cell::residue::{Zeros, zeros};
 
 /// The subspace on which some variables take these values.
 pub fn fixing<R: Ring>(field: &R, variables: &[usize], point: &[R::Elem]) -> Subspace<R::Elem> {

@@ -1,9 +1,9 @@
 //! Lattice cells `a + M·O^n`, with the exact local forms of a system on them.
 
-use crate::arith::{Residue, Ring, Truncated, matrix};
+use crate::algebra::dense::{Proceed, to_the_end};
+use crate::algebra::{Monomial, Sparse, matrix};
+use crate::arith::{Residue, Ring, Truncated};
 use crate::field::LocalField;
-use crate::polynomial::dense::{Proceed, to_the_end};
-use crate::polynomial::{Monomial, Sparse};
 use crate::space::{Disc, Polydisc};
 
 pub type Exact<K> = Sparse<<K as LocalField>::Element>;

@@ -4,9 +4,9 @@ use super::algebra::{Shape, shape, without_repeats};
 use super::cell::Exact;
 use super::search::search;
 use super::{Budget, Effort, Findings, Goal, Job, infinity};
+use crate::algebra::Sparse;
+use crate::algebra::ideal::{Ideal, Span, reduced_echelon};
 use crate::field::LocalField;
-use crate::polynomial::Sparse;
-use crate::polynomial::ideal::{Ideal, Span, reduced_echelon};
 use crate::space::Polydisc;
 
 pub struct Chart<K: LocalField> {

@@ -4,14 +4,12 @@
 //! *primitive*: integral, but with some `Xᵢ` outside `π^wᵢ·O`. If the homogenised equations have no solution with
 //! `X` primitive and `z` in `π^(k+1)·O`, then every solution has `xᵢ` in `π^(-k·wᵢ)·O`.
 
-use dashu_base::Gcd;
-
 use super::cell::{Exact, shift};
 use super::search::search;
 use super::{Effort, Goal, Job};
-use crate::arith::Ring;
+use crate::algebra::{Monomial, Sparse};
+use crate::arith::{Gcd, Ring};
 use crate::field::LocalField;
-use crate::polynomial::{Monomial, Sparse};
 
 /// Each unit of weight costs a search.
 const HEAVIEST: u32 = 32;

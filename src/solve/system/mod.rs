@@ -16,10 +16,11 @@ pub(super) use chart::Chart;
 pub(super) use proof::Solution;
 
 use super::{Budget, Domain, Root, Roots, Solver};
+use crate::algebra::Sparse;
+use crate::algebra::ideal::allowance;
 use crate::error::{Error, Limit, Result};
 use crate::field::LocalField;
-use crate::polynomial::ideal::allowance;
-use crate::polynomial::{Names, Polynomial, Sparse};
+use crate::polynomial::{Names, Polynomial};
 use crate::space::{Disc, Polydisc};
 
 const VARIABLES: Limit = Limit { what: "the number of variables in a system", most: 200 };

@@ -7,10 +7,11 @@ use super::cell::{Cell, Digit, Exact, primitive, translate};
 use super::infinity::only_origin;
 use super::search::Search;
 use super::{Effort, Goal};
-use crate::arith::{Ring, Truncated, matrix};
+use crate::algebra::ideal::Ideal;
+use crate::algebra::matrix;
+use crate::arith::{Ring, Truncated};
+use crate::cell::hensel;
 use crate::field::LocalField;
-use crate::polynomial::hensel;
-use crate::polynomial::ideal::Ideal;
 
 /// The digits to which surplus equations must hold before an exact proof is tried.
 const SURPLUS_DIGITS: u32 = 48;

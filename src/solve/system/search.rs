@@ -8,10 +8,10 @@ use rand::SeedableRng;
 use super::branch::{fixing, kernel, vertex};
 use super::cell::{Cell, Digit, Exact, Subspace, without_slow_denominators};
 use super::{Findings, Job};
+use crate::algebra::ideal::{Span, allowance, variables};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
+use crate::cell::residue::{self, Zeros};
 use crate::field::LocalField;
-use crate::polynomial::ideal::{Span, allowance, variables};
-use crate::polynomial::residue::{self, Zeros};
 use crate::space::{Disc, Polydisc};
 
 /// The random zeros that are tried where there may be too many to list.

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::side::Side;
 use super::terms::Terms;
+use crate::algebra::Dense;
 use crate::arith::{Approximation, Ring, Truncated};
 use crate::field::LocalField;
-use crate::polynomial::Dense;
 use crate::solve::Budget;
 
 /// A disc of the side's own variable.

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::side::Side;
+use crate::algebra::dense::QUICK_BYTES;
 use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
 use crate::field::LocalField;
-use crate::polynomial::dense::QUICK_BYTES;
 use crate::solve::Budget;
 
 /// Fewer digits than this are lifted too soon to be worth timing.

@@ -15,10 +15,11 @@ use side::Side;
 pub(super) use square_free::square_free;
 
 use super::{Budget, Domain, Roots, Solver};
+use crate::algebra::Dense;
 use crate::arith::{Ring, Truncated};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::polynomial::{Dense, Polynomial};
+use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
 
 /// The common roots of polynomials in which at most one variable occurs.

@@ -1,14 +1,15 @@
 //! Short cuts for coefficients in Q. Other fields pass them by.
 
-use dashu_base::{BitTest, RemEuclid, UnsignedAbs};
-use dashu_int::{IBig, UBig};
 use num_prime::nt_funcs::is_prime64;
 
 use super::terms::Terms;
-use crate::arith::{FiniteField, Rational, Rationals, Ring, WordModulus, common_denominator, reconstruct};
+use crate::algebra::Dense;
+use crate::algebra::dense::Proceed;
+use crate::arith::{
+    BitTest, FiniteField, Integer, Natural, Rational, Rationals, RemEuclid, Ring, UnsignedAbs, WordModulus,
+    common_denominator, reconstruct,
+};
 use crate::field::LocalField;
-use crate::polynomial::Dense;
-use crate::polynomial::dense::Proceed;
 
 /// The prime modulo which a candidate must be a root before it is tried exactly.
 const SIEVE: u64 = u64::MAX - 58;
@@ -32,9 +33,9 @@ pub fn scale_to_integers<K: LocalField>(
 
 /// A rational root of an integer polynomial, times the leading coefficient, is an integer of bounded size.
 pub struct Denominators {
-    leading: IBig,
+    leading: Integer,
     /// The numerator of a root divides the constant term.
-    constant: IBig,
+    constant: Integer,
     bits: usize,
     /// The digits of a root that fix that integer.
     pub digits: u32,
@@ -46,7 +47,7 @@ impl Denominators {
             coefficients.iter().map(|c| K::as_rational(c)?.as_integer()).collect::<Option<_>>()?;
         let (&leading, lower) = integers.split_last()?;
         // Fujiwara's bound: a complex root is at most twice the largest |a(n − k)/a(n)|^(1/k).
-        let excess = |c: &IBig| (c.bit_len() + 2).saturating_sub(leading.bit_len());
+        let excess = |c: &Integer| (c.bit_len() + 2).saturating_sub(leading.bit_len());
         let size = lower.iter().rev().zip(1..).map(|(c, k)| excess(c).div_ceil(k)).max()?;
         let bits = leading.bit_len() + size + 2;
         let digits = (bits + SPARE_BITS).div_ceil(field.prime().get().bit_len() - 1) as u32;
@@ -54,10 +55,10 @@ impl Denominators {
     }
 
     /// The only fraction that the root near `x` could be. `modulus` is at least `p^digits`.
-    pub fn candidate(&self, x: &Rational, modulus: UBig) -> Option<Rational> {
-        let above = (x.as_integer()? * &self.leading).rem_euclid(IBig::from(modulus.clone()));
+    pub fn candidate(&self, x: &Rational, modulus: Natural) -> Option<Rational> {
+        let above = (x.as_integer()? * &self.leading).rem_euclid(Integer::from(modulus.clone()));
         let below = modulus - &above;
-        let numerator = if above < below { IBig::from(above) } else { -IBig::from(below) };
+        let numerator = if above < below { Integer::from(above) } else { -Integer::from(below) };
         if (&numerator).unsigned_abs().bit_len() > self.bits {
             return None;
         }
@@ -93,7 +94,7 @@ pub fn gcd<K: LocalField>(
 
 /// Euclid's algorithm over Q has huge remainders, so this joins the gcds modulo primes until the result divides.
 fn modular_gcd(pair: [Dense<Rational>; 2], proceed: Proceed) -> Option<Dense<Rational>> {
-    let (mut images, mut modulus, mut count) = (Vec::<UBig>::new(), UBig::ONE, 0u32);
+    let (mut images, mut modulus, mut count) = (Vec::<Natural>::new(), Natural::ONE, 0u32);
     for prime in (0..1 << 62).rev().filter(|&n| is_prime64(n)) {
         let ring = WordModulus::new(prime);
         let reduce = |f: &Dense<Rational>| {
@@ -108,7 +109,7 @@ fn modular_gcd(pair: [Dense<Rational>; 2], proceed: Proceed) -> Option<Dense<Rat
         }
         // An unlucky prime gives too high a degree.
         if count == 0 || gcd.coefficients().len() < images.len() {
-            (images, modulus, count) = (vec![UBig::ZERO; gcd.coefficients().len()], UBig::ONE, 0);
+            (images, modulus, count) = (vec![Natural::ZERO; gcd.coefficients().len()], Natural::ONE, 0);
         } else if gcd.coefficients().len() > images.len() {
             continue;
         }

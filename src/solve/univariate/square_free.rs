@@ -1,9 +1,9 @@
 //! Parts a polynomial by the multiplicities of its roots, in any characteristic.
 
 use super::rational::gcd;
+use crate::algebra::Dense;
+use crate::algebra::dense::Proceed;
 use crate::field::LocalField;
-use crate::polynomial::Dense;
-use crate::polynomial::dense::Proceed;
 
 /// Separable polynomials whose roots in the field are those of `f` with one multiplicity, which comes second.
 /// `None` if time runs out.

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
+use crate::algebra::dense::{Proceed, QUICK_BYTES, evaluate_in_blocks, to_the_end};
 use crate::arith::{Ring, Truncated};
-use crate::polynomial::dense::{Proceed, QUICK_BYTES, evaluate_in_blocks, to_the_end};
 
 /// The terms in a block of a dense polynomial.
 const BLOCK: usize = 8;

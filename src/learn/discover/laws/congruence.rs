@@ -3,19 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
-use dashu_base::{BitTest, EstimatedLog2, Gcd, UnsignedAbs};
-use dashu_int::UBig;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::evidence::{length, naming};
 use super::lift::{Lifted, Powers, balanced};
 use super::pool::{Pool, pools};
 use super::{Effort, Evidence, Law, relation};
-use crate::arith::matrix::Echelon;
-use crate::arith::{BigModulus, Rational, Rationals, Ring, WordModulus, factor};
+use crate::algebra::Sparse;
+use crate::algebra::matrix::Echelon;
+use crate::arith::{
+    BigModulus, BitTest, EstimatedLog2, Gcd, Natural, Rational, Rationals, Ring, UnsignedAbs, WordModulus,
+    factor,
+};
 use crate::field::LocalField;
 use crate::learn::Graph;
-use crate::polynomial::Sparse;
 
 /// Primes below this are always tried, since they often divide the determinant of an exact fit, which hides them.
 const SMALL: u64 = 128;
@@ -31,7 +32,7 @@ const FRACTION: f64 = 100.0;
 /// The best congruence so far modulo a power of one prime.
 struct Local {
     polynomial: Sparse<Rational>,
-    modulus: UBig,
+    modulus: Natural,
     explained: f64,
 }
 
@@ -39,9 +40,9 @@ struct Local {
 pub fn find(evidence: &Evidence, effort: &mut Effort, laws: &mut Vec<Law>) -> ControlFlow<()> {
     effort.work = WORK * effort.share;
     let given = effort.search.field.as_ref().map(|field| field.prime().get().clone());
-    let small = || num_prime::nt_funcs::primes(SMALL).into_iter().map(UBig::from).collect();
+    let small = || num_prime::nt_funcs::primes(SMALL).into_iter().map(Natural::from).collect();
     let mut primes: BTreeSet<_> = given.clone().map_or_else(small, |p| [p].into());
-    let (mut locals, mut flow) = (BTreeMap::<UBig, Local>::new(), ControlFlow::Continue(()));
+    let (mut locals, mut flow) = (BTreeMap::<Natural, Local>::new(), ControlFlow::Continue(()));
     let targets = (0..evidence.fitted.len()).map(|i| &evidence.row(i)[evidence.inputs()]);
     let whole = targets.clone().all(Rational::is_integer);
     let spread = targets.clone().max().zip(targets.min()).filter(|_| whole).map(|(most, least)| most - least);
@@ -65,7 +66,7 @@ pub fn find(evidence: &Evidence, effort: &mut Effort, laws: &mut Vec<Law>) -> Co
             let wider = given.is_none().then(|| widen(&law, evidence)).flatten();
             laws.push(wider.unwrap_or(law));
         }
-        let modulus: UBig = locals.values().map(|local| &local.modulus).product();
+        let modulus: Natural = locals.values().map(|local| &local.modulus).product();
         if !locals.is_empty()
             && spread.as_ref().is_some_and(|spread| Rational::integer(modulus.into()) > *spread)
         {
@@ -80,7 +81,7 @@ pub fn find(evidence: &Evidence, effort: &mut Effort, laws: &mut Vec<Law>) -> Co
 }
 
 /// Fits the pool exactly to a few rows. A modulus divides the residuals of the other rows, and so their gcd.
-fn add_likely_primes(primes: &mut BTreeSet<UBig>, pool: &Pool, evidence: &Evidence, effort: &mut Effort) {
+fn add_likely_primes(primes: &mut BTreeSet<Natural>, pool: &Pool, evidence: &Evidence, effort: &mut Effort) {
     let width = pool.terms.len() - 1;
     let values = |&i: &usize| pool.values(&Rationals, |j| Some(evidence.row(i)[j].clone()));
     let mut order: Vec<_> = (0..evidence.fitted.len()).collect();
@@ -117,12 +118,12 @@ fn add_likely_primes(primes: &mut BTreeSet<UBig>, pool: &Pool, evidence: &Eviden
 
 /// The sparsest polynomial in the pool with the highest power of `p` as its modulus, if that beats the known one.
 fn fit(
-    p: &UBig,
+    p: &Natural,
     known: Option<&Local>,
     pool: &Pool,
     evidence: &Evidence,
     effort: &mut Effort,
-) -> Option<(Sparse<Rational>, UBig)> {
+) -> Option<(Sparse<Rational>, Natural)> {
     if !effort.remains() {
         return None;
     }
@@ -149,7 +150,7 @@ fn fit(
     effort.work -= cost;
     let lifted = powers.lift(&rows, &columns)?;
     let modulus = p.pow(lifted.digits);
-    if modulus <= *known.map_or(&UBig::ONE, |known| &known.modulus) {
+    if modulus <= *known.map_or(&Natural::ONE, |known| &known.modulus) {
         return None;
     }
     effort.work -= cost * columns.len() as f64 / 4.0;
@@ -161,11 +162,11 @@ fn fit(
 /// Sheds the wrong rows that agree modulo the prime by chance, by lifting on small random sets of rows.
 fn consensus<'a>(
     powers: &Powers,
-    rows: Vec<&'a Vec<UBig>>,
+    rows: Vec<&'a Vec<Natural>>,
     columns: &[usize],
     count: usize,
     effort: &mut Effort,
-) -> Vec<&'a Vec<UBig>> {
+) -> Vec<&'a Vec<Natural>> {
     let (size, digit_bits) = (columns.len() + 3, f64::from(powers.base.log2_est()));
     let cost = 2.0 * BIG * (size * (size * size + rows.len())) as f64;
     let expected = effort.search.outliers * count as f64;
@@ -201,7 +202,7 @@ fn widen(law: &Law, evidence: &Evidence) -> Option<Law> {
 /// One congruence for all the primes, by the Chinese remainder theorem.
 fn join<'a>(locals: impl Iterator<Item = &'a Local> + Clone, evidence: &Evidence) -> Option<Law> {
     let ring = BigModulus::new(locals.clone().map(|local| &local.modulus).product());
-    let mut sum = Sparse::constant(&ring, UBig::ZERO);
+    let mut sum = Sparse::constant(&ring, Natural::ZERO);
     for Local { polynomial, modulus, .. } in locals {
         let others = ring.get() / modulus;
         let unit = BigModulus::new(modulus.clone()).inverse(&(&others % modulus))? * others;

@@ -1,12 +1,10 @@
 //! The rows of a table, and the test that makes a formula a law.
 
-use dashu_base::{BitTest, EstimatedLog2, UnsignedAbs};
-use dashu_int::UBig;
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
 use super::{Effort, Law, LawSearch};
-use crate::arith::{Rational, to_biguint};
+use crate::arith::{BitTest, EstimatedLog2, Natural, Rational, UnsignedAbs, to_biguint};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::learn::{Graph, Inputs, Predictor, Rule};
@@ -72,7 +70,7 @@ impl<'a> Evidence<'a> {
 
     /// The law that the target is congruent to `formula`, or equal if `modulus` is 0, provided that it holds on
     /// enough rows, held-out ones among them, and explains far more than it costs.
-    pub fn confirm(&self, formula: Graph, modulus: &UBig) -> Option<Law> {
+    pub fn confirm(&self, formula: Graph, modulus: &Natural) -> Option<Law> {
         let (count, share) = (self.rows.len(), self.search.outliers);
         let (mut exceptions, mut telling) = (Vec::new(), vec![false; count]);
         for (i, row) in self.rows.iter().enumerate() {

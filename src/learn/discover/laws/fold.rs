@@ -1,8 +1,8 @@
 //! Writing a polynomial as nested powers, which can be far shorter than its terms.
 
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals, common_denominator};
 use crate::learn::Graph;
-use crate::polynomial::{Monomial, Sparse};
 
 type Exact = Sparse<Rational>;
 

@@ -1,14 +1,12 @@
 //! Polynomial and rational identities: found modulo a word, solved modulo a long prime, and verified exactly.
 
-use dashu_int::UBig;
-
 use super::pool::{Pool, pools};
 use super::relation::{self, Relation};
 use super::{Effort, Evidence, Law};
-use crate::arith::{BigModulus, Rational, Rationals, WordModulus, clear_denominators, reconstruct};
+use crate::algebra::Sparse;
+use crate::arith::{BigModulus, Natural, Rational, Rationals, WordModulus, clear_denominators, reconstruct};
 use crate::learn::Graph;
 use crate::learn::discover::equations;
-use crate::polynomial::Sparse;
 
 /// A prime that is not near a power of two, so that no table is likely to be built on it.
 const PRIME: u64 = 4_000_000_000_000_000_037;
@@ -27,7 +25,7 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
         let Some(Relation { terms, rows }) = found else { continue };
         let pool = Pool { terms: terms.iter().map(|&j| pool.terms[j].clone()).collect(), ..pool };
         effort.work -= 100.0 * (terms.len().pow(3) + 10 * rows.len() * terms.len()) as f64;
-        let law = |exponent| evidence.confirm(formula(&pool, &rows, exponent, evidence)?, &UBig::ZERO);
+        let law = |exponent| evidence.confirm(formula(&pool, &rows, exponent, evidence)?, &Natural::ZERO);
         if let Some(law) = MERSENNE.into_iter().find_map(law) {
             return Some(law);
         }
@@ -37,7 +35,7 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
 
 /// The target as a quotient of polynomials with coprime whole coefficients, from the one relation among the terms.
 fn formula(pool: &Pool, rows: &[usize], exponent: usize, evidence: &Evidence) -> Option<Graph> {
-    let (field, width) = (BigModulus::new((UBig::ONE << exponent) - 1u8), pool.terms.len());
+    let (field, width) = (BigModulus::new((Natural::ONE << exponent) - 1u8), pool.terms.len());
     let rows = rows.iter().take_while(|_| evidence.overtime.has_time());
     let values = rows.filter_map(|&i| pool.values(&field, |j| field.rational(&evidence.row(i)[j])));
     // Every term is in the relation, so the last is a combination of the others.

@@ -1,13 +1,11 @@
 //! The highest power of a prime modulo which the target is a combination of given columns.
 
-use dashu_int::{IBig, UBig};
-
-use crate::arith::{BigModulus, Ring};
+use crate::arith::{BigModulus, Integer, Natural, Ring};
 use crate::budget::Budget;
 
 /// The integers modulo `base^digits`. The base is a prime, or a number that resisted factoring.
 pub struct Powers<'a> {
-    pub base: UBig,
+    pub base: Natural,
     pub ring: BigModulus,
     digits: usize,
     budget: &'a Budget,
@@ -16,28 +14,28 @@ pub struct Powers<'a> {
 /// Coefficients that give the target modulo `base^digits`.
 pub struct Lifted {
     pub digits: usize,
-    pub coefficients: Vec<IBig>,
+    pub coefficients: Vec<Integer>,
 }
 
 /// The member of a residue class that is nearest to zero.
-pub fn balanced(residue: UBig, modulus: &UBig) -> IBig {
+pub fn balanced(residue: Natural, modulus: &Natural) -> Integer {
     let residue = residue % modulus;
-    if &residue * 2u8 > *modulus { IBig::from(residue) - modulus } else { residue.into() }
+    if &residue * 2u8 > *modulus { Integer::from(residue) - modulus } else { residue.into() }
 }
 
 impl<'a> Powers<'a> {
-    pub fn new(base: &UBig, digits: usize, budget: &'a Budget) -> Self {
+    pub fn new(base: &Natural, digits: usize, budget: &'a Budget) -> Self {
         Self { base: base.clone(), ring: BigModulus::new(base.pow(digits)), digits, budget }
     }
 
-    fn order(&self, a: &UBig) -> usize {
+    fn order(&self, a: &Natural) -> usize {
         a.clone().remove(&self.base).unwrap_or(self.digits)
     }
 
     /// The digits to which a row, whose last entry is the target, agrees with a combination.
-    pub fn agreement(&self, lifted: &Lifted, row: &[UBig]) -> usize {
-        let term = |sum, (c, a): (&IBig, &UBig)| self.ring.mul_add(&self.ring.big(c), a, &sum);
-        let value = lifted.coefficients.iter().zip(row).fold(UBig::ZERO, term);
+    pub fn agreement(&self, lifted: &Lifted, row: &[Natural]) -> usize {
+        let term = |sum, (c, a): (&Integer, &Natural)| self.ring.mul_add(&self.ring.big(c), a, &sum);
+        let value = lifted.coefficients.iter().zip(row).fold(Natural::ZERO, term);
         self.order(&self.ring.sub(&value, &row[row.len() - 1]))
     }
 
@@ -45,9 +43,9 @@ impl<'a> Powers<'a> {
     ///
     /// Each pivot has the least order of all that is left, so it divides its row, and the row can be solved just
     /// as far as the pivot divides its target.
-    pub fn lift(&self, rows: &[&Vec<UBig>], columns: &[usize]) -> Option<Lifted> {
+    pub fn lift(&self, rows: &[&Vec<Natural>], columns: &[usize]) -> Option<Lifted> {
         let (ring, width, last) = (&self.ring, columns.len(), rows.first()?.len() - 1);
-        let pick = |row: &&Vec<UBig>| columns.iter().chain([&last]).map(|&j| row[j].clone()).collect();
+        let pick = |row: &&Vec<Natural>| columns.iter().chain([&last]).map(|&j| row[j].clone()).collect();
         let mut rest: Vec<Vec<_>> = rows.iter().map(pick).collect();
         let (mut pivots, mut digits, mut floor) = (Vec::new(), self.digits, 0);
         while let Some((order, j, i)) = self.pivot(&rest, width, floor).filter(|pivot| pivot.0 < digits) {
@@ -65,7 +63,7 @@ impl<'a> Powers<'a> {
             pivots.push((order, j, inverse, row));
         }
         let digits = rest.iter().map(|row| self.order(&row[width])).fold(digits, usize::min);
-        let (mut x, mut coefficients) = (vec![UBig::ZERO; width], vec![IBig::ZERO; last]);
+        let (mut x, mut coefficients) = (vec![Natural::ZERO; width], vec![Integer::ZERO; last]);
         for (order, j, inverse, row) in pivots.iter().rev().filter(|pivot| pivot.0 < digits) {
             let right = ring.sub(&row[width], &ring.dot(row.iter().zip(&x))) / self.base.pow(*order);
             coefficients[columns[*j]] = balanced(ring.mul(&right, inverse), &self.base.pow(digits - order));
@@ -75,7 +73,7 @@ impl<'a> Powers<'a> {
     }
 
     /// The order, column and row of the first entry of least order. None has an order below `floor`.
-    fn pivot(&self, rows: &[Vec<UBig>], width: usize, floor: usize) -> Option<(usize, usize, usize)> {
+    fn pivot(&self, rows: &[Vec<Natural>], width: usize, floor: usize) -> Option<(usize, usize, usize)> {
         let places = (0..width).flat_map(|j| (0..rows.len()).map(move |i| (j, i)));
         let mut entries = places.filter(|&(j, i)| !rows[i][j].is_zero());
         let above = self.base.pow(floor + 1);
@@ -86,9 +84,9 @@ impl<'a> Powers<'a> {
     }
 
     /// A combination as good as `lifted` from which no column can be dropped. Later columns are dropped first.
-    pub fn sparsest(&self, rows: &[&Vec<UBig>], lifted: Lifted) -> Lifted {
+    pub fn sparsest(&self, rows: &[&Vec<Natural>], lifted: Lifted) -> Lifted {
         let narrow = Self::new(&self.base, lifted.digits, self.budget);
-        let reduce = |row: &&Vec<UBig>| row.iter().map(|a| a % narrow.ring.get()).collect();
+        let reduce = |row: &&Vec<Natural>| row.iter().map(|a| a % narrow.ring.get()).collect();
         let rows: Vec<Vec<_>> = rows.iter().map(reduce).collect();
         let rows: Vec<_> = rows.iter().collect();
         let mut columns: Vec<_> = (0..lifted.coefficients.len()).collect();

@@ -6,19 +6,18 @@
 
 use std::collections::HashMap;
 
-use dashu_int::UBig;
 use rayon::prelude::*;
 
 use super::fold::{fold, power};
 use super::pool::{Pool, monomials};
 use super::{Effort, Evidence, Law};
-use crate::arith::matrix::Echelon;
-use crate::arith::{Rational, Rationals, Ring, WordModulus};
+use crate::algebra::matrix::Echelon;
+use crate::algebra::{Monomial, Sparse};
+use crate::arith::{Natural, Rational, Rationals, Ring, WordModulus};
 use crate::budget::Budget;
 use crate::learn::Graph;
 use crate::learn::discover::equations::{self, SPARE};
 use crate::learn::robust::ShortField;
-use crate::polynomial::{Monomial, Sparse};
 
 /// The sets of atoms that are tried.
 const SETS: usize = 24_000;
@@ -213,7 +212,7 @@ impl Search<'_> {
             high.chain(self.low.iter().map(value)).chain([ring.rational(row.last()?)]).collect()
         });
         let weights = equations::weights(&ring, pool.len() + self.low.len(), equations)?;
-        evidence.confirm(self.formula(set, pool, &weights), &UBig::ZERO)
+        evidence.confirm(self.formula(set, pool, &weights), &Natural::ZERO)
     }
 
     /// The shorter of two foldings: in the atoms, and in the inputs.

@@ -1,7 +1,7 @@
 //! The sets of monomials among which a linear relation is sought, cheapest first.
 
+use crate::algebra::Monomial;
 use crate::arith::Ring;
-use crate::polynomial::Monomial;
 
 /// The most sets of inputs of one size that are tried.
 const MOST_SUBSETS: usize = 5000;

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::pool::Pool;
 use super::{Effort, Evidence};
-use crate::arith::matrix::Echelon;
+use crate::algebra::matrix::Echelon;
 use crate::arith::{Rational, Ring};
 
 pub struct Relation {

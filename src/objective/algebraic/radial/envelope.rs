@@ -5,7 +5,9 @@
 //! Any other is *loose*, and lies somewhere between zero and its value on the largest polydisc.
 
 use super::Span;
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Residue, Ring, Truncated};
+use crate::cell::Cell;
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::algebraic::outer::VANISHED;
@@ -13,8 +15,6 @@ use crate::objective::algebraic::problem::{Problem, Term};
 use crate::objective::formula::{Fold, Function};
 use crate::objective::real::{Interval, Jet};
 use crate::objective::{Estimate, Real};
-use crate::polynomial::local::Cell;
-use crate::polynomial::{Monomial, Sparse};
 
 /// The Taylor coefficients of one term that can matter within one edge above a vertex.
 pub struct Sizes<K: LocalField> {

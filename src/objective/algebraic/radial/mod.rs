@@ -15,12 +15,12 @@ use super::outer::{Score, absolute, mix};
 use super::problem::{Problem, Term};
 use crate::arith::{Rational, Ring, Truncated};
 use crate::budget::Budget;
+use crate::cell::{Cell, Substitution};
 use crate::error::Result;
 use crate::field::{LocalField, Valuation};
 use crate::objective::formula::Fold;
 use crate::objective::real::Interval;
 use crate::objective::{Estimate, Expansion, Expression, Real, Split, Value};
-use crate::polynomial::local::{Cell, Substitution};
 use crate::space::{Disc, Polydisc, Polydiscs};
 use envelope::{Envelope, Sizes};
 

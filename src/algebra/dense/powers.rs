@@ -1,0 +1,113 @@
+//! Powers modulo a monic polynomial.
+
+use super::Dense;
+use super::arithmetic::{Proceed, checkpoint, convolution, divide};
+use crate::arith::{BitTest, Natural, Ring};
+
+/// The polynomials modulo a monic `f` of positive degree n.
+pub struct Quotient<'a, R: Ring> {
+    pub ring: &'a R,
+    pub f: &'a Dense<R::Elem>,
+    pub proceed: Proceed<'a>,
+}
+
+impl<R: Ring> Quotient<'_, R> {
+    /// `T^exponent`, by the method of Bostan and Mori, which takes half the products of squaring and dividing.
+    ///
+    /// The quotient by `f` has the coefficients of `1/Q`, for the reversal `Q` of `f`. Since `1/Q(T)` is
+    /// `Q(-T)/V(T²)`, n of them come from n coefficients of `1/V`, at half the distance.
+    pub fn power(&self, exponent: &Natural) -> Option<Dense<R::Elem>> {
+        let (ring, f, n) = (self.ring, &self.f.0, self.f.degree());
+        if let Some(low) = usize::try_from(exponent).ok().filter(|&low| low < n) {
+            return Some(Dense([vec![ring.zero(); low], vec![ring.one()]].concat()));
+        }
+        let distance = exponent - n;
+        // No coefficient beyond the distance of a level matters there.
+        let reach = |level: usize| match distance.bit_len() - level {
+            ..32 => usize::try_from(&distance >> level).map_or(n, |distance| distance.min(n)),
+            _ => n,
+        };
+        let mut reversal: Vec<_> = f.iter().rev().take(reach(0) + 1).cloned().collect();
+        // For each level, the even and then the odd coefficients of `Q(-T)`.
+        let (mut halves, mut mirrored) =
+            (Vec::with_capacity(distance.bit_len().min(64) * (n + 1)), Vec::new());
+        let mut next = Vec::with_capacity(n + 1);
+        for level in 0..distance.bit_len() {
+            mirrored.clone_from(&reversal);
+            mirrored.iter_mut().skip(1).step_by(2).for_each(|c| *c = ring.neg(c));
+            (0..2).for_each(|parity| halves.extend(mirrored.iter().skip(parity).step_by(2).cloned()));
+            self.fill(&mut next, reach(level + 1) + 1, |k| symmetric(ring, &mirrored, &reversal, 2 * k))?;
+            std::mem::swap(&mut reversal, &mut next);
+        }
+        // The coefficients of `1/Q`, from the distance of the level downwards.
+        let mut series = reversal;
+        for level in (0..distance.bit_len()).rev() {
+            let (length, is_even) = (reach(level) + 1, usize::from(!distance.bit(level)));
+            let start = halves.len() - length;
+            let parts: [_; 2] = halves[start..].split_at(length.div_ceil(2)).into();
+            self.fill(&mut next, length.min(n), |k| {
+                ring.dot(
+                    parts[(k + 1 + is_even) % 2].iter().zip(&series[((k + is_even) / 2).min(series.len())..]),
+                )
+            })?;
+            std::mem::swap(&mut series, &mut next);
+            halves.truncate(start);
+        }
+        self.fill(&mut next, n, |k| ring.neg(&convolution(ring, &series, f, k)))?;
+        Some(Dense::new(ring, next))
+    }
+
+    /// The square of a polynomial of degree below n.
+    pub fn square(&self, x: &Dense<R::Elem>) -> Option<Dense<R::Elem>> {
+        let (ring, n, mut square) = (self.ring, self.f.degree(), Vec::new());
+        self.fill(&mut square, (2 * x.0.len()).saturating_sub(1), |k| symmetric(ring, &x.0, &x.0, k))?;
+        divide(ring, &mut square, &self.f.0[..n], self.proceed)?;
+        square.truncate(n);
+        Some(Dense::new(ring, square))
+    }
+
+    #[inline]
+    fn fill(&self, row: &mut Vec<R::Elem>, length: usize, at: impl Fn(usize) -> R::Elem) -> Option<()> {
+        (self.proceed)().then_some(())?;
+        row.clear();
+        for k in 0..length {
+            checkpoint(k, self.proceed)?;
+            row.push(at(k));
+        }
+        Some(())
+    }
+}
+
+/// The coefficient of `T^k` in `a·b`, where both have one length and `aᵢ·bⱼ` is `aⱼ·bᵢ` for `i + j = k`.
+#[inline(always)]
+fn symmetric<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
+    let (from, to) = ((k + 1).saturating_sub(a.len()), k.div_ceil(2));
+    let half = ring.dot(a[from..to].iter().zip(b[k + 1 - to..k + 1 - from].iter().rev()));
+    let cross = ring.add(&half, &half);
+    if k.is_multiple_of(2) { ring.mul_add(&a[to], &b[to], &cross) } else { cross }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::arith::WordModulus;
+    use crate::arith::testing::config;
+
+    proptest! {
+        #![proptest_config(config(300))]
+
+        #[test]
+        fn a_power_is_the_remainder_of_plain_division(
+            p in proptest::sample::select(vec![2, 3, 10007, (1 << 32) + 15, (1 << 61) - 1, u64::MAX - 58]),
+            lower in proptest::collection::vec(prop_oneof![0..2u64, any::<u64>()], 1..20),
+            exponent in prop_oneof![0..45usize, 0..700usize],
+        ) {
+            let ring = WordModulus::new(p);
+            let f = Dense(lower.iter().chain(&[1]).map(|&c| ring.word(c)).collect());
+            let plain = Dense([vec![0; exponent], vec![ring.one()]].concat()).div_rem(&ring, &f).1;
+            prop_assert_eq!(Quotient { ring: &ring, f: &f, proceed: &|| true }.power(&exponent.into()), Some(plain));
+        }
+    }
+}

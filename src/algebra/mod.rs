@@ -1,0 +1,15 @@
+//! Algebra over any ring: polynomials, matrices, ideals and finite fields.
+
+pub mod dense;
+mod galois;
+pub mod ideal;
+pub mod matrix;
+mod monomial;
+mod quotient;
+mod sparse;
+
+pub use dense::Dense;
+pub use galois::{Galois, digits};
+pub use monomial::Monomial;
+pub use quotient::Algebra;
+pub use sparse::Sparse;

@@ -1,0 +1,108 @@
+//! Newton's method for systems.
+
+use super::make_primitive;
+use crate::algebra::dense::{Proceed, QUICK_BYTES};
+use crate::algebra::{Monomial, Sparse, matrix};
+use crate::arith::{Ring, Truncated};
+
+/// The partial derivatives of `f` at a point.
+pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Vec<R::Elem> {
+    let mut gradient = vec![ring.zero(); point.len()];
+    for (monomial, c) in f.terms() {
+        // With one factor of each variable held back, a term's derivatives share their powers.
+        let shared =
+            monomial.factors().map(|(i, k)| (i, k - 1)).collect::<Monomial>().times_value(ring, c, point);
+        for (i, k) in monomial.factors() {
+            let others = monomial.factors().filter(|factor| factor.0 != i);
+            let term = others.fold(shared.clone(), |product, (j, _)| ring.mul(&product, &point[j]));
+            gradient[i] = ring.mul_add(&term, &ring.integer(k.into()), &gradient[i]);
+        }
+    }
+    gradient
+}
+
+/// Moves `point`, within its class modulo π, to a common zero of the equations in `ring`.
+///
+/// They must vanish modulo π at the point, with gradients that are independent modulo π. With fewer equations
+/// than variables, as many coordinates move as there are equations. `None` if time runs out.
+pub fn lift<R: Truncated>(
+    ring: &R,
+    equations: &[Sparse<R::Elem>],
+    point: &mut [R::Elem],
+    proceed: Proceed,
+) -> Option<()> {
+    let in_time = |f: &Sparse<_>| f.terms().len() * ring.element_size() < QUICK_BYTES || proceed();
+    // Each step doubles the digits that are right.
+    for _ in 0..=ring.digits().ilog2() {
+        let values = equations.iter().map(|f| in_time(f).then(|| f.evaluate(ring, point)));
+        let values: Vec<_> = values.collect::<Option<_>>()?;
+        if values.iter().all(|value| ring.is_zero(value)) {
+            break;
+        }
+        let gradients = equations.iter().map(|f| in_time(f).then(|| gradient(ring, f, point)));
+        let rows = gradients.collect::<Option<Vec<_>>>()?.into_iter().zip(values);
+        let step = matrix::solve(ring, point.len(), rows).expect("the gradients are independent");
+        point.iter_mut().zip(&step).for_each(|(x, step)| *x = ring.sub(x, step));
+    }
+    Some(())
+}
+
+/// Moves `point` to a common zero in `ring` of as many affine functions as it can, earlier ones first, and says which
+/// those are. Each is its constant term and then its slopes, which need not be independent modulo π.
+pub fn solve_affine<R: Truncated>(
+    ring: &R,
+    functions: impl IntoIterator<Item = Vec<R::Elem>>,
+    point: &mut [R::Elem],
+) -> Vec<usize> {
+    let (mut echelon, mut solved) = (matrix::Echelon::new(ring, point.len()), Vec::new());
+    for (place, mut row) in functions.into_iter().enumerate() {
+        row.rotate_left(1);
+        row[point.len()] =
+            row.iter().zip(&*point).fold(row[point.len()].clone(), |sum, (a, x)| ring.mul_add(a, x, &sum));
+        echelon.reduce(&mut row);
+        // What is left of a dependent function is a power of π times a new one. The digits that dividing makes up
+        // vanish again in the function itself.
+        if make_primitive(ring, &mut row, ring.digits()).is_some() && echelon.insert(row) {
+            solved.push(place);
+        }
+        if solved.len() == point.len() {
+            break;
+        }
+    }
+    point.iter_mut().zip(echelon.solution()).for_each(|(x, step)| *x = ring.sub(x, &step));
+    solved
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::arith::Rational;
+    use crate::arith::testing::config;
+    use crate::field::{LocalField, Qp};
+
+    proptest! {
+        #![proptest_config(config(200))]
+
+        #[test]
+        fn affine_systems_are_solved_whatever_their_rank_modulo_p(
+            p in prop::sample::select(vec![2i64, 3, 10007]),
+            digits in prop::sample::select(vec![5u32, 40, 64, 65]),
+            slopes in prop::collection::vec([(-3..4i64, 0..3u32), (-3..4i64, 0..3u32), (-3..4i64, 0..3u32)], 1..5),
+            zero in [-99..99i64, -99..99i64, -99..99i64],
+        ) {
+            let field = Qp::new(p).unwrap();
+            let (ring, slopes) = (field.wide(digits), slopes.iter().map(|row| row.map(|(a, k)| a * p.pow(k))));
+            let constant = |row: [i64; 3]| -row.iter().zip(zero).map(|(a, x)| a * x).sum::<i64>();
+            let rows: Vec<_> = slopes.map(|row| [constant(row), row[0], row[1], row[2]]).collect();
+            let mut point = vec![ring.one(); 3];
+            let solved = solve_affine(&ring, rows.iter().map(|row| row.map(|a| ring.integer(a)).to_vec()), &mut point);
+            // Once three are solved, a fourth may have been met to fewer digits.
+            for row in rows.iter().take(if solved.len() == 3 { solved[2] + 1 } else { rows.len() }) {
+                let value = point.iter().zip(&row[1..]).fold(Rational::from(row[0]), |sum, (x, &a)| sum + ring.lift(x) * a);
+                prop_assert!(field.order(&value).is_none_or(|order| order >= digits.into()));
+            }
+        }
+    }
+}

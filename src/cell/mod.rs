@@ -1,0 +1,14 @@
+//! Cells and local forms: on a cell `x = a + M·u`, a polynomial is `π^order·g(u)` with `g` primitive.
+//!
+//! The norm on the cell is `|π|^order`, and the reduction `ḡ` of `g` modulo π says where it gets smaller. A form
+//! is a slice of coefficients laid out by a [`Support`], and moves to a smaller cell by a [`Substitution`].
+
+mod form;
+pub mod hensel;
+mod lattice;
+pub mod residue;
+mod support;
+
+pub use form::{Reduction, make_primitive};
+pub use lattice::{Cell, Substitution};
+pub use support::{Support, Supports};

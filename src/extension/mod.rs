@@ -1,0 +1,63 @@
+//! The local fields other than Q_p. They are built from polynomials.
+
+mod binary;
+mod finite;
+mod finite_ring;
+mod laurent;
+mod packed;
+mod rational_function;
+mod series;
+
+#[cfg(test)]
+mod tests;
+
+pub use finite::{AlgebraicNumber, Extension};
+pub use laurent::Laurent;
+pub use rational_function::RationalFunction;
+
+use crate::arith::{Rational, Ring, Truncated};
+use crate::error::Limit;
+
+const DEGREE: Limit = Limit { what: "the degree of the extension", most: 128 };
+/// One product of this length takes about as long as one in Q_p at the greatest precision.
+const PLACES: Limit = Limit { what: "the precision times the degree of the field", most: 1 << 20 };
+
+/// The inverse of a unit, by Newton's method. `step` improves an inverse to a number of digits.
+fn newton_inverse<R: Truncated>(
+    ring: &R,
+    a: &R::Elem,
+    step: impl Fn(u32, &R::Elem) -> R::Elem,
+) -> Option<R::Elem> {
+    let first = ring.digit(&ring.residues().inverse(&ring.residue(a))?);
+    let halvings = ring.digits().next_power_of_two().ilog2();
+    Some((0..halvings).rev().fold(first, |inverse, k| step(ring.digits().div_ceil(1 << k), &inverse)))
+}
+
+/// `c*power`, without a factor of 1.
+fn term(c: String, power: String) -> String {
+    match c.as_str() {
+        "1" => power,
+        "-1" => format!("-{power}"),
+        _ if c.contains(' ') => format!("({c})*{power}"),
+        _ => format!("{c}*{power}"),
+    }
+}
+
+/// `Σ c·symbol^k`, for the exponents and coefficients in `terms`.
+fn sum_text(symbol: &str, terms: impl Iterator<Item = (Rational, String)>) -> String {
+    let terms = terms.filter(|(_, c)| c != "0").map(|(k, c)| match k.to_i64() {
+        Some(0) => c,
+        Some(1) => term(c, symbol.into()),
+        Some(k) => term(c, format!("{symbol}^{k}")),
+        None => term(c, format!("{symbol}^({k})")),
+    });
+    let mut text = String::new();
+    for term in terms {
+        match term.strip_prefix('-') {
+            _ if text.is_empty() => text = term,
+            Some(size) => text.extend([" - ", size]),
+            None => text.extend([" + ", &term]),
+        }
+    }
+    if text.is_empty() { "0".into() } else { text }
+}
