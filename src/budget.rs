@@ -1,9 +1,15 @@
 //! What one call may spend: the limits that every builder takes, and the account that its work consults.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
+
+/// Work on fewer bytes than this, such as a polynomial or one long number, ends too soon to be worth a look at the clock.
+pub(crate) const QUICK_BYTES: usize = 1 << 12;
+
+/// Looking at the clock costs more than a step, so an allowance does it once in this many.
+const STRIDE: usize = 1 << 12;
 
 const LEAST_OVERTIME: Duration = Duration::from_millis(5);
 /// How long overtime goes on after it has seen a cancellation.
@@ -39,7 +45,7 @@ impl Cancellation {
 
 /// The settings from which each call's [`Budget`] is made.
 #[derive(Clone, Default)]
-pub(crate) struct Limits {
+pub struct Limits {
     pub evaluations: Option<u64>,
     pub time: Option<Duration>,
     pub cancellation: Option<Cancellation>,
@@ -47,9 +53,11 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
+    const NONE: Self = Self { evaluations: None, time: None, cancellation: None, observer: None };
+
     /// A budget whose clock starts now.
-    pub fn start(&self) -> Budget {
-        Budget { limits: self.clone(), started: Instant::now(), spent: AtomicU64::new(0), grace: None }
+    pub fn start(&self) -> Budget<'static> {
+        Budget::new(self.clone(), Some(Instant::now()))
     }
 }
 
@@ -105,38 +113,83 @@ macro_rules! limit_setters {
 pub(crate) use limit_setters;
 
 /// What one call has spent of its limits. Threads can share it.
+///
+/// Work that may be stopped takes a budget, and ends in `None` once that has run out. A method that may lead nowhere
+/// gets an [allowance](Self::allowing) of steps, which are the same on every machine, so that results are too.
 #[derive(Debug)]
-pub(crate) struct Budget {
+pub struct Budget<'a> {
     pub limits: Limits,
-    started: Instant,
+    started: Option<Instant>,
     spent: AtomicU64,
     /// In overtime, when a cancellation was first seen.
     grace: Option<OnceLock<Instant>>,
+    /// For an allowance, the budget that it is a part of, and the steps that are left.
+    part: Option<(&'a Budget<'a>, AtomicUsize)>,
 }
 
-impl Budget {
-    /// A budget that never runs out.
+/// The budget of work that nothing stops.
+pub(crate) static ENDLESS: Budget = Budget::new(Limits::NONE, None);
+
+/// The result of work that nothing stops.
+pub(crate) fn to_the_end<T>(work: impl FnOnce(&Budget) -> Option<T>) -> T {
+    work(&ENDLESS).expect("nothing stops the work")
+}
+
+impl Budget<'_> {
+    const fn new(limits: Limits, started: Option<Instant>) -> Self {
+        Self { limits, started, spent: AtomicU64::new(0), grace: None, part: None }
+    }
+
+    /// A budget with no limits yet, whose clock starts now.
     pub fn unlimited() -> Self {
-        Limits::default().start()
+        Limits::NONE.start()
     }
 
     /// A budget with other limits and no evaluations yet, on the same clock.
-    pub fn with(&self, limits: Limits) -> Self {
-        Self { limits, started: self.started, spent: AtomicU64::new(0), grace: None }
+    pub fn with(&self, limits: Limits) -> Budget<'static> {
+        Budget::new(limits, self.started)
+    }
+
+    /// A part of this budget, for one thread, that also ends after so many steps: roughly, operations on short terms.
+    pub fn allowing(&self, steps: usize) -> Budget<'_> {
+        Budget { part: Some((self, steps.into())), ..Budget::new(Limits::NONE, self.started) }
+    }
+
+    /// Takes steps from an allowance. `None` if that uses it up, or the work must stop.
+    #[inline]
+    pub fn charge(&self, steps: usize) -> Option<()> {
+        let Some((whole, left)) = &self.part else { return self.check() };
+        let before = left.load(Ordering::Relaxed);
+        let after = before.saturating_sub(steps);
+        let is_unasked = whole.part.is_none() && after / STRIDE == before / STRIDE;
+        let goes_on = (is_unasked || whole.charge(steps).is_some()) && after > 0;
+        left.store(if goes_on { after } else { 0 }, Ordering::Relaxed);
+        goes_on.then_some(())
+    }
+
+    /// The steps that an allowance has left.
+    pub fn steps_left(&self) -> usize {
+        self.part.as_ref().map_or(usize::MAX, |(_, left)| left.load(Ordering::Relaxed))
+    }
+
+    /// This budget if the work is long enough to ask it, and else one that never stops it.
+    #[inline]
+    pub fn if_long(&self, is_long: bool) -> &Self {
+        if is_long { self } else { &ENDLESS }
     }
 
     /// The budget of a stage that must end when this share of the time has passed.
-    pub fn share(&self, share: f64) -> Self {
+    pub fn share(&self, share: f64) -> Budget<'static> {
         self.with(Limits { time: self.limits.time.map(|limit| scaled(limit, share)), ..self.limits.clone() })
     }
 
     /// The budget for a stage that puts what was found into shape. It runs a little past the time limit, or past
     /// now if that is later, and a little past a cancellation.
-    pub fn overtime(&self) -> Self {
+    pub fn overtime(&self) -> Budget<'static> {
         let longer =
             |limit: Duration| limit.max(self.elapsed()).saturating_add((limit / 25).max(LEAST_OVERTIME));
         let limits = Limits { time: self.limits.time.map(longer), ..self.limits.clone() };
-        Self { grace: Some(OnceLock::new()), ..self.with(limits) }
+        Budget { grace: Some(OnceLock::new()), ..self.with(limits) }
     }
 
     /// Counts `n` evaluations. False, with none counted, if they do not fit or the work must stop.
@@ -146,8 +199,22 @@ impl Budget {
         self.has_time() && self.spent.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok()
     }
 
-    /// False after the time limit or a cancellation.
+    /// `None` if there is no time left.
+    #[inline]
+    pub fn check(&self) -> Option<()> {
+        self.has_time().then_some(())
+    }
+
+    /// False after the time limit or a cancellation, or once an allowance is used up.
+    #[inline]
     pub fn has_time(&self) -> bool {
+        self.started.is_none() && self.part.is_none() || self.is_within_limits()
+    }
+
+    fn is_within_limits(&self) -> bool {
+        if let Some((whole, _)) = &self.part {
+            return self.steps_left() > 0 && whole.has_time();
+        }
         if let Some(observer) = &self.limits.observer {
             observer(self.spent(), self.elapsed());
         }
@@ -156,7 +223,9 @@ impl Budget {
 
     /// Whether there is time for a step that cannot be interrupted, and is expected to take this long.
     pub fn has_time_for(&self, step: Duration) -> bool {
-        self.has_time() && self.limits.time.is_none_or(|limit| self.elapsed().saturating_add(step) < limit)
+        self.has_time()
+            && self.limits.time.is_none_or(|limit| self.elapsed().saturating_add(step) < limit)
+            && self.part.as_ref().is_none_or(|(whole, _)| whole.has_time_for(step))
     }
 
     #[inline]
@@ -172,7 +241,7 @@ impl Budget {
 
     /// The time so far.
     pub fn elapsed(&self) -> Duration {
-        self.started.elapsed()
+        self.started.map_or(Duration::ZERO, |started| started.elapsed())
     }
 }
 

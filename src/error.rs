@@ -76,7 +76,79 @@ pub enum Error {
     #[error("the work was stopped before {0} could be found; allow more time")]
     Stopped(&'static str),
 
-    /// A setting or an argument makes no sense. The text says what to change.
+    /// A setting is out of its range, or does not go with another.
+    #[error("{0}")]
+    Setting(String),
+
+    /// A name is repeated, reserved, or has two roles.
+    #[error("{0}")]
+    Name(String),
+
+    /// The work needs exact coefficients, and one has an `O(p^n)`.
+    #[error("{0}")]
+    Inexact(String),
+
+    /// The description is not that of a field, or not of the kind that is needed.
+    #[error("{0}")]
+    Field(String),
+
+    /// A polydisc does not lie inside the one that must hold it.
+    #[error("{0}")]
+    Outside(String),
+
+    /// There is nothing to work on: no polynomial, row, column or polydisc.
+    #[error("{0}")]
+    Empty(String),
+
+    /// The problem is sound, but not of a form that this method takes.
+    #[error("{0}")]
+    Unsupported(String),
+
+    /// A table has no column of this name.
+    #[error("the table has no column `{name}`; it has {}", .known.join(", "))]
+    UnknownColumn {
+        /// The name used.
+        name: String,
+        /// The columns.
+        known: Vec<String>,
+    },
+
+    /// A cell of a table cannot be used.
+    #[error("row {row} (line {line}), column `{column}`: {problem}")]
+    Cell {
+        /// Its row, counted from 1 below the header.
+        row: usize,
+        /// Its line of the text, counted from 1.
+        line: usize,
+        /// The name of its column.
+        column: String,
+        /// What is wrong.
+        problem: String,
+    },
+
+    /// The text of a table, a hierarchy or a saved model is not well formed. The message names the place.
+    #[error("{0}")]
+    Malformed(String),
+
+    /// The system could not read a file.
+    #[error("{message}")]
+    Io {
+        /// The kind of failure.
+        kind: std::io::ErrorKind,
+        /// What the system said.
+        message: String,
+    },
+
+    /// Another error, in a file or a row.
+    #[error("{place}: {cause}")]
+    In {
+        /// The path of the file, or the row.
+        place: String,
+        /// What went wrong there.
+        cause: Box<Self>,
+    },
+
+    /// Any other argument that makes no sense. The text says what to change.
     #[error("{0}")]
     Invalid(String),
 }

@@ -33,6 +33,8 @@ mod error;
 
 mod budget;
 
+mod sort;
+
 mod arith;
 
 mod algebra;

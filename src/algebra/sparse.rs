@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use rustc_hash::FxHashMap;
 
 use super::Monomial;
-use super::dense::{Proceed, QUICK_BYTES, to_the_end};
 use crate::arith::Ring;
+use crate::budget::{Budget, QUICK_BYTES, to_the_end};
 
 /// A product with a factor this short is a sum of sorted lists, which merge faster than they hash.
 const FEW_TERMS: usize = 4;
@@ -178,7 +178,7 @@ impl<E: Clone> Sparse<E> {
 
     /// The polynomial with `image` in place of one variable.
     pub fn substitute(&self, ring: &impl Ring<Elem = E>, variable: usize, image: &Self) -> Self {
-        to_the_end(|proceed| self.substitute_while(ring, variable, image, proceed))
+        to_the_end(|budget| self.substitute_while(ring, variable, image, budget))
     }
 
     pub fn substitute_while(
@@ -186,13 +186,14 @@ impl<E: Clone> Sparse<E> {
         ring: &impl Ring<Elem = E>,
         variable: usize,
         image: &Self,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<Self> {
         let mut rows = self.coefficients_in(variable).into_iter().rev();
         let top = rows.next().unwrap_or_default();
         rows.try_fold(top, |high, row| {
             let bytes = high.0.first().map_or(0, |term| 8 * high.0.len() * ring.cost(&term.1));
-            (bytes < QUICK_BYTES || proceed()).then(|| high.mul(ring, image).merge(ring, row.0.into_iter()))
+            (bytes < QUICK_BYTES || budget.has_time())
+                .then(|| high.mul(ring, image).merge(ring, row.0.into_iter()))
         })
     }
 

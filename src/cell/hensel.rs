@@ -1,9 +1,9 @@
 //! Newton's method for systems.
 
 use super::make_primitive;
-use crate::algebra::dense::{Proceed, QUICK_BYTES};
 use crate::algebra::{Monomial, Sparse, matrix};
 use crate::arith::{Ring, Truncated};
+use crate::budget::{Budget, QUICK_BYTES};
 
 /// The partial derivatives of `f` at a point.
 pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Vec<R::Elem> {
@@ -29,9 +29,9 @@ pub fn lift<R: Truncated>(
     ring: &R,
     equations: &[Sparse<R::Elem>],
     point: &mut [R::Elem],
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Option<()> {
-    let in_time = |f: &Sparse<_>| f.terms().len() * ring.element_size() < QUICK_BYTES || proceed();
+    let in_time = |f: &Sparse<_>| f.terms().len() * ring.element_size() < QUICK_BYTES || budget.has_time();
     // Each step doubles the digits that are right.
     for _ in 0..=ring.digits().ilog2() {
         let values = equations.iter().map(|f| in_time(f).then(|| f.evaluate(ring, point)));

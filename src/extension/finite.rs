@@ -9,7 +9,7 @@ use super::{DEGREE, sum_text};
 use crate::algebra::{Algebra, Dense, Galois, digits};
 use crate::arith::{BigModulus, FiniteField, Natural, Prime, Rational, Rationals, Ring};
 use crate::error::{Error, Limit, Result};
-use crate::field::{LocalField, Qp};
+use crate::field::{LocalField, Qp, Sealed};
 use crate::polynomial::Polynomial;
 
 /// An unramified extension starts with a test of irreducibility.
@@ -56,7 +56,7 @@ impl Extension {
     /// # Errors
     /// Unless `h`, once made monic, is irreducible modulo p or is Eisenstein.
     pub fn new(base: &Qp, h: &Polynomial) -> Result<Self> {
-        let refuse = |why: &str| Error::Invalid(format!("{h} does not define an extension of {base}: {why}"));
+        let refuse = |why: &str| Error::Field(format!("{h} does not define an extension of {base}: {why}"));
         let in_w = h.with_variables(["w"]).ok().filter(|h| h.is_exact() && h.degree() > 0);
         let in_w = in_w.ok_or_else(|| refuse("it must be an exact polynomial in w, and not constant"))?;
         DEGREE.check(h.degree())?;
@@ -107,6 +107,8 @@ impl Extension {
         AlgebraicNumber(Dense::new(&Rationals, x.0.coefficients().iter().enumerate().map(short).collect()))
     }
 }
+
+impl Sealed for Extension {}
 
 impl LocalField for Extension {
     type Element = AlgebraicNumber;

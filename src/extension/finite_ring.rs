@@ -2,9 +2,9 @@
 
 use super::finite::{AlgebraicNumber, Extension};
 use super::newton_inverse;
-use crate::algebra::dense::QUICK_BYTES;
 use crate::algebra::{Algebra, Dense, Galois};
 use crate::arith::{BigModulus, BitTest, Natural, Rational, Rationals, Ring, Truncated};
+use crate::budget::QUICK_BYTES;
 use crate::field::LocalField;
 
 type Elem = Dense<Natural>;

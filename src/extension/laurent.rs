@@ -12,7 +12,7 @@ use super::{DEGREE, PLACES};
 use crate::algebra::Galois;
 use crate::arith::{BitTest, FiniteField, Natural, Prime, Rational, Ring, Truncated};
 use crate::error::{Error, Limit, Result};
-use crate::field::LocalField;
+use crate::field::{LocalField, Sealed};
 
 const SIZE_BITS: Limit = Limit { what: "the number of bits in q", most: 4096 };
 const BASE_BITS: Limit = Limit { what: "the number of bits in p, for a q that is not prime,", most: 64 };
@@ -57,7 +57,7 @@ impl Laurent {
         let (p, degree) = prime_power(&q.into())?;
         DEGREE.check(degree.max(e as usize))?;
         if e == 0 {
-            return Err(Error::Invalid("the e of t^(1/e) must be at least 1".into()));
+            return Err(Error::Field("the e of t^(1/e) must be at least 1".into()));
         }
         if degree > 1 {
             BASE_BITS.check(p.get().bit_len())?;
@@ -97,8 +97,10 @@ impl Laurent {
 fn prime_power(q: &Rational) -> Result<(Prime, usize)> {
     SIZE_BITS.check(q.numerator().bit_len())?;
     let found = Prime::of_power(q).and_then(|(p, degree)| Some((p, degree.try_into().ok()?)));
-    found.ok_or_else(|| Error::Invalid(format!("{q} is not a power of a prime, so no field has that size")))
+    found.ok_or_else(|| Error::Field(format!("{q} is not a power of a prime, so no field has that size")))
 }
+
+impl Sealed for Laurent {}
 
 impl LocalField for Laurent {
     type Element = RationalFunction;

@@ -5,6 +5,7 @@ mod finite;
 mod finite_ring;
 mod laurent;
 mod packed;
+mod precompiled;
 mod rational_function;
 mod series;
 
@@ -13,6 +14,7 @@ mod tests;
 
 pub use finite::{AlgebraicNumber, Extension};
 pub use laurent::Laurent;
+pub(crate) use precompiled::{of_type, precompiled};
 pub use rational_function::RationalFunction;
 
 use crate::arith::{Rational, Ring, Truncated};

@@ -11,10 +11,13 @@ use crate::error::{Limit, Result};
 
 const PRECISION_BITS: Limit = Limit { what: "the precision in bits (digits × log₂ p)", most: 1 << 24 };
 
+/// Keeps [`LocalField`] to this crate's fields. It cannot be named from outside.
+pub trait Sealed {}
+
 /// A non-archimedean local field, such as [`Qp`](crate::Qp).
 ///
-/// The absolute value is `|x| = p^-v(x)`, where p is the characteristic of the residue field. The fields of
-/// this crate are the only implementations.
+/// The absolute value is `|x| = p^-v(x)`, where p is the characteristic of the residue field. The trait is
+/// sealed: the fields of this crate are its only implementations.
 ///
 /// ```
 /// use polydisc::{LocalField, Qp, Rational, Valuation};
@@ -23,7 +26,7 @@ const PRECISION_BITS: Limit = Limit { what: "the precision in bits (digits × lo
 /// assert_eq!(q5.valuation(&(Rational::from(3) / 25)), Valuation::from(-2));
 /// # Ok::<(), polydisc::Error>(())
 /// ```
-pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'static {
+pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'static + Sealed {
     /// An exact element: a member of a dense subfield, such as Q in Q_p.
     type Element: Clone + Eq + Hash + Debug + Display + Send + Sync + 'static;
 

@@ -6,6 +6,7 @@ mod qp;
 mod valuation;
 
 pub use local::LocalField;
+pub(crate) use local::Sealed;
 pub use padic::Padic;
 pub use qp::Qp;
 pub use valuation::Valuation;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::LocalField;
+use super::{LocalField, Sealed};
 use crate::arith::{
     BigModulus, BigRing, BitTest, Natural, Prime, Rational, Rationals, UnsignedAbs, WordRing, reconstruct,
 };
@@ -42,6 +42,8 @@ impl Qp {
         Self(Arc::new(Parts { word: p.as_word().map(WordRing::widest), p }))
     }
 }
+
+impl Sealed for Qp {}
 
 impl LocalField for Qp {
     type Element = Rational;

@@ -13,6 +13,7 @@ use crate::arith::Rational;
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Valuation};
 use crate::objective::{Real, Value};
+use crate::sort::Arrange;
 use crate::space::{Disc, Polydisc};
 
 const POWER: Limit = Limit { what: "the power of the distances", most: 64 };
@@ -117,7 +118,9 @@ impl FrechetMean {
         }
         let Sample { field, trees, weights } = self.sample(points)?;
         if self.power > 1 && trees.len() > 1 {
-            return Err(Error::Invalid("a mean among points of several coordinates needs power 1".into()));
+            return Err(Error::Unsupported(
+                "a mean among points of several coordinates needs power 1".into(),
+            ));
         }
         Ok(Polydisc::of(field, trees.iter().map(|tree| self.best_leaf(tree, &weights))))
     }
@@ -127,7 +130,7 @@ impl FrechetMean {
         let (field, dimension) = common_space(polydiscs)?;
         POWER.check(self.power)?;
         if self.power == 0 {
-            return Err(Error::Invalid("the power of the distances must be at least 1".into()));
+            return Err(Error::Setting("the power of the distances must be at least 1".into()));
         }
         let weights =
             self.weights.as_ref().map_or_else(|| vec![&ONE; polydiscs.len()], |w| w.iter().collect());
@@ -145,7 +148,7 @@ impl FrechetMean {
             polydiscs.iter().zip(weights).filter(|(_, w)| !w.is_zero()).unzip();
         let mut discs = polydiscs.iter().flat_map(|polydisc| polydisc.discs());
         if self.metric == Metric::Valuative && discs.any(|disc| disc.digits().is_infinite()) {
-            return Err(Error::Invalid(
+            return Err(Error::Unsupported(
                 "a point is at infinite valuative distance; use the absolute metric, or finite digits".into(),
             ));
         }
@@ -231,7 +234,7 @@ impl FrechetMean {
             let (each, all) = (self.metric.rational_height(tree.field, &(digits * self.power)), weight(node));
             let first = open.len();
             open.extend(tree.children(node).map(|child| (child, &cost + (&all - weight(child)) * &each)));
-            open[first..].sort_by(|a, b| b.1.cmp(&a.1));
+            open[first..].arrange_by(|a, b| b.1.cmp(&a.1));
         }
         tree.disc(best.expect("a tree has a leaf").0)
     }

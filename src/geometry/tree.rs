@@ -28,7 +28,7 @@ pub struct Fork {
 
 /// The field and dimension that all the polydiscs share.
 pub fn common_space<K: LocalField>(polydiscs: &[Polydisc<K>]) -> Result<(&K, usize)> {
-    let first = polydiscs.first().ok_or_else(|| Error::Invalid("give at least one polydisc".into()))?;
+    let first = polydiscs.first().ok_or_else(|| Error::Empty("give at least one polydisc".into()))?;
     polydiscs.iter().try_for_each(|other| other.check_in(first.field(), first.dimension()))?;
     Ok((first.field(), first.dimension()))
 }

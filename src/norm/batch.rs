@@ -231,7 +231,7 @@ impl<K: LocalField> Norms<K> {
                 if is_open(*cell) {
                     let terms = system.terms_of(member, self.field.exact());
                     let terms = terms.iter().map(|(monomial, c)| (*monomial, &**c));
-                    let stated = Dominant::of_while(terms, disc, &|| budget.has_time()).ok_or(STOPPED)?;
+                    let stated = Dominant::of_while(terms, disc, budget).ok_or(STOPPED)?;
                     let valuation = fixed_valuation(stated, member.uncertainty.as_deref(), disc, &[])?;
                     exceptions.push(((start + i, j), valuation));
                 }

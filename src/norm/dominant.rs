@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::algebra::Monomial;
-use crate::algebra::dense::{Proceed, to_the_end};
 use crate::arith::{Ring, Truncated};
+use crate::budget::{Budget, to_the_end};
 use crate::field::{LocalField, Valuation};
 use crate::space::Polydisc;
 
@@ -30,13 +30,13 @@ impl Dominant {
         terms: impl Iterator<Item = (&'a Monomial, &'a K::Element)>,
         disc: &Polydisc<K>,
     ) -> Self {
-        to_the_end(|proceed| Self::of_while(terms, disc, proceed))
+        to_the_end(|budget| Self::of_while(terms, disc, budget))
     }
 
     pub fn of_while<'a, K: LocalField>(
         terms: impl Iterator<Item = (&'a Monomial, &'a K::Element)>,
         disc: &Polydisc<K>,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<Self> {
         let (field, axes) = (disc.field(), Axis::all(disc));
         let mut ranks = vec![None; disc.dimension()];
@@ -55,7 +55,7 @@ impl Dominant {
                 .push(term);
         }
         let mut groups: Vec<_> =
-            groups.into_iter().map(|(e, terms)| Group::new(disc, &axes, e, terms, proceed)).collect();
+            groups.into_iter().map(|(e, terms)| Group::new(disc, &axes, e, terms, budget)).collect();
         groups.sort_by(|a, b| a.floor.cmp(&b.floor));
         let mut best = Self::NONE;
         groups.iter().try_for_each(|group| group.improve(&mut best))?;
@@ -111,7 +111,7 @@ struct Group<'a, K: LocalField> {
     least_order: i64,
     /// No Taylor term of the group has a lower valuation.
     floor: Valuation,
-    proceed: Proceed<'a>,
+    budget: &'a Budget<'a>,
 }
 
 /// `value·p^carries`, times powers of the axes that are still to expand. Keeping the binomial's power of p
@@ -140,13 +140,13 @@ impl<'a, K: LocalField> Group<'a, K> {
         axes: &'a [Axis<K>],
         exponent: Monomial,
         mut terms: Vec<Term<K>>,
-        proceed: Proceed<'a>,
+        budget: &'a Budget<'a>,
     ) -> Self {
         terms.sort_by(|a, b| a.powers.iter().rev().cmp(b.powers.iter().rev()));
         let (field, least_order) = (disc.field(), terms.iter().map(|term| term.order).min().unwrap_or(0));
         let lowest = field.valuation_of_order(least_order);
         let floor = exponent.factors().fold(lowest, |sum, (i, k)| &sum + &(disc.discs()[i].digits() * k));
-        Self { field, axes, exponent, terms, least_order, floor, proceed }
+        Self { field, axes, exponent, terms, least_order, floor, budget }
     }
 
     /// Offers the group's largest terms, with ever more digits until they are certain.
@@ -209,7 +209,7 @@ impl<'a, K: LocalField> Group<'a, K> {
             if bound >= *horizon || bound > best.valuation {
                 break;
             }
-            (self.proceed)().then_some(())?;
+            self.budget.check()?;
             let next_axis = || node.parts.iter().filter_map(|part| Some((part.powers.first()?.0, 0))).min();
             let Some((rank, e)) = node.step.or_else(|| next_axis().filter(|_| node.parts.len() > 1)) else {
                 best.offer(bound, node.exponent);
@@ -250,7 +250,7 @@ impl<'a, K: LocalField> Group<'a, K> {
             let size = ring.pow(&uniformiser, &term.order.abs_diff(self.least_order).into());
             let coefficient = ring.mul(&image(&term.unit), &size);
             let value = term.powers.iter().fold(coefficient, |c, &(rank, k)| ring.mul(&c, &power(rank, k)));
-            (self.proceed)().then_some(Part { powers: &term.powers, value, carries: 0 })
+            self.budget.has_time().then_some(Part { powers: &term.powers, value, carries: 0 })
         });
         parts.collect()
     }

@@ -123,7 +123,7 @@ pub struct Split<'a> {
     pub rng: Random,
     pub(crate) cover: Cover,
     /// Algebra that can take long gives up when this has no time left.
-    pub(crate) budget: &'a Budget,
+    pub(crate) budget: &'a Budget<'a>,
 }
 
 /// What the children of an expression's node have to cover.

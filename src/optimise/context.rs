@@ -67,7 +67,7 @@ pub struct Context<N: Node> {
     /// The limit on evaluations, or its default. One thread counts them, so the budget need not.
     pub(super) most_evaluations: u64,
     pub(super) cover: Cover,
-    pub(super) budget: Budget,
+    pub(super) budget: Budget<'static>,
     pub(super) memory: usize,
     pub(super) rng: Random,
     pub(super) history: Vec<Improvement>,
@@ -77,7 +77,7 @@ pub struct Context<N: Node> {
 }
 
 impl<N: Node> Context<N> {
-    pub(super) fn new(root: N, budget: Budget, memory: usize) -> Self {
+    pub(super) fn new(root: N, budget: Budget<'static>, memory: usize) -> Self {
         Self {
             history: vec![Improvement { evaluations: 1, value: root.estimate() }],
             best: root.clone(),

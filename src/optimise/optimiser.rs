@@ -91,5 +91,5 @@ impl<N: Node, M: Optimiser<N> + ?Sized> Optimiser<N> for Box<M> {
 
 /// Refuses a count of zero for the setting with this name.
 pub(super) fn at_least_one(name: &str, count: usize) -> Result<()> {
-    if count == 0 { Err(Error::Invalid(format!("the {name} must be at least 1"))) } else { Ok(()) }
+    if count == 0 { Err(Error::Setting(format!("the {name} must be at least 1"))) } else { Ok(()) }
 }

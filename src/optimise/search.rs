@@ -107,7 +107,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
     );
 
     /// Makes the search one stage of a longer piece of work, with its limits, clock and observer.
-    pub(crate) fn within(mut self, budget: &'a Budget) -> Self {
+    pub(crate) fn within(mut self, budget: &'a Budget<'a>) -> Self {
         self.context.budget = budget.with(Limits { observer: None, ..budget.limits.clone() });
         let Some(observer) = &budget.limits.observer else { return self };
         self.observe(|progress| observer(progress.evaluations(), progress.elapsed()))
@@ -247,7 +247,7 @@ impl<K: LocalField, M> Search<'_, ExpressionNode<K>, M> {
     pub fn guess(mut self, polydisc: &Polydisc<K>) -> Result<Self, Error> {
         let root = self.context.root();
         if !root.polydisc().contains(polydisc) {
-            return Err(Error::Invalid(format!("the guess {polydisc} is not inside the start")));
+            return Err(Error::Outside(format!("the guess {polydisc} is not inside the start")));
         }
         let node = root.evaluate(polydisc.clone())?;
         self.context.most_evaluations = self.context.budget.limits.evaluations.unwrap_or(u64::MAX);

@@ -55,7 +55,7 @@ macro_rules! named_fields {
             fn from_str(text: &str) -> Result<Self> {
                 match text.parse()? {
                     AnyField::$kind(field) => Ok(field),
-                    other => Err(Error::Invalid(format!("expected a field like {}, found {other}", $example))),
+                    other => Err(Error::Field(format!("expected a field like {}, found {other}", $example))),
                 }
             }
         }
@@ -72,7 +72,7 @@ impl FromStr for AnyField {
         let name = name.replace('{', "(").replace('}', ")");
         let unknown = || {
             let examples = "Q5, F4((t)), F2((t^(1/2))) or Q3[w]/(w^2 + 1)";
-            Error::Invalid(format!("`{text}` is not a known field; write one like {examples}"))
+            Error::Field(format!("`{text}` is not a known field; write one like {examples}"))
         };
         let number = |text: &str| text.parse::<Rational>().map_err(|_| unknown());
         if let Some(rest) = name.strip_prefix('q') {

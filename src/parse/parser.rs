@@ -50,7 +50,7 @@ impl Parser {
     pub fn variables(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let names = Names::new(names)?;
         if let Some(name) = names.iter().find(|name| self.symbols.contains(name)) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Name(format!(
                 "`{name}` is a constant of the field, so it cannot be a variable"
             )));
         }

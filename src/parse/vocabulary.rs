@@ -74,7 +74,7 @@ impl Vocabulary {
             if let Some(other) = spelling(name).and_then(|spelt| places.insert(spelt, place))
                 && other != place
             {
-                return Err(Error::Invalid(format!("`{name}` and `{}` are the same variable", names[other])));
+                return Err(Error::Name(format!("`{name}` and `{}` are the same variable", names[other])));
             }
         }
         Ok(Self { families: families(&names), names, places, usage: None })

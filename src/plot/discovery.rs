@@ -4,6 +4,7 @@ use super::Picture;
 use super::chart::{Axis, Frame, Scale, Symbol, series_colour, shorten};
 use crate::learn::{Candidate, Lattice, Notation};
 use crate::objective::Estimate;
+use crate::sort::Arrange;
 
 /// More than this many bars or formulas are not legible.
 const MOST_BARS: usize = 24;
@@ -17,7 +18,7 @@ pub fn trade_off(candidates: &[Candidate]) -> Picture {
     let y = Scale::fitting(candidates.iter().map(|c| Estimate::from(c.loss))).padded();
     let point = |c: &Candidate| (x.fraction(c.complexity as f64), y.fraction(c.loss));
     let mut front: Vec<_> = candidates.iter().collect();
-    front.sort_by(|a, b| a.complexity.cmp(&b.complexity).then(a.loss.total_cmp(&b.loss)));
+    front.arrange_by(|a, b| a.complexity.cmp(&b.complexity).then(a.loss.total_cmp(&b.loss)));
     front.dedup_by(|later, kept| later.loss >= kept.loss);
 
     let mut picture = Picture::new("Loss against complexity".into());
@@ -42,7 +43,7 @@ pub fn weights(lattice: &Lattice) -> Picture {
     let skew = |options: &[(String, f64)]| {
         options.iter().map(|option| (option.1 - 1.0 / options.len() as f64).abs()).sum::<f64>()
     };
-    points.sort_by(|a, b| skew(&b.1).total_cmp(&skew(&a.1)));
+    points.arrange_by(|a, b| skew(&b.1).total_cmp(&skew(&a.1)));
     points.truncate(MOST_BARS);
 
     let mut picture = Picture::new("Learned weights".into());

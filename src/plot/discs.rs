@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Expression, Value};
 use crate::optimise::{BranchAndBound, Optimiser};
+use crate::sort::Arrange;
 use crate::space::{Disc, Polydisc, PolydiscSpace, Polydiscs};
 
 const MOST_LEVELS: usize = 40;
@@ -110,9 +111,9 @@ fn grow<K: LocalField>(
         }
         let brood = children.into_iter().map(|child| evaluate(child, Some(at), depth + 1));
         let mut brood: Vec<_> = brood.collect::<Result<Vec<_>>>()?.into_iter().enumerate().collect();
-        brood.sort_by_key(|(_, child)| promise(child));
+        brood.arrange_by_key(|(_, child)| promise(child));
         brood.truncate(widest.min(room).max(brood.iter().filter(|(_, child)| child.leads).count()));
-        brood.sort_by_key(|(number, _)| *number);
+        brood.arrange_by_key(|(number, _)| *number);
         drawn[at].pruned = (brood.len() as u64) < count;
         leaves += brood.len() - 1;
         drawn.extend(brood.into_iter().map(|(_, child)| child));

@@ -21,7 +21,7 @@ use crate::learn::{Graph, Notation, Predictor, Rule};
 pub fn graph(model: &Predictor) -> Result<Picture> {
     let output = model.outputs().first().filter(|output| !output.1.graphs().is_empty());
     let (target, rule) =
-        output.ok_or_else(|| Error::Invalid("only a discovered model has a graph".into()))?;
+        output.ok_or_else(|| Error::Unsupported("only a discovered model has a graph".into()))?;
     let colour = |is_real| series_colour(usize::from(is_real));
     let is_real = matches!(rule, Rule::RealGraph(_) | Rule::ClassGraph(_));
     let mut tree = Tree::default();

@@ -28,7 +28,7 @@ pub fn path<K: LocalField>(
     let (start, field) = (&space.start, space.start.field());
     end.check_in(field, start.dimension())?;
     if !start.contains(end) {
-        return Err(Error::Invalid(format!("the end of the path, {end}, is not inside its start, {start}")));
+        return Err(Error::Outside(format!("the end of the path, {end}, is not inside its start, {start}")));
     }
     let finest = space.precision as f64;
     let depths = |polydisc: &Polydisc<K>| polydisc.digits().into_iter().map(|d| d.to_f64().min(finest));

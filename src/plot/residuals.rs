@@ -6,6 +6,7 @@ use crate::arith::Rational;
 use crate::error::{Error, Result};
 use crate::learn::{Predictions, least_residue};
 use crate::objective::Estimate;
+use crate::sort::Arrange;
 use crate::table::Column;
 
 /// Points that are closer than this share of an axis are drawn once.
@@ -96,7 +97,7 @@ pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> 
                 Scale::linear([0.0, 1.0]).padded(),
             );
             let mut rows: Vec<_> = actual.cells().zip(predictions.residuals(actual)?).collect();
-            rows.sort_by(|a, b| a.0.cmp(b.0).then(a.1.total_cmp(&b.1)));
+            rows.arrange_by(|a, b| a.0.cmp(b.0).then(a.1.total_cmp(&b.1)));
             let mut frame = Frame::new(
                 &mut picture,
                 &Axis::whole(&x, "rows, by true class"),

@@ -7,6 +7,7 @@ use std::fmt::Display;
 use super::chart::{MOST_LEAVES, Picture, Scale, Symbol, Tree, Vertex, brief};
 use crate::objective::Node;
 use crate::optimise::{Mcts, Search};
+use crate::sort::Arrange;
 
 const MOST_FRAMES: usize = 40;
 const MOST_LEVELS: u32 = 40;
@@ -81,7 +82,7 @@ impl SearchTree {
                 true => usize::from(grown[at].least_loss == grown[0].least_loss),
                 false => 0,
             };
-            children.sort_by_key(|&child| (grown[child].least_loss, Reverse(grown[child].visits)));
+            children.arrange_by_key(|&child| (grown[child].least_loss, Reverse(grown[child].visits)));
             children.truncate(room);
             drawn[place].2 = children.len() < count;
             leaves += children.len().saturating_sub(1);

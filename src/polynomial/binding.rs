@@ -56,7 +56,7 @@ impl Polynomial {
             return self.over(coordinates)?.in_field(field);
         }
         if !self.is_exact() {
-            return Err(Error::Invalid(format!("coefficients over {field} must be exact, with no O(p^n)")));
+            return Err(Error::Inexact(format!("coefficients over {field} must be exact, with no O(p^n)")));
         }
         let exact = field.exact();
         // Most symbols are powers of the uniformiser, and a shift is much cheaper than a power.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
+use crate::sort::Arrange;
 
 /// Distinct names in coordinate order. Polynomials that are made together share one list.
 #[derive(Clone, Debug, Default, Eq)]
@@ -18,10 +19,10 @@ impl Names {
         let names: Arc<[String]> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
         let mut seen = FxHashSet::default();
         if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
-            return Err(Error::Invalid(format!("the variable `{name}` is listed twice")));
+            return Err(Error::Name(format!("the variable `{name}` is listed twice")));
         }
         if names.iter().any(|name| name == "O") {
-            return Err(Error::Invalid("`O` cannot be a variable: it marks precision, as in O(5^3)".into()));
+            return Err(Error::Name("`O` cannot be a variable: it marks precision, as in O(5^3)".into()));
         }
         Ok(Self(names))
     }
@@ -29,7 +30,7 @@ impl Names {
     /// The distinct names among these, in natural order.
     pub fn natural<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let mut names: Vec<_> = names.into_iter().collect::<FxHashSet<_>>().into_iter().collect();
-        names.sort_by(|a, b| natural_order(a, b));
+        names.arrange_by(|a, b| natural_order(a, b));
         Self(names.into_iter().map(str::to_owned).collect())
     }
 

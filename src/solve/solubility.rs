@@ -90,7 +90,7 @@ impl<K: LocalField> Solver<K> {
         let (names, exact) = (self.variables(polynomials)?, self.field.exact());
         let (budget, equations) = (self.budget(), self.equations(polynomials, &names)?);
         if let Some((f, _)) = polynomials.iter().zip(&equations).find(|pair| !is_homogeneous(pair.1)) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Unsupported(format!(
                 "a projective variety needs homogeneous polynomials, not {f}"
             )));
         }

@@ -92,11 +92,11 @@ impl<K: LocalField> Solver<K> {
     /// The variables of a problem, once it and the settings are known to make sense.
     pub(crate) fn variables(&self, polynomials: &[Polynomial]) -> Result<Names> {
         if self.precision < 1 {
-            return Err(Error::Invalid(format!("the precision must be at least 1, not {}", self.precision)));
+            return Err(Error::Setting(format!("the precision must be at least 1, not {}", self.precision)));
         }
         self.field.check_digits(self.precision as f64)?;
         if polynomials.is_empty() {
-            return Err(Error::Invalid("there is no polynomial to solve".into()));
+            return Err(Error::Empty("there is no polynomial to solve".into()));
         }
         Ok(Names::union(polynomials.iter().map(|f| &f.names)).coordinates(&self.field))
     }
@@ -107,7 +107,7 @@ impl<K: LocalField> Solver<K> {
     }
 
     /// A budget whose clock starts now.
-    pub(crate) fn budget(&self) -> Budget {
+    pub(crate) fn budget(&self) -> Budget<'static> {
         self.limits.start()
     }
 }

@@ -39,7 +39,7 @@ impl<K: LocalField> Polydisc<K> {
     /// # Errors
     /// If `larger` does not contain the field of this polydisc.
     pub fn embed<L: Extends<K>>(&self, larger: &L) -> Result<Polydisc<L>> {
-        let refusal = || Error::Invalid(format!("{larger} is not an extension of {}", self.field()));
+        let refusal = || Error::Field(format!("{larger} is not an extension of {}", self.field()));
         let image = larger.embedding(self.field()).ok_or_else(refusal)?;
         let discs =
             self.discs().iter().map(|disc| Disc::new(larger, &image(disc.centre()), disc.digits().clone()));

@@ -159,7 +159,7 @@ impl<K: LocalField> PolydiscSpace for Polydiscs<K> {
 
     fn validate(&self) -> Result<()> {
         if self.precision < 1 {
-            return Err(Error::Invalid(format!("the precision must be at least 1, not {}", self.precision)));
+            return Err(Error::Setting(format!("the precision must be at least 1, not {}", self.precision)));
         }
         self.start.field().check_digits(self.precision as f64)
     }

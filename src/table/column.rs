@@ -166,12 +166,8 @@ impl Column {
 
     /// An error about one cell, which names its place.
     pub(crate) fn bad_cell(&self, row: usize, problem: impl std::fmt::Display) -> Error {
-        Error::Invalid(format!(
-            "row {} (line {}), column `{}`: {problem}",
-            row + 1,
-            self.line(row),
-            self.name
-        ))
+        let (line, column) = (self.line(row), self.name().into());
+        Error::Cell { row: row + 1, line, column, problem: problem.to_string() }
     }
 
     /// The cells as exact numbers: integers of any length, fractions, decimals, percentages, amounts of one
@@ -218,7 +214,9 @@ impl Column {
 
     fn check_total(&self) -> Result<()> {
         self.total.map_or(Ok(()), |line| {
-            Err(Error::Invalid(format!("line {line} is the total of the rows above it, not data; delete it")))
+            Err(Error::Malformed(format!(
+                "line {line} is the total of the rows above it, not data; delete it"
+            )))
         })
     }
 

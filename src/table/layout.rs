@@ -54,7 +54,7 @@ impl Layout {
                 }
             }
             if row.width() > 1 && row.cells().all(|cell| cell.is_empty() || is_number(cell)) {
-                return Err(Error::Invalid(format!(
+                return Err(Error::Malformed(format!(
                     "line {} has numbers, but no header above it names each of {} columns",
                     row.line, self.width
                 )));
@@ -108,7 +108,7 @@ impl Layout {
 /// Refuses a quote that is left open, unless tabs part the cells: such files seldom quote, so it is text.
 pub fn check_quotes(row: &Row<'_>, dialect: Dialect) -> Result<()> {
     if row.has_open_quote && (dialect.separator != b'\t' || row.text.contains(['\n', '\r'])) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::Malformed(format!(
             "line {} opens a quote that is never closed; close it, or write a cell such as \"a as \"\"\"a\"",
             row.line
         )));

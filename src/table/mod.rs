@@ -51,15 +51,14 @@ impl Table {
     }
 
     fn of(columns: Vec<Column>) -> Result<Self> {
-        let expected =
-            columns.first().ok_or_else(|| Error::Invalid("the table has no columns".into()))?.len();
+        let expected = columns.first().ok_or_else(|| Error::Empty("the table has no columns".into()))?.len();
         let mut names = rustc_hash::FxHashSet::default();
         for column in &columns {
             if column.len() != expected {
                 return Err(Error::Dimension { what: "cells in each column", expected, found: column.len() });
             }
             if !names.insert(column.name()) {
-                return Err(Error::Invalid(format!("the table has two columns named `{}`", column.name())));
+                return Err(Error::Name(format!("the table has two columns named `{}`", column.name())));
             }
         }
         Ok(Self { columns })
@@ -87,8 +86,8 @@ impl Table {
             alike.next().filter(|_| alike.next().is_none())
         };
         self.columns.iter().find(|column| column.name() == name).or_else(only_alike).ok_or_else(|| {
-            let names: Vec<_> = self.columns.iter().map(Column::name).collect();
-            Error::Invalid(format!("the table has no column `{name}`; it has {}", names.join(", ")))
+            let known = self.columns.iter().map(|column| column.name().into()).collect();
+            Error::UnknownColumn { name: name.into(), known }
         })
     }
 

@@ -20,7 +20,7 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
         .find(['\0', char::REPLACEMENT_CHARACTER])
         .filter(|&at| is_malformed || text[at..].starts_with('\0'))
     {
-        Some(at) => Err(Error::Invalid(format!(
+        Some(at) => Err(Error::Malformed(format!(
             "line {} is not UTF-8 text; save the file as UTF-8",
             text[..at].matches('\n').count() + 1
         ))),
@@ -31,9 +31,10 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
 /// Parses the text of a file, and names the file in any error.
 pub fn read_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let text = std::fs::read(path)
-        .map_err(|error| Error::Invalid(error.to_string()))
+        .map_err(|error| Error::Io { kind: error.kind(), message: error.to_string() })
         .and_then(|bytes| decode(&bytes));
-    text.and_then(|text| parse(&text)).map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))
+    text.and_then(|text| parse(&text))
+        .map_err(|error| Error::In { place: path.display().to_string(), cause: error.into() })
 }
 
 impl Table {
@@ -75,7 +76,7 @@ impl Table {
             lines.push(row.line);
         }
         if lines.is_empty() {
-            return Err(Error::Invalid("the table needs a header and at least one row".into()));
+            return Err(Error::Empty("the table needs a header and at least one row".into()));
         }
         columns.retain(|column| !column.name().is_empty() || column.cells().any(|cell| !cell.is_empty()));
         let lines = Arc::<[u32]>::from(lines);
@@ -120,7 +121,7 @@ impl FromStr for Table {
             check_quotes(row, layout.dialect)?;
             let (line, found, expected) = (row.line, row.width(), names.len());
             if found > expected {
-                return Err(Error::Invalid(format!(
+                return Err(Error::Malformed(format!(
                     "line {line} has {found} cells, but the header has {expected}"
                 )));
             }

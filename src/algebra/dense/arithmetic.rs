@@ -2,24 +2,14 @@
 
 use super::Dense;
 use crate::arith::Ring;
+use crate::budget::{Budget, to_the_end};
 
-/// Asked now and then during long work, which ends in `None` once the answer is false.
-pub type Proceed<'a> = &'a dyn Fn() -> bool;
-
-/// Work on fewer bytes than this, such as a polynomial or one long number, ends too soon for a question to be worth its time.
-pub const QUICK_BYTES: usize = 1 << 12;
-
-/// The rows of a product or quotient between two questions to [`Proceed`].
+/// The rows of a product or quotient between two looks at the budget.
 const ROWS: usize = 256;
 
-/// The result of work that nothing interrupts.
-pub fn to_the_end<T>(work: impl FnOnce(Proceed) -> Option<T>) -> T {
-    work(&|| true).expect("nothing interrupts the work")
-}
-
 #[inline]
-pub fn checkpoint(row: usize, proceed: Proceed) -> Option<()> {
-    (row % ROWS != ROWS - 1 || proceed()).then_some(())
+pub fn checkpoint(row: usize, budget: &Budget) -> Option<()> {
+    (row % ROWS != ROWS - 1 || budget.has_time()).then_some(())
 }
 
 /// The coefficient of `T^k` in `a·b`.
@@ -54,13 +44,13 @@ pub fn evaluate_in_blocks<R: Ring, T>(
 
 /// Divides `a` by the monic polynomial with these `lower` coefficients. The remainder takes the first
 /// `lower.len()` places of `a`, and the quotient the rest.
-pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], proceed: Proceed) -> Option<()> {
+pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], budget: &Budget) -> Option<()> {
     let n = lower.len();
     let rows = if a.len() > n { a.len() - 1 } else { 0 };
     let places = || (0..n).filter(|&i| !ring.is_zero(&lower[i]));
     let sparse = (rows > ROWS && places().count() < n / 8).then(|| places().collect::<Vec<_>>());
     for k in (0..rows).rev() {
-        checkpoint(k, proceed)?;
+        checkpoint(k, budget)?;
         let product = match &sparse {
             Some(places) => {
                 ring.dot(places.iter().filter_map(|&i| Some((a[n..].get(k.checked_sub(i)?)?, &lower[i]))))
@@ -108,31 +98,31 @@ impl<E: Clone> Dense<E> {
 
     /// The quotient and remainder. The leading coefficient of `divisor` is a unit.
     pub fn div_rem(&self, ring: &impl Ring<Elem = E>, divisor: &Self) -> (Self, Self) {
-        to_the_end(|proceed| self.div_rem_while(ring, divisor, proceed))
+        to_the_end(|budget| self.div_rem_while(ring, divisor, budget))
     }
 
     pub fn div_rem_while(
         &self,
         ring: &impl Ring<Elem = E>,
         divisor: &Self,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<(Self, Self)> {
         let (n, scale, mut rest) = (divisor.degree(), divisor.normaliser(ring), self.0.clone());
-        divide(ring, &mut rest, &divisor.scale(ring, &scale).0[..n], proceed)?;
+        divide(ring, &mut rest, &divisor.scale(ring, &scale).0[..n], budget)?;
         let quotient = Self(rest.split_off(n.min(rest.len())));
         Some((quotient.scale(ring, &scale), Self::new(ring, rest)))
     }
 
     /// The monic greatest common divisor over a field, or zero if both are zero.
     pub fn gcd(&self, field: &impl Ring<Elem = E>, other: &Self) -> Self {
-        to_the_end(|proceed| self.gcd_while(field, other, proceed))
+        to_the_end(|budget| self.gcd_while(field, other, budget))
     }
 
-    pub fn gcd_while(&self, field: &impl Ring<Elem = E>, other: &Self, proceed: Proceed) -> Option<Self> {
+    pub fn gcd_while(&self, field: &impl Ring<Elem = E>, other: &Self, budget: &Budget) -> Option<Self> {
         let (mut a, mut b) = (self.clone(), other.clone());
         while !b.is_zero() {
             let (scale, n) = (b.normaliser(field), b.degree());
-            proceed().then_some(())?;
+            budget.check()?;
             if n > 0 && a.0.len() == n + 2 {
                 // The usual step has a quotient of two terms, which one pass takes away.
                 let high = field.mul(&a.0[n + 1], &scale);
@@ -143,7 +133,7 @@ impl<E: Clone> Dense<E> {
                     *a = field.sub(a, &field.dot(quotient.iter().zip(&pair[..2])));
                 }
             } else {
-                divide(field, &mut a.0, &b.scale(field, &scale).0[..n], proceed)?;
+                divide(field, &mut a.0, &b.scale(field, &scale).0[..n], budget)?;
             }
             a.0.truncate(n);
             (a, b) = (b, Self::new(field, a.0));
@@ -156,17 +146,11 @@ impl<E: Clone> Dense<E> {
     }
 
     /// The first `kept` coefficients of the polynomial at `a + T`.
-    pub fn shifted(
-        ring: &impl Ring<Elem = E>,
-        f: &[E],
-        a: &E,
-        kept: usize,
-        proceed: Proceed,
-    ) -> Option<Self> {
+    pub fn shifted(ring: &impl Ring<Elem = E>, f: &[E], a: &E, kept: usize, budget: &Budget) -> Option<Self> {
         let mut f = f.to_vec();
         // Horner's rule on truncated series, whose products do not wait for one another.
         for i in (0..f.len()).rev().filter(|_| !ring.is_zero(a)) {
-            (i % 16 != 15 || proceed()).then_some(())?;
+            (i % 16 != 15 || budget.has_time()).then_some(())?;
             for j in i..(i + kept).min(f.len() - 1) {
                 f[j] = ring.mul_add(&f[j + 1], a, &f[j]);
             }

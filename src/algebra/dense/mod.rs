@@ -6,7 +6,7 @@ mod roots;
 
 use std::convert::Infallible;
 
-pub use arithmetic::{Proceed, QUICK_BYTES, evaluate_in_blocks, to_the_end};
+pub use arithmetic::evaluate_in_blocks;
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;

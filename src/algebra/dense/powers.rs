@@ -1,14 +1,15 @@
 //! Powers modulo a monic polynomial.
 
 use super::Dense;
-use super::arithmetic::{Proceed, checkpoint, convolution, divide};
+use super::arithmetic::{checkpoint, convolution, divide};
 use crate::arith::{BitTest, Natural, Ring};
+use crate::budget::Budget;
 
 /// The polynomials modulo a monic `f` of positive degree n.
 pub struct Quotient<'a, R: Ring> {
     pub ring: &'a R,
     pub f: &'a Dense<R::Elem>,
-    pub proceed: Proceed<'a>,
+    pub budget: &'a Budget<'a>,
 }
 
 impl<R: Ring> Quotient<'_, R> {
@@ -61,17 +62,17 @@ impl<R: Ring> Quotient<'_, R> {
     pub fn square(&self, x: &Dense<R::Elem>) -> Option<Dense<R::Elem>> {
         let (ring, n, mut square) = (self.ring, self.f.degree(), Vec::new());
         self.fill(&mut square, (2 * x.0.len()).saturating_sub(1), |k| symmetric(ring, &x.0, &x.0, k))?;
-        divide(ring, &mut square, &self.f.0[..n], self.proceed)?;
+        divide(ring, &mut square, &self.f.0[..n], self.budget)?;
         square.truncate(n);
         Some(Dense::new(ring, square))
     }
 
     #[inline]
     fn fill(&self, row: &mut Vec<R::Elem>, length: usize, at: impl Fn(usize) -> R::Elem) -> Option<()> {
-        (self.proceed)().then_some(())?;
+        self.budget.check()?;
         row.clear();
         for k in 0..length {
-            checkpoint(k, self.proceed)?;
+            checkpoint(k, self.budget)?;
             row.push(at(k));
         }
         Some(())
@@ -94,6 +95,7 @@ mod tests {
     use super::*;
     use crate::arith::WordModulus;
     use crate::arith::testing::config;
+    use crate::budget::ENDLESS;
 
     proptest! {
         #![proptest_config(config(300))]
@@ -107,7 +109,7 @@ mod tests {
             let ring = WordModulus::new(p);
             let f = Dense(lower.iter().chain(&[1]).map(|&c| ring.word(c)).collect());
             let plain = Dense([vec![0; exponent], vec![ring.one()]].concat()).div_rem(&ring, &f).1;
-            prop_assert_eq!(Quotient { ring: &ring, f: &f, proceed: &|| true }.power(&exponent.into()), Some(plain));
+            prop_assert_eq!(Quotient { ring: &ring, f: &f, budget: &ENDLESS }.power(&exponent.into()), Some(plain));
         }
     }
 }

@@ -5,9 +5,10 @@ use std::iter::{repeat_with, successors};
 use rand::SeedableRng;
 
 use super::Dense;
-use super::arithmetic::{Proceed, checkpoint, evaluate_in_blocks, to_the_end};
+use super::arithmetic::{checkpoint, evaluate_in_blocks};
 use super::powers::Quotient;
 use crate::arith::{BigModulus, BitTest, FiniteField, Gcd, Natural, Random, Ring};
+use crate::budget::{Budget, to_the_end};
 
 /// From this degree on, it pays to look for a polynomial in a power of T.
 const DEFLATED_DEGREE: usize = 32;
@@ -15,16 +16,16 @@ const DEFLATED_DEGREE: usize = 32;
 impl<E: Clone> Dense<E> {
     /// The distinct roots, by rising number. The zero polynomial is given none.
     pub fn roots(&self, field: &impl FiniteField<Elem = E>) -> Vec<E> {
-        to_the_end(|proceed| self.roots_while(field, proceed))
+        to_the_end(|budget| self.roots_while(field, budget))
     }
 
-    pub fn roots_while(&self, field: &impl FiniteField<Elem = E>, proceed: Proceed) -> Option<Vec<E>> {
+    pub fn roots_while(&self, field: &impl FiniteField<Elem = E>, budget: &Budget) -> Option<Vec<E>> {
         let mut roots = Vec::new();
         let Some(low) = self.0.iter().position(|c| !field.is_zero(c)) else { return Some(roots) };
         if low > 0 {
             roots.push(field.zero());
         }
-        Finder { field, units: field.size() - 1u8, proceed }.units(&self.0[low..], &mut roots)?;
+        Finder { field, units: field.size() - 1u8, budget }.units(&self.0[low..], &mut roots)?;
         roots.sort_by_cached_key(|root| field.number(root));
         Some(roots)
     }
@@ -34,7 +35,7 @@ struct Finder<'a, F> {
     field: &'a F,
     /// q − 1.
     units: Natural,
-    proceed: Proceed<'a>,
+    budget: &'a Budget<'a>,
 }
 
 impl<F: FiniteField> Finder<'_, F> {
@@ -64,7 +65,7 @@ impl<F: FiniteField> Finder<'_, F> {
         }
         let f = Dense(f.to_vec()).monic(field);
         let (quotient, one) = (self.modulo(&f), Dense(vec![field.one()]));
-        let split_part = |power: Dense<_>| f.gcd_while(field, &power.sub(field, &one), self.proceed);
+        let split_part = |power: Dense<_>| f.gcd_while(field, &power.sub(field, &one), self.budget);
         if self.units.bit(0) {
             return self.split(split_part(quotient.power(&self.units)?)?, roots);
         }
@@ -72,15 +73,15 @@ impl<F: FiniteField> Finder<'_, F> {
         let half = quotient.power(&(&self.units >> 1))?;
         let mut rest = split_part(quotient.square(&half)?)?;
         if !self.has_formula(rest.degree()) {
-            let squares = rest.gcd_while(field, &half.sub(field, &one), self.proceed)?;
-            rest = rest.div_rem_while(field, &squares, self.proceed)?.0;
+            let squares = rest.gcd_while(field, &half.sub(field, &one), self.budget)?;
+            rest = rest.div_rem_while(field, &squares, self.budget)?.0;
             self.split(squares, roots)?;
         }
         self.split(rest, roots)
     }
 
     fn modulo<'a>(&'a self, f: &'a Dense<F::Elem>) -> Quotient<'a, F> {
-        Quotient { ring: self.field, f, proceed: self.proceed }
+        Quotient { ring: self.field, f, budget: self.budget }
     }
 
     fn has_formula(&self, degree: usize) -> bool {
@@ -148,7 +149,7 @@ impl<F: FiniteField> Finder<'_, F> {
         }
         let mut powers = vec![field.one(); folded.len().isqrt() + 1];
         for number in 1..=units {
-            checkpoint(number, self.proceed)?;
+            checkpoint(number, self.budget)?;
             let x = field.nth(&number.into());
             if field.is_zero(&evaluate_in_blocks(field, &folded, |c| c, &x, &mut powers)) {
                 roots.push(x);
@@ -190,10 +191,10 @@ impl<F: FiniteField> Finder<'_, F> {
             }
             let a = field.random(rng.get_or_insert_with(|| Random::seed_from_u64(0)));
             let (f, offset) =
-                (Dense::shifted(field, &f.0, &a, f.0.len(), self.proceed)?, field.add(&offset, &a));
-            let factor = f.gcd_while(field, &self.vanishing_on_half(a, &f)?, self.proceed)?;
+                (Dense::shifted(field, &f.0, &a, f.0.len(), self.budget)?, field.add(&offset, &a));
+            let factor = f.gcd_while(field, &self.vanishing_on_half(a, &f)?, self.budget)?;
             pending.extend([
-                (f.div_rem_while(field, &factor, self.proceed)?.0, offset.clone()),
+                (f.div_rem_while(field, &factor, self.budget)?.0, offset.clone()),
                 (factor, offset),
             ]);
         }

@@ -1,18 +1,17 @@
 //! Zero-dimensional ideals, whose quotients are vector spaces of finite dimension.
 
-use std::cell::RefCell;
-
-use super::{Ideal, Span, Work};
+use super::{Ideal, Span};
 use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::Ring;
+use crate::budget::Budget;
 
 impl<R: Ring> Ideal<R> {
     /// The monic polynomial of least degree in one variable that lies in the ideal. `None` too if the ideal is
     /// not zero-dimensional in its variables and this one.
-    pub fn minimal_polynomial(&self, variable: usize, work: &mut Work) -> Option<Dense<R::Elem>> {
+    pub fn minimal_polynomial(&self, variable: usize, budget: &Budget) -> Option<Dense<R::Elem>> {
         (self.is_zero_dimensional() && self.variables.contains(&variable)).then_some(())?;
         let x = Sparse::variable(&self.field, variable);
-        Some(Dense::from_sparse(&self.field, &self.powers(&x, variable, work)?.1))
+        Some(Dense::from_sparse(&self.field, &self.powers(&x, variable, budget)?.1))
     }
 
     /// The span of the normal forms of the powers of `f`, and the first relation among them. Both call `f` by
@@ -21,16 +20,16 @@ impl<R: Ring> Ideal<R> {
         &self,
         f: &Sparse<R::Elem>,
         name: usize,
-        work: &mut Work,
+        budget: &Budget,
     ) -> Option<(Span<'_, R>, Sparse<R::Elem>)> {
         let field = &self.field;
         let (mut span, mut power) = (Span::new(field), Sparse::constant(field, field.one()));
         let mut degree = 0;
         loop {
-            power = self.normal_form(&power, work)?;
-            work(span.cost()).then_some(())?;
+            power = self.normal_form(&power, budget)?;
+            budget.charge(span.cost())?;
             let label = Sparse::new(field, [(Monomial::power(name, degree as u32), field.one())]);
-            if let Some(relation) = span.insert(power.clone(), label, work)? {
+            if let Some(relation) = span.insert(power.clone(), label, budget)? {
                 return Some((span, relation));
             }
             (power, degree) = (power.mul(field, f), degree + 1);
@@ -39,34 +38,24 @@ impl<R: Ring> Ideal<R> {
 
     /// The ideal with the same zeros, each now simple. `None` too if the ideal is not zero-dimensional, or the
     /// characteristic divides the multiplicity of a root of some minimal polynomial.
-    pub fn radical(&self, work: &mut Work) -> Option<Self> {
+    pub fn radical(&self, budget: &Budget) -> Option<Self> {
         // By Seidenberg's lemma, a separable polynomial in each variable makes an ideal radical.
         let (field, mut ideal) = (&self.field, self.clone());
         for &variable in &self.variables {
-            let minimal = ideal.minimal_polynomial(variable, work)?;
-            let mut repeated = gcd(field, &minimal, &minimal.derivative(field), work)?;
+            let minimal = ideal.minimal_polynomial(variable, budget)?;
+            let mut repeated = minimal.gcd_while(field, &minimal.derivative(field), budget)?;
             if repeated.degree() == 0 {
                 continue;
             }
             let separable = minimal.div_rem(field, &repeated).0;
             while repeated.degree() > 0 {
-                let common = gcd(field, &repeated, &separable, work)?;
-                (common.degree() > 0 && work(minimal.degree().pow(2))).then_some(())?;
+                let common = repeated.gcd_while(field, &separable, budget)?;
+                budget.charge(minimal.degree().pow(2)).filter(|()| common.degree() > 0)?;
                 repeated = repeated.div_rem(field, &common).0;
             }
             ideal.basis.push(separable.to_sparse(field, variable));
-            ideal.basis = Self::new(field, &ideal.basis, work)?.basis;
+            ideal.basis = Self::new(field, &ideal.basis, budget)?.basis;
         }
         Some(ideal)
     }
-}
-
-fn gcd<R: Ring>(
-    field: &R,
-    a: &Dense<R::Elem>,
-    b: &Dense<R::Elem>,
-    work: &mut Work,
-) -> Option<Dense<R::Elem>> {
-    let work = RefCell::new(work);
-    a.gcd_while(field, b, &|| work.borrow_mut()(0))
 }

@@ -7,29 +7,14 @@ mod span;
 pub use span::{Span, reduced_echelon};
 
 use super::{Monomial, Sparse};
-use crate::algebra::dense::Proceed;
 use crate::arith::Ring;
-
-/// Is told of each batch of steps (roughly, operations on terms), and says whether to go on. A method that is
-/// stopped returns `None`.
-pub type Work<'a> = dyn FnMut(usize) -> bool + 'a;
-
-/// The [`Work`] that allows this many steps.
-pub fn allowance(mut steps: usize, proceed: Proceed) -> impl FnMut(usize) -> bool {
-    // Looking at the clock costs more than a step, so it is done once in this many, or when asked for none.
-    const STRIDE: usize = 1 << 12;
-    move |spent| {
-        let left = steps.saturating_sub(spent);
-        steps = if spent > 0 && left / STRIDE == steps / STRIDE || proceed() { left } else { 0 };
-        steps > 0
-    }
-}
+use crate::budget::Budget;
 
 /// Whether to go on to an operation on these coefficients. On long ones, each is worth a look at the clock.
 #[inline]
-fn may_combine<R: Ring>(ring: &R, coefficients: [&R::Elem; 2], work: &mut Work) -> Option<()> {
+fn may_combine<R: Ring>(ring: &R, coefficients: [&R::Elem; 2], budget: &Budget) -> Option<()> {
     const LONG: usize = 64;
-    (coefficients.iter().all(|c| ring.cost(c) < LONG) || work(0)).then_some(())
+    budget.if_long(coefficients.iter().any(|c| ring.cost(c) >= LONG)).check()
 }
 
 /// `f + factor·g`, with a chance to stop between long terms.
@@ -38,11 +23,11 @@ fn add_multiple<R: Ring>(
     f: Sparse<R::Elem>,
     g: &Sparse<R::Elem>,
     factor: &R::Elem,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Sparse<R::Elem>> {
     let mut is_stopped = false;
     let terms = g.terms().iter().map_while(|(monomial, c)| {
-        is_stopped = may_combine(ring, [c, factor], work).is_none();
+        is_stopped = may_combine(ring, [c, factor], budget).is_none();
         (!is_stopped).then(|| (monomial.clone(), ring.mul(c, factor)))
     });
     let sum = f.merge(ring, terms);
@@ -58,8 +43,8 @@ pub struct Ideal<R: Ring> {
 }
 
 impl<R: Ring> Ideal<R> {
-    pub fn new(field: &R, generators: &[Sparse<R::Elem>], work: &mut Work) -> Option<Self> {
-        let basis = buchberger::reduced_basis(field, generators, work)?;
+    pub fn new(field: &R, generators: &[Sparse<R::Elem>], budget: &Budget) -> Option<Self> {
+        let basis = buchberger::reduced_basis(field, generators, budget)?;
         Some(Self { field: field.clone(), variables: variables(generators), basis })
     }
 
@@ -73,8 +58,8 @@ impl<R: Ring> Ideal<R> {
         self.basis.first().is_some_and(|f| f.degree() == 0)
     }
 
-    pub fn normal_form(&self, f: &Sparse<R::Elem>, work: &mut Work) -> Option<Sparse<R::Elem>> {
-        buchberger::remainder(&self.field, f, &self.basis, work)
+    pub fn normal_form(&self, f: &Sparse<R::Elem>, budget: &Budget) -> Option<Sparse<R::Elem>> {
+        buchberger::remainder(&self.field, f, &self.basis, budget)
     }
 
     /// Whether the zeros over the algebraic closure are finitely many, or none.

@@ -1,9 +1,10 @@
 //! Linear relations between polynomials over a field.
 
-use super::{Work, add_multiple, lead};
+use super::{add_multiple, lead};
 use crate::algebra::Sparse;
-use crate::algebra::dense::{Proceed, to_the_end};
 use crate::arith::Ring;
+use crate::budget::{Budget, to_the_end};
+use crate::sort::Arrange;
 
 /// Monic polynomials with distinct leading monomials. Each has a label, which goes through the same row
 /// operations and so records where the polynomial came from.
@@ -27,7 +28,7 @@ impl<'a, R: Ring> Span<'a, R> {
         &mut self,
         f: Sparse<R::Elem>,
         label: Sparse<R::Elem>,
-        work: &mut Work,
+        budget: &Budget,
     ) -> Option<Option<Sparse<R::Elem>>> {
         let (ring, mut row) = (self.ring, [f, label]);
         while let Some((lead, c)) = row[0].terms().last() {
@@ -35,15 +36,15 @@ impl<'a, R: Ring> Span<'a, R> {
                 |other: &&[Sparse<R::Elem>; 2]| other[0].terms().last().is_some_and(|t| t.0 == *lead);
             let Some(other) = self.rows.iter().find(same_lead) else {
                 let inverse = ring.inverse(c).expect("the ring is a field");
-                let [f, label] = row.map(|f| add_multiple(ring, Sparse::default(), &f, &inverse, work));
+                let [f, label] = row.map(|f| add_multiple(ring, Sparse::default(), &f, &inverse, budget));
                 self.rows.push([f?, label?]);
                 return Some(None);
             };
             let factor = ring.neg(c);
             let [f, label] = row;
             row = [
-                add_multiple(ring, f, &other[0], &factor, work)?,
-                add_multiple(ring, label, &other[1], &factor, work)?,
+                add_multiple(ring, f, &other[0], &factor, budget)?,
+                add_multiple(ring, label, &other[1], &factor, budget)?,
             ];
         }
         let [_, relation] = row;
@@ -55,21 +56,21 @@ impl<'a, R: Ring> Span<'a, R> {
         ring: &'a R,
         polynomials: impl IntoIterator<Item = Sparse<R::Elem>>,
     ) -> Vec<Sparse<R::Elem>> {
-        to_the_end(|proceed| Self::basis_while(ring, polynomials, proceed))
+        to_the_end(|budget| Self::basis_while(ring, polynomials, budget))
     }
 
     pub fn basis_while(
         ring: &'a R,
         polynomials: impl IntoIterator<Item = Sparse<R::Elem>>,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<Vec<Sparse<R::Elem>>> {
         let mut span = Self::new(ring);
         for f in polynomials {
-            proceed().then_some(())?;
-            span.insert(f, Sparse::default(), &mut |_| proceed())?;
+            budget.check()?;
+            span.insert(f, Sparse::default(), budget)?;
         }
         let mut basis: Vec<_> = span.rows.into_iter().map(|[f, _]| f).collect();
-        basis.sort_by_cached_key(|f| f.terms().last().map(|term| term.0.clone()));
+        basis.arrange_by_key(|f| f.terms().last().map(|term| term.0.clone()));
         Some(basis)
     }
 }
@@ -81,7 +82,7 @@ impl<'a, R: Ring> Span<'a, R> {
 pub fn reduced_echelon<'a, R: Ring>(
     ring: &R,
     polynomials: impl Iterator<Item = &'a Sparse<R::Elem>>,
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Option<Vec<Sparse<R::Elem>>> {
     let (mut rows, mut pivot) = (Vec::<Sparse<R::Elem>>::new(), ring.one());
     let clear = |scaled: Sparse<R::Elem>, f: &Sparse<R::Elem>, row: &Sparse<R::Elem>| match f
@@ -96,7 +97,7 @@ pub fn reduced_echelon<'a, R: Ring>(
         let Some((_, next)) = new.terms().last() else { continue };
         let inverse = ring.inverse(&pivot).expect("the ring is a field");
         for row in &mut rows {
-            proceed().then_some(())?;
+            budget.check()?;
             *row = clear(row.scale(ring, next), row, &new).scale(ring, &inverse);
         }
         pivot = next.clone();

@@ -14,6 +14,7 @@ mod run;
 mod tests;
 
 use crate::arith::{Integer, Natural};
+use crate::budget::Budget;
 use circuit::Circuit;
 use radix::{Column, Radix};
 use run::Run;
@@ -83,20 +84,15 @@ impl Online {
         is_ready && digits <= self.most_digits
     }
 
-    /// The first `digits` digits of a root. `None` once `proceed` is false.
-    pub fn lift(
-        &self,
-        root: &Approximation<&Integer>,
-        digits: u32,
-        proceed: &dyn Fn() -> bool,
-    ) -> Option<Natural> {
+    /// The first `digits` digits of a root. `None` once `budget` is false.
+    pub fn lift(&self, root: &Approximation<&Integer>, digits: u32, budget: &Budget) -> Option<Natural> {
         if root.order > root.depth {
-            return self.lift_on_flat(root, digits, proceed);
+            return self.lift_on_flat(root, digits, budget);
         }
         let mut run = self.run(digits);
         run.start(self.first_words(root.x));
         run.weigh(self.radix.scale(self.first_words(root.inverse), -1));
-        self.finish::<1>(run, digits, proceed)
+        self.finish::<1>(run, digits, budget)
     }
 
     fn run<const N: usize>(&self, digits: u32) -> Run<'_, N> {
@@ -110,12 +106,7 @@ impl Online {
 
     /// Where the slope is no unit, a word of the root shows partly in the next word of the value. So the run looks
     /// two columns ahead, and Newton's method first makes two words of the root right, and one of the inverse.
-    fn lift_on_flat(
-        &self,
-        root: &Approximation<&Integer>,
-        wanted: u32,
-        proceed: &dyn Fn() -> bool,
-    ) -> Option<Natural> {
+    fn lift_on_flat(&self, root: &Approximation<&Integer>, wanted: u32, budget: &Budget) -> Option<Natural> {
         let (radix, mut run) = (&self.radix, self.run(wanted));
         // Multiplying by this and dropping a word divides by the slope's power of p.
         let rest = radix.p.pow(radix.digits - (root.order - root.depth)) as i64;
@@ -132,7 +123,7 @@ impl Online {
             }
             if root.depth + digits >= 2 * radix.digits {
                 run.weigh(radix.scale(radix.scale([inverse, 0], rest), -1));
-                return self.finish(run, wanted, proceed);
+                return self.finish(run, wanted, budget);
             }
             let [_, value @ ..] = radix.scale([low, middle, run.append(2, 0)], rest);
             x = radix.carry(
@@ -143,18 +134,13 @@ impl Online {
         Some(radix.number(&x, wanted))
     }
 
-    fn finish<const N: usize>(
-        &self,
-        mut run: Run<N>,
-        digits: u32,
-        proceed: &dyn Fn() -> bool,
-    ) -> Option<Natural> {
+    fn finish<const N: usize>(&self, mut run: Run<N>, digits: u32, budget: &Budget) -> Option<Natural> {
         let (places, mut products) = (digits.div_ceil(self.radix.digits) as usize, 0);
         for place in N..places {
             products += self.circuit.terms.len() + self.circuit.gates.len() * place;
             if products > PRODUCTS_PER_CHECK {
                 products = 0;
-                proceed().then_some(())?;
+                budget.check()?;
             }
             run.append(place, run.next_word());
         }

@@ -3,6 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::arith::testing::{config, integer};
+use crate::budget::ENDLESS;
 
 /// Primes whose radix is at the top of its range, at the bottom, or between.
 const PRIMES: [u64; 8] = [2, 3, 5, 10007, (1 << 31) - 1, (1 << 31) + 11, (1 << 61) - 1, (1 << 62) - 57];
@@ -43,6 +44,6 @@ proptest! {
         let root = Approximation { x: &start, digits: known, inverse: &inverse, inverse_digits: known, depth, order };
         let online = Online::new(p, &terms, digits).unwrap();
         prop_assert!(online.reaches(&root, digits));
-        prop_assert_eq!(online.lift(&root, digits, &|| true).map(Integer::from), Some(&x % power(digits)));
+        prop_assert_eq!(online.lift(&root, digits, &ENDLESS).map(Integer::from), Some(&x % power(digits)));
     }
 }

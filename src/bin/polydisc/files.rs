@@ -34,9 +34,7 @@ impl<'a> Files<'a> {
 
     /// Keeps the inputs safe for the rest of the run, and refuses, before any work, an output that cannot be written.
     pub fn claim(self) -> Result<()> {
-        for input in &self.inputs {
-            remember(input, Role::Input);
-        }
+        inputs().extend(self.inputs.iter().filter_map(|&input| Some((Identity::of(input)?, input.into()))));
         if let Some(input) = self.inputs.iter().find(|input| is_same(input, STANDARD_OUTPUT)) {
             return Err(
                 format!("{} is an input, so the answer cannot be written to it", input.display()).into()
@@ -44,12 +42,11 @@ impl<'a> Files<'a> {
         }
         for (i, output) in self.outputs.iter().enumerate() {
             let (name, is_stream) = (output.display(), is_stream(output));
-            let role = role(output);
-            if role == Some(Role::Input) || is_same(output, STANDARD_INPUT) {
+            if is_input(output) || is_same(output, STANDARD_INPUT) {
                 return Err(format!("{name} is an input, so it cannot be written over").into());
             }
             let clashes = |other: &&Path| is_same(output, other) && !(is_stream && self::is_stream(other));
-            if role == Some(Role::Output) || self.outputs[..i].iter().any(clashes) {
+            if self.outputs[..i].iter().any(clashes) {
                 return Err(format!("{name} is given for two outputs").into());
             }
             if is_stream {
@@ -83,7 +80,6 @@ pub fn write_file(path: &Path, contents: &str) -> Result<()> {
         file.write_all(contents.as_bytes())?;
         file.as_file().sync_all()?;
         file.persist(destination)?;
-        remember(path, Role::Output);
         Ok(())
     };
     write().map_err(|error| cannot_write(path, error).into())
@@ -163,23 +159,13 @@ fn is_same(a: &Path, b: impl AsRef<Path>) -> bool {
     Identity::of(a).is_some_and(|a| Some(a) == Identity::of(b.as_ref()))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Input,
-    Output,
+/// The files that the run has read, over all the lines of a batch.
+fn inputs() -> MutexGuard<'static, HashMap<Identity, PathBuf>> {
+    static INPUTS: LazyLock<Mutex<HashMap<Identity, PathBuf>>> = LazyLock::new(Mutex::default);
+    INPUTS.lock().expect("nothing panics with the lock")
 }
 
-/// The files that the run has used, over all the lines of a batch.
-fn used() -> MutexGuard<'static, HashMap<Identity, (PathBuf, Role)>> {
-    static USED: LazyLock<Mutex<HashMap<Identity, (PathBuf, Role)>>> = LazyLock::new(Mutex::default);
-    USED.lock().expect("nothing panics with the lock")
-}
-
-fn remember(path: &Path, role: Role) {
-    used().extend(Identity::of(path).map(|identity| (identity, (path.into(), role))));
-}
-
-fn role(path: &Path) -> Option<Role> {
+fn is_input(path: &Path) -> bool {
     // The inode of a file that has since been deleted may now be another's.
-    used().get(&Identity::of(path)?).filter(|(known, _)| is_same(path, known)).map(|entry| entry.1)
+    Identity::of(path).is_some_and(|file| inputs().get(&file).is_some_and(|known| is_same(path, known)))
 }

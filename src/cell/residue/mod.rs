@@ -12,11 +12,10 @@ pub use anisotropic::monic_root;
 pub use point::point;
 pub use zeros::{Zeros, zeros, zeros_within};
 
-use std::cell::RefCell;
-
-use crate::algebra::ideal::{Ideal, Work};
+use crate::algebra::ideal::Ideal;
 use crate::algebra::{Dense, Sparse};
 use crate::arith::{FiniteField, Ring};
+use crate::budget::Budget;
 
 /// The system with `image` in place of a variable, less the equations that then always hold.
 fn substitute<R: Ring>(
@@ -24,13 +23,13 @@ fn substitute<R: Ring>(
     system: &[Sparse<R::Elem>],
     variable: usize,
     image: &Sparse<R::Elem>,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Vec<Sparse<R::Elem>>> {
     let mut images = Vec::with_capacity(system.len());
     for f in system {
         let degree = f.degree_in(variable);
         let growth = image.terms().len().max(1).saturating_pow(degree);
-        work(f.terms().len().saturating_mul(growth).saturating_add(degree as usize)).then_some(())?;
+        budget.charge(f.terms().len().saturating_mul(growth).saturating_add(degree as usize))?;
         images.push(if degree == 0 { f.clone() } else { f.substitute(field, variable, image) });
     }
     images.retain(|f| !f.is_zero());
@@ -42,9 +41,9 @@ fn assign<R: Ring>(
     system: &[Sparse<R::Elem>],
     variable: usize,
     value: &R::Elem,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Vec<Sparse<R::Elem>>> {
-    substitute(field, system, variable, &Sparse::constant(field, value.clone()), work)
+    substitute(field, system, variable, &Sparse::constant(field, value.clone()), budget)
 }
 
 /// Whether an equation says that a non-zero constant is zero.
@@ -56,11 +55,11 @@ fn is_absurd<E: Clone>(system: &[Sparse<E>]) -> bool {
 fn univariate_roots<F: FiniteField>(
     field: &F,
     system: &[Sparse<F::Elem>],
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<(usize, Vec<F::Elem>)> {
     let f = system.iter().filter(|f| f.variables().len() == 1).min_by_key(|f| f.degree())?;
-    work((f.degree() as usize).saturating_pow(2)).then_some(())?;
-    Some((f.variables()[0], roots(field, &Dense::from_sparse(field, f), work)?))
+    budget.charge((f.degree() as usize).saturating_pow(2))?;
+    Some((f.variables()[0], Dense::from_sparse(field, f).roots_while(field, budget)?))
 }
 
 /// The rational values of a variable on the zeros of a zero-dimensional ideal.
@@ -68,13 +67,7 @@ fn coordinates<F: FiniteField>(
     ideal: &Ideal<F>,
     field: &F,
     variable: usize,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Vec<F::Elem>> {
-    roots(field, &ideal.minimal_polynomial(variable, work)?, work)
-}
-
-/// Roots whose steps have been paid for. It still asks `work`, which knows when time has run out.
-fn roots<F: FiniteField>(field: &F, f: &Dense<F::Elem>, work: &mut Work) -> Option<Vec<F::Elem>> {
-    let work = RefCell::new(work);
-    f.roots_while(field, &|| work.borrow_mut()(0))
+    ideal.minimal_polynomial(variable, budget)?.roots_while(field, budget)
 }

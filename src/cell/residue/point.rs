@@ -3,12 +3,12 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::zeros::{Zeros, zeros_within};
+use super::zeros::{Zeros, zeros};
 use super::{anisotropic, coordinates, is_absurd, substitute, univariate_roots};
 use crate::algebra::Sparse;
-use crate::algebra::dense::Proceed;
-use crate::algebra::ideal::{Ideal, Work, allowance, variables};
+use crate::algebra::ideal::{Ideal, variables};
 use crate::arith::FiniteField;
+use crate::budget::Budget;
 
 /// The steps for each way of slicing.
 const STEPS: usize = 1 << 21;
@@ -26,27 +26,27 @@ pub fn point<F: FiniteField>(
     system: &[Sparse<F::Elem>],
     dimension: usize,
     rng: &mut impl Rng,
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Option<Vec<F::Elem>> {
     let mut system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
-    let work = &mut allowance(STEPS, proceed);
+    let (whole, budget) = (budget, &budget.allowing(STEPS));
     let mut bindings = Vec::new();
     loop {
         if let Some(binding) = solve_affine(field, &system) {
-            system = substitute(field, &system, binding.0, &binding.1, work)?;
+            system = substitute(field, &system, binding.0, &binding.1, budget)?;
             bindings.push(binding);
-        } else if let Some(smaller) = anisotropic::split(field, &system, work) {
+        } else if let Some(smaller) = anisotropic::split(field, &system, budget) {
             system = smaller;
         } else {
             break;
         }
     }
-    let mut last = listed(field, &system, rng, work);
+    let mut last = listed(field, &system, rng, budget);
     for hasty in [true, false] {
         // With no variable to spare, a hasty slice would only list the zeros again.
         if last.is_none() && (!hasty || variables(&system).len() > system.len()) {
-            let work = &mut allowance(STEPS, proceed);
-            last = (0..ATTEMPTS).find_map(|_| slice(field, &system, hasty, rng, work)).map(Some);
+            let budget = &whole.allowing(STEPS);
+            last = (0..ATTEMPTS).find_map(|_| slice(field, &system, hasty, rng, budget)).map(Some);
         }
     }
     bindings.extend(last??);
@@ -69,10 +69,10 @@ fn listed<F: FiniteField>(
     field: &F,
     system: &[Sparse<F::Elem>],
     rng: &mut impl Rng,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Option<Vec<Binding<F::Elem>>>> {
     (variables(system).len() <= system.len()).then_some(())?;
-    let Zeros::All { variables, points, .. } = zeros_within(field, system, MOST_LISTED, 1, work) else {
+    let Zeros::All { variables, points, .. } = zeros(field, system, MOST_LISTED, budget) else {
         return None;
     };
     let constants =
@@ -87,7 +87,7 @@ fn slice<F: FiniteField>(
     system: &[Sparse<F::Elem>],
     hasty: bool,
     rng: &mut impl Rng,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Vec<Binding<F::Elem>>> {
     let (mut system, mut bindings) = (system.to_vec(), Vec::new());
     while !system.is_empty() {
@@ -96,25 +96,25 @@ fn slice<F: FiniteField>(
         let constant = |variable, value| (variable, Sparse::constant(field, value));
         let binding = if let Some(binding) = solve_affine(field, &system) {
             binding
-        } else if let Some((variable, roots)) = univariate_roots(field, &system, work) {
+        } else if let Some((variable, roots)) = univariate_roots(field, &system, budget) {
             constant(variable, roots.choose(rng)?.clone())
         } else if system.len() == 1 || hasty && occurring.len() > system.len() {
             constant(*occurring.choose(rng)?, field.random(rng))
-        } else if let Some(last) = hasty.then(|| listed(field, &system, rng, work)).flatten() {
+        } else if let Some(last) = hasty.then(|| listed(field, &system, rng, budget)).flatten() {
             bindings.extend(last?);
             break;
         } else {
-            let ideal = Ideal::new(field, &system, work)?;
+            let ideal = Ideal::new(field, &system, budget)?;
             system = ideal.basis().to_vec();
             match ideal.free_variable() {
                 Some(free) => constant(free, field.random(rng)),
                 None => constant(
                     occurring[0],
-                    coordinates(&ideal, field, occurring[0], work)?.choose(rng)?.clone(),
+                    coordinates(&ideal, field, occurring[0], budget)?.choose(rng)?.clone(),
                 ),
             }
         };
-        system = substitute(field, &system, binding.0, &binding.1, work)?;
+        system = substitute(field, &system, binding.0, &binding.1, budget)?;
         bindings.push(binding);
     }
     Some(bindings)

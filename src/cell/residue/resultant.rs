@@ -2,9 +2,10 @@
 //!
 //! For curves of degree d this takes about d⁴ products of field elements. A Gröbner basis takes d⁶ of terms.
 
-use crate::algebra::ideal::Work;
 use crate::algebra::{Dense, Sparse};
 use crate::arith::{FiniteField, Ring};
+use crate::budget::Budget;
+use crate::sort::Arrange;
 
 /// A step of [`Work`] is worth this many products of field elements.
 const PRODUCTS: usize = 4;
@@ -16,7 +17,7 @@ pub type Pair<'a, E> = [&'a Sparse<E>; 2];
 pub fn plane_pair<E: Clone>(system: &[Sparse<E>]) -> Option<Pair<'_, E>> {
     let mut curves: Vec<_> =
         system.iter().map(|f| (f.variables(), f)).filter(|curve| curve.0.len() == 2).collect();
-    curves.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.degree().cmp(&b.1.degree())));
+    curves.arrange_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.degree().cmp(&b.1.degree())));
     let pairs = curves.windows(2).filter(|two| two[0].0 == two[1].0).map(|two| [two[0].1, two[1].1]);
     pairs.min_by_key(|&pair| degree_bound(pair))
 }
@@ -31,18 +32,18 @@ pub fn points_needed<E: Clone>(pair @ [f, g]: Pair<E>) -> usize {
 }
 
 /// The resultant with respect to the second variable. It vanishes at the first coordinate of every common zero.
-pub fn resultant<F: FiniteField>(field: &F, pair: Pair<F::Elem>, work: &mut Work) -> Option<Sparse<F::Elem>> {
+pub fn resultant<F: FiniteField>(field: &F, pair: Pair<F::Elem>, budget: &Budget) -> Option<Sparse<F::Elem>> {
     let [x, y] = pair[0].variables()[..] else { return None };
     let (count, length) = (degree_bound(pair) + 1, pair[0].degree().max(pair[1].degree()) as usize + 1);
     // Asking for most of the work at once spares an attempt that cannot end.
-    work(count.saturating_mul(2 * length.saturating_pow(2)) / PRODUCTS).then_some(())?;
+    budget.charge(count.saturating_mul(2 * length.saturating_pow(2)) / PRODUCTS)?;
     let rows =
         pair.map(|f| f.coefficients_in(y).iter().map(|c| Dense::from_sparse(field, c)).collect::<Vec<_>>());
     // Newton's form: `known` has the right values at the roots of `nodes`.
     let (mut known, mut nodes) = (Dense::new(field, Vec::new()), Dense::new(field, vec![field.one()]));
     let mut points = (0usize..).map(|number| field.nth(&number.into()));
     while nodes.degree() < count {
-        work(4 * nodes.degree() / PRODUCTS).then_some(())?;
+        budget.charge(4 * nodes.degree() / PRODUCTS)?;
         let at = points.next()?;
         let [a, b] = rows
             .each_ref()

@@ -3,9 +3,10 @@ use rand::SeedableRng;
 
 use super::{Zeros, point, zeros};
 use crate::algebra::Sparse;
-use crate::algebra::ideal::{Ideal, Span, allowance, reduced_echelon};
+use crate::algebra::ideal::{Ideal, Span, reduced_echelon};
 use crate::arith::testing::config;
 use crate::arith::{BigModulus, FiniteField, Random, Rationals, Ring, WordModulus};
+use crate::budget::ENDLESS;
 use crate::cell::hensel;
 use crate::polynomial::Polynomial;
 
@@ -38,7 +39,7 @@ proptest! {
     fn zeros_match_brute_force(p in prop::sample::select(vec![2u64, 3, 5, 11, 23]), terms in terms()) {
         let field = WordModulus::new(p);
         let system = build(&field, &terms);
-        let Zeros::All { variables, points, .. } = zeros(&field, &system, usize::MAX, &|| true) else { panic!() };
+        let Zeros::All { variables, points, .. } = zeros(&field, &system, usize::MAX, &ENDLESS) else { panic!() };
         let grid = (0..p.pow(3)).map(|n| [n / p / p, n / p % p, n % p].map(|i| field.nth(&i.into())));
         let expected: Vec<Vec<_>> = grid
             .filter(|x| (0..3).all(|i| variables.contains(&i) || field.is_zero(&x[i])) && holds(&field, &system, x))
@@ -46,9 +47,9 @@ proptest! {
             .collect();
         prop_assert_eq!(&points, &expected);
         if let Some(fewer) = points.len().checked_sub(1) {
-            prop_assert_eq!(zeros(&field, &system, fewer, &|| true), Zeros::Many);
+            prop_assert_eq!(zeros(&field, &system, fewer, &ENDLESS), Zeros::Many);
         }
-        let found = point(&field, &system, 3, &mut Random::seed_from_u64(p), &|| true);
+        let found = point(&field, &system, 3, &mut Random::seed_from_u64(p), &ENDLESS);
         prop_assert!(found.is_none_or(|x| holds(&field, &system, &x)));
     }
 
@@ -59,11 +60,11 @@ proptest! {
     ) {
         let field = WordModulus::new(p);
         let system = build(&field, &terms);
-        let Zeros::All { variables, points, .. } = zeros(&field, &system, usize::MAX, &|| true) else { panic!() };
+        let Zeros::All { variables, points, .. } = zeros(&field, &system, usize::MAX, &ENDLESS) else { panic!() };
         prop_assume!(variables == [0, 1]);
         let grid = (0..p * p).map(|n| [n / p, n % p].map(|i| field.nth(&i.into())).to_vec());
         prop_assert_eq!(&points, &grid.filter(|x| holds(&field, &system, x)).collect::<Vec<_>>());
-        let found = point(&field, &system, 2, &mut Random::seed_from_u64(p), &|| true);
+        let found = point(&field, &system, 2, &mut Random::seed_from_u64(p), &ENDLESS);
         prop_assert!(found.map_or(points.is_empty(), |x| points.contains(&x)));
     }
 
@@ -92,14 +93,14 @@ proptest! {
         let powers = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]];
         let terms: Vec<Terms> = rows.iter().map(|row| powers.into_iter().zip(*row).collect()).collect();
         let system = build(&Rationals, &terms);
-        let ideal = Ideal::new(&Rationals, &system, &mut |_| true).unwrap();
-        let basis = Span::basis(&Rationals, reduced_echelon(&Rationals, system.iter(), &|| true).unwrap());
+        let ideal = Ideal::new(&Rationals, &system, &ENDLESS).unwrap();
+        let basis = Span::basis(&Rationals, reduced_echelon(&Rationals, system.iter(), &ENDLESS).unwrap());
         prop_assert_eq!(if ideal.is_unit() { &basis[..1] } else { &basis[..] }, ideal.basis());
     }
 
     #[test]
     fn a_basis_holds_its_generators_and_ignores_their_order(terms in terms()) {
-        let (field, work) = (WordModulus::new(7), &mut |_| true);
+        let (field, work) = (WordModulus::new(7), &ENDLESS);
         let mut system = build(&field, &terms);
         let ideal = Ideal::new(&field, &system, work).unwrap();
         prop_assert!(system.iter().all(|f| ideal.normal_form(f, work).unwrap().is_zero()));
@@ -113,7 +114,7 @@ proptest! {
 #[test]
 fn large_fields_are_solved_by_elimination() {
     let field = BigModulus::new(((1u128 << 127) - 1).into());
-    let count = |texts: &[&str]| match zeros(&field, &read(&field, texts), 100, &|| true) {
+    let count = |texts: &[&str]| match zeros(&field, &read(&field, texts), 100, &ENDLESS) {
         Zeros::All { points, .. } => Some(points.len()),
         _ => None,
     };
@@ -125,7 +126,7 @@ fn large_fields_are_solved_by_elimination() {
     let across = (1..=9).map(|k| format!("({}*x - y + {k})", 1000 * k + 7)).collect::<Vec<_>>().join("*");
     let reduce =
         |text: &str| text.parse::<Polynomial>().unwrap().exact.map(&field, |c| field.rational(c).unwrap());
-    let grid = zeros(&field, &[reduce(&lines), reduce(&across)], 100, &|| true);
+    let grid = zeros(&field, &[reduce(&lines), reduce(&across)], 100, &ENDLESS);
     assert!(matches!(grid, Zeros::All { points, .. } if points.len() == 81));
     for texts in
         [&["x^2 + y^2 - z^3", "x*y*z - 5"][..], &["x^2 + y^2", "z^3 - z + x"], &["x + y - z", "x*y - 1"]]
@@ -134,17 +135,17 @@ fn large_fields_are_solved_by_elimination() {
         assert!(holds(
             &field,
             &system,
-            &point(&field, &system, 3, &mut Random::seed_from_u64(1), &|| true).unwrap()
+            &point(&field, &system, 3, &mut Random::seed_from_u64(1), &ENDLESS).unwrap()
         ));
     }
 }
 
 #[test]
 fn a_radical_drops_multiplicities_and_work_is_capped() {
-    let (system, work) = (read(&Rationals, &["(x^2 - 2)^2", "(y - x)^3"]), &mut |_| true);
+    let (system, work) = (read(&Rationals, &["(x^2 - 2)^2", "(y - x)^3"]), &ENDLESS);
     let radical = Ideal::new(&Rationals, &system, work).unwrap().radical(work).unwrap();
     assert_eq!(radical.basis(), read(&Rationals, &["x - y", "y^2 - 2"]));
-    assert!(Ideal::new(&Rationals, &system, &mut allowance(2, &|| true)).is_none());
+    assert!(Ideal::new(&Rationals, &system, &ENDLESS.allowing(2)).is_none());
     let field = WordModulus::new(3);
     let radical = Ideal::new(&field, &read(&field, &["x^2*(x + 1)^3"]), work).unwrap().radical(work);
     assert!(radical.is_none(), "a root would be lost");

@@ -4,9 +4,10 @@ use std::iter::successors;
 
 use super::{anisotropic, assign, is_absurd, resultant, univariate_roots};
 use crate::algebra::Sparse;
-use crate::algebra::dense::Proceed;
-use crate::algebra::ideal::{Ideal, Work, allowance, variables};
+use crate::algebra::ideal::{Ideal, variables};
 use crate::arith::FiniteField;
+use crate::budget::Budget;
+use crate::sort::Arrange;
 
 /// The steps that a search is usually worth.
 const STEPS: usize = 1 << 21;
@@ -35,9 +36,9 @@ pub fn zeros<F: FiniteField>(
     field: &F,
     system: &[Sparse<F::Elem>],
     most: usize,
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Zeros<F::Elem> {
-    zeros_within(field, system, most, 1, &mut allowance(usize::MAX, proceed))
+    zeros_within(field, system, most, 1, budget)
 }
 
 /// As [`zeros`], but a system with enough equations to fix its variables gets `effort` times the usual steps.
@@ -46,13 +47,12 @@ pub fn zeros_within<F: FiniteField>(
     system: &[Sparse<F::Elem>],
     most: usize,
     effort: usize,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Zeros<F::Elem> {
     let system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
     let variables = variables(&system);
     let last = if system.len() < variables.len() { STEPS } else { STEPS * effort };
     for steps in successors(Some(FIRST_STEPS), |&steps| (steps < last).then(|| last.min(8 * steps))) {
-        let mut share = allowance(steps, &|| true);
         let mut search = Search {
             field,
             variables: &variables,
@@ -61,12 +61,12 @@ pub fn zeros_within<F: FiniteField>(
             most,
             guesses: 0,
             patience: steps / 2,
-            work: &mut |steps| share(steps) && work(steps),
+            budget: &budget.allowing(steps),
         };
         let is_done = search.solve(&system).is_some();
         let Search { mut points, guesses, .. } = search;
         if is_done {
-            points.sort_by_cached_key(|point| point.iter().map(|x| field.number(x)).collect::<Vec<_>>());
+            points.arrange_by_key(|point| point.iter().map(|x| field.number(x)).collect::<Vec<_>>());
             return Zeros::All { variables, points, guesses };
         }
         if points.len() > most {
@@ -86,12 +86,12 @@ struct Search<'a, F: FiniteField> {
     guesses: usize,
     /// The steps that eliminations may still spend in vain.
     patience: usize,
-    work: &'a mut Work<'a>,
+    budget: &'a Budget<'a>,
 }
 
 impl<F: FiniteField> Search<'_, F> {
     fn solve(&mut self, system: &[Sparse<F::Elem>]) -> Option<()> {
-        (self.work)(self.point.len()).then_some(())?;
+        self.budget.charge(self.point.len())?;
         if is_absurd(system) {
             return Some(());
         }
@@ -99,7 +99,7 @@ impl<F: FiniteField> Search<'_, F> {
             self.points.push(self.point.iter().flatten().cloned().collect());
             return (self.points.len() <= self.most).then_some(());
         };
-        if let Some((variable, roots)) = univariate_roots(self.field, system, self.work) {
+        if let Some((variable, roots)) = univariate_roots(self.field, system, self.budget) {
             return self.branch(system, variable, roots);
         }
         // Fixing a variable of the narrowest equation prunes soonest.
@@ -116,39 +116,36 @@ impl<F: FiniteField> Search<'_, F> {
             if resultant::points_needed(pair) > size {
                 return self.enumerate(system, pair[0].variables()[0]);
             }
-            let resultant = resultant::resultant(self.field, pair, self.work)?;
+            let resultant = resultant::resultant(self.field, pair, self.budget)?;
             if resultant.degree() > 0 {
-                let (variable, roots) = univariate_roots(self.field, &[resultant], self.work)?;
+                let (variable, roots) = univariate_roots(self.field, &[resultant], self.budget)?;
                 return self.branch(system, variable, roots);
             } else if !resultant.is_zero() {
                 return Some(());
             }
         }
         let most = if system.len() < occurring.len() { LONG_SHOT } else { usize::MAX };
-        let (share, mut spent) = (most.min(self.patience / 2), 0usize);
-        let work = &mut |steps| {
-            spent = spent.saturating_add(steps);
-            spent < share && (self.work)(steps)
-        };
-        if let Some(smaller) = anisotropic::split(self.field, system, work) {
+        let share = most.min(self.patience / 2);
+        let budget = &self.budget.allowing(share);
+        if let Some(smaller) = anisotropic::split(self.field, system, budget) {
             return self.solve(&smaller);
         }
-        if let Some(ideal) = Ideal::new(self.field, system, work) {
+        if let Some(ideal) = Ideal::new(self.field, system, budget) {
             let basis = ideal.basis();
             if ideal.is_unit() {
                 return Some(());
             }
-            if let Some((variable, roots)) = univariate_roots(self.field, basis, work) {
+            if let Some((variable, roots)) = univariate_roots(self.field, basis, budget) {
                 return self.branch(basis, variable, roots);
             }
-            if let Some(roots) = super::coordinates(&ideal, self.field, occurring[0], work) {
+            if let Some(roots) = super::coordinates(&ideal, self.field, occurring[0], budget) {
                 return self.branch(basis, occurring[0], roots);
             }
-            if let Some(smaller) = anisotropic::split(self.field, basis, work) {
+            if let Some(smaller) = anisotropic::split(self.field, basis, budget) {
                 return self.solve(&smaller);
             }
         }
-        self.patience -= spent.min(share);
+        self.patience -= share - budget.steps_left();
         self.enumerate(system, narrowest[0])
     }
 
@@ -167,7 +164,7 @@ impl<F: FiniteField> Search<'_, F> {
     ) -> Option<()> {
         let place = self.variables.partition_point(|&i| i < variable);
         for value in values {
-            let rest = assign(self.field, system, variable, &value, self.work)?;
+            let rest = assign(self.field, system, variable, &value, self.budget)?;
             self.point[place] = Some(value);
             self.solve(&rest)?;
         }

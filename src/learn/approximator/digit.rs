@@ -26,7 +26,7 @@ type Tally = (i64, i64);
 
 struct Decoder<'a> {
     design: &'a Design,
-    budget: &'a Budget,
+    budget: &'a Budget<'a>,
     groups: Vec<Tally>,
     total: Tally,
     /// The best forms so far: the variance explained, the tally of the zeros, and the coefficients.

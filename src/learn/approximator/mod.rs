@@ -9,6 +9,8 @@ mod weights;
 
 use std::collections::BTreeMap;
 
+use crate::sort::Arrange;
+
 pub(crate) use search::{Feature, Search};
 pub(crate) use weights::{Target, centred, dot, least_squares, solve};
 
@@ -141,7 +143,7 @@ pub(crate) fn classes(column: &Column) -> Result<(Target, Vec<String>)> {
     let (keys, names): (Vec<_>, Vec<_>) = spellings.into_iter().unzip();
     CLASSES.check(keys.len())?;
     if keys.len() < 2 {
-        return Err(Error::Invalid(format!("column `{}` needs at least two classes", column.name())));
+        return Err(Error::Empty(format!("column `{}` needs at least two classes", column.name())));
     }
     let labels = column.cells().filter_map(|cell| keys.binary_search(&cell.to_lowercase()).ok()).collect();
     Ok((Target::Class { labels, classes: keys.len() }, names.into_iter().map(String::from).collect()))
@@ -149,7 +151,7 @@ pub(crate) fn classes(column: &Column) -> Result<(Target, Vec<String>)> {
 
 /// Refuses a table with nothing to learn from.
 pub(crate) fn check_rows(table: &Table) -> Result<()> {
-    if table.rows() == 0 { Err(Error::Invalid("the table has no rows to learn from".into())) } else { Ok(()) }
+    if table.rows() == 0 { Err(Error::Empty("the table has no rows to learn from".into())) } else { Ok(()) }
 }
 
 /// The inputs from which `column` is to be learned.
@@ -157,7 +159,7 @@ fn input_columns(table: &Table, inputs: &Inputs, column: &Column) -> Result<Vec<
     check_rows(table)?;
     let read = |name: &String| match table.column(name)? {
         input if input.name() == column.name() => {
-            Err(Error::Invalid(format!("the target `{name}` cannot also be an input")))
+            Err(Error::Name(format!("the target `{name}` cannot also be an input")))
         }
         input => input.compact(),
     };
@@ -188,7 +190,7 @@ fn formula(inputs: &Inputs, features: &[Feature], weights: &[Rational]) -> Expre
     let norm =
         |feature: &Feature| Some(Polynomial::new(inputs.names.clone(), feature.polynomial.clone()).abs());
     let mut terms: Vec<_> = weights[1..].iter().zip(features.iter().map(norm)).collect();
-    terms.sort_by_key(|term| std::cmp::Reverse(term.0.abs()));
+    terms.arrange_by_key(|term| std::cmp::Reverse(term.0.abs()));
     terms.push((&weights[0], None));
     terms.retain(|term| !term.0.is_zero());
     let product = |weight: Rational, norm: Option<Expression>| match norm {

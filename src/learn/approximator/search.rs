@@ -52,7 +52,7 @@ impl Search {
     ) -> Result<Vec<Feature>> {
         TERMS.check(self.terms.unwrap_or(0))?;
         if self.terms == Some(0) || self.degree == 0 {
-            return Err(Error::Invalid("the number of terms and the degree must be at least 1".into()));
+            return Err(Error::Setting("the number of terms and the degree must be at least 1".into()));
         }
         let design = Design::new(field, columns, self.degree)?;
         let mut random = Random::seed_from_u64(self.seed);

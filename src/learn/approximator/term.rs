@@ -8,6 +8,7 @@ use super::weights::{Target, Weights, centred};
 use super::{digit, lattice};
 use crate::arith::Random;
 use crate::budget::Budget;
+use crate::sort::Arrange;
 
 /// The polynomials that go on to the next digit.
 const BEAM: usize = 3;
@@ -27,7 +28,7 @@ pub struct Sample<'a> {
     pub design: &'a Design,
     pub rows: Vec<Vec<i32>>,
     pub target: Target,
-    pub budget: &'a Budget,
+    pub budget: &'a Budget<'a>,
 }
 
 /// A polynomial of which only the first digits count.
@@ -177,7 +178,7 @@ impl Sample<'_> {
                 .map_or(1, |term| term.1.signum());
             f.iter_mut().for_each(|c| *c *= sign);
         }
-        candidates.sort();
+        candidates.arrange_by(Ord::cmp);
         candidates.dedup();
         let node = |f| {
             let term = self.term(f);
@@ -190,7 +191,7 @@ impl Sample<'_> {
 
     fn sort(&self, nodes: &mut Vec<Node>) {
         let cost = |node: &Node| node.loss + self.length(&node.term.f) / 2.0;
-        nodes.sort_by(|a, b| cost(a).total_cmp(&cost(b)).then_with(|| a.term.f.cmp(&b.term.f)));
+        nodes.arrange_by(|a, b| cost(a).total_cmp(&cost(b)).then_with(|| a.term.f.cmp(&b.term.f)));
         nodes.dedup_by(|a, b| a.term.f == b.term.f);
     }
 
@@ -249,7 +250,7 @@ impl Sample<'_> {
         let mut short =
             lattice::short_vectors(&self.vanishing(term, &orders).unwrap_or_default(), self.budget);
         short.retain(|f| f.iter().any(|c| c % self.design.p != 0));
-        short.sort_by(|a, b| self.length(a).total_cmp(&self.length(b)));
+        short.arrange_by(|a, b| self.length(a).total_cmp(&self.length(b)));
         short.truncate(SHORT);
         let combined = |(i, j, sign): (usize, usize, i64)| {
             Some(short.get(i)?.iter().zip(short.get(j)?).map(|(a, b)| a + sign * b).collect())

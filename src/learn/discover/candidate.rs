@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Structure;
 use super::fitter::Fitted;
 use crate::learn::Predictor;
+use crate::sort::Arrange;
 
 /// How candidates are ranked. Lower is better. `L` is the likelihood, `n` the number of rows, and `k` the number of
 /// fitted constants and interactions.
@@ -62,7 +63,7 @@ pub struct Candidate {
 
 /// Best first, with only the best of those that are the same function.
 pub(super) fn ranked(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    candidates.sort_by(|a, b| a.score.total_cmp(&b.score).then(a.complexity.cmp(&b.complexity)));
+    candidates.arrange_by(|a, b| a.score.total_cmp(&b.score).then(a.complexity.cmp(&b.complexity)));
     let mut functions = FxHashSet::default();
     candidates.retain(|candidate| functions.insert(candidate.fingerprint));
     candidates

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Structure;
+use crate::sort::Arrange;
 
 impl Structure {
     /// Itself and every structure within it, parents before their operands.
@@ -31,7 +32,7 @@ impl Structure {
     pub(super) fn sorted(self) -> Self {
         let Self::Node(kind, operands) = self else { return self };
         let mut operands: Vec<_> = operands.into_iter().map(Self::sorted).collect();
-        operands.sort();
+        operands.arrange_by(Ord::cmp);
         Self::Node(kind, operands)
     }
 

@@ -87,10 +87,10 @@ impl Lattice {
     ) -> Result<Self> {
         let name = table.column(target)?.name();
         if inputs.columns().is_empty() {
-            return Err(Error::Invalid(format!("there is no input column to explain `{name}` by")));
+            return Err(Error::Empty(format!("there is no input column to explain `{name}` by")));
         }
         if inputs.columns().iter().any(|input| table.column(input).is_ok_and(|input| input.name() == name)) {
-            return Err(Error::Invalid(format!("the target `{name}` cannot also be an input")));
+            return Err(Error::Name(format!("the target `{name}` cannot also be an input")));
         }
         let fitter: Result<Box<dyn Fitter>> = match kind {
             Target::Exact => Ok(Box::new(ExactFitter::new(table, inputs, target, field)?)),
@@ -304,7 +304,7 @@ impl Lattice {
             }
             _ => return Ok(()),
         };
-        Err(Error::Invalid(fault.into()))
+        Err(Error::Setting(fault.into()))
     }
 
     /// Lets the fitter learn the table, the first time that it is needed.

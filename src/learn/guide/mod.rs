@@ -66,7 +66,7 @@ impl<A: Ord + Clone> Chooser<'_, A> {
     pub fn choose(&mut self, address: A, prior: &[f64]) -> Result<usize> {
         let total: f64 = prior.iter().sum();
         if !(total.is_finite() && total > 0.0) || prior.iter().any(|&weight| weight < 0.0) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "prior weights must be finite, not negative and not all zero, but are {prior:?}"
             )));
         }
@@ -208,7 +208,7 @@ pub(crate) fn check_rate(rate: f64) -> Result<()> {
     if rate.is_finite() && rate >= 0.0 {
         return Ok(());
     }
-    Err(Error::Invalid(format!("the learning rate must be finite and not negative, but is {rate}")))
+    Err(Error::Setting(format!("the learning rate must be finite and not negative, but is {rate}")))
 }
 
 /// The weights, scaled to sum to 1.

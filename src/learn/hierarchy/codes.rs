@@ -55,7 +55,7 @@ impl Encoding {
         let (p, most) = (field.prime(), most_children(&hierarchy));
         if *p.get() <= Natural::from(most) {
             let least = least_field(&hierarchy).p();
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "a node has {most} children, so p must be at least {least}, not {p}"
             )));
         }
@@ -136,7 +136,7 @@ impl Encoding {
             Predictions::Partial(numbers) => {
                 numbers.iter().map(|x| x.as_ref().map_or(Ok(None), |x| self.decode_name(x))).collect()
             }
-            _ => Err(Error::Invalid("only p-adic predictions stand for nodes of a hierarchy".into())),
+            _ => Err(Error::Unsupported("only p-adic predictions stand for nodes of a hierarchy".into())),
         }
     }
 

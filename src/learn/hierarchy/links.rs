@@ -198,7 +198,7 @@ impl<'a> Links<'a> {
                         let cycle: Vec<_> =
                             trail.into_iter().skip_while(|&node| node != parent).chain([parent]).collect();
                         let cycle = self.list(&cycle, " under ");
-                        return Err(Error::Invalid(format!("the parents form a cycle: {cycle}")));
+                        return Err(Error::Malformed(format!("the parents form a cycle: {cycle}")));
                     }
                     Some(&parent) => trail.push(parent),
                     None => trail.truncate(trail.len() - 1),

@@ -77,7 +77,7 @@ impl HierarchyReader {
             }?);
         }
         if has_columns {
-            return Err(Error::Invalid("a NEXUS file has no columns to choose".into()));
+            return Err(Error::Setting("a NEXUS file has no columns to choose".into()));
         }
         let wanted = self.tree.as_deref().unwrap_or("1").replace('_', " ");
         let (mut count, mut named, mut numbered) = (0_usize, None, None);
@@ -100,9 +100,9 @@ impl HierarchyReader {
         }
         let mut tree = named.or(numbered).ok_or_else(|| match &self.tree {
             Some(wanted) => {
-                Error::Invalid(format!("there is no tree `{wanted}` among the {count} in the file"))
+                Error::Setting(format!("there is no tree `{wanted}` among the {count} in the file"))
             }
-            None => Error::Invalid("the file has no tree".into()),
+            None => Error::Empty("the file has no tree".into()),
         })?;
         if self.tree.is_none() && count > 1 {
             tree.notes.push(format!("the first of {count} trees is used"));
@@ -117,11 +117,11 @@ impl HierarchyReader {
     pub fn table(&self, table: &Table) -> Result<Hierarchy> {
         let has_links = self.id.is_some() || self.parent.is_some();
         if self.tree.is_some() {
-            return Err(Error::Invalid("a table has no trees to choose from".into()));
+            return Err(Error::Setting("a table has no trees to choose from".into()));
         }
         if let Some(path) = &self.path {
             return match has_links {
-                true => Err(Error::Invalid("give a column of paths or of parents, not both".into())),
+                true => Err(Error::Setting("give a column of paths or of parents, not both".into())),
                 false => links::from_paths(table.column(path)?),
             };
         }
@@ -139,13 +139,13 @@ impl HierarchyReader {
         match only(table, "path", |column| !has_links && holds_paths(column))? {
             // Without a header, the first path would be lost, or one above it taken for a title.
             Some(paths) if paths.name().contains('/') || starts_a_path(paths) => {
-                Err(Error::Invalid(format!(
+                Err(Error::Malformed(format!(
                     "`{}` seems to be a path; put a header above the paths, or name it as the `path` column",
                     paths.name()
                 )))
             }
             Some(paths) => links::from_paths(paths),
-            None => Err(Error::Invalid(format!(
+            None => Err(Error::Malformed(format!(
                 "this is not Newick or NEXUS, and as a table it needs a `parent` or `path` column; it has {}",
                 names(table.columns())
             ))),
@@ -174,7 +174,7 @@ fn only<'a>(table: &'a Table, role: &str, suits: impl Fn(&Column) -> bool) -> Re
     let found: Vec<_> = table.columns().iter().filter(|column| suits(column)).collect();
     match found[..] {
         [] | [_] => Ok(found.first().copied()),
-        _ => Err(Error::Invalid(format!("choose the `{role}` column among {}", names(found)))),
+        _ => Err(Error::Setting(format!("choose the `{role}` column among {}", names(found)))),
     }
 }
 
@@ -191,5 +191,5 @@ fn id_column<'a>(table: &'a Table, parents: &Column) -> Result<&'a Column> {
     };
     let best = table.columns().iter().filter_map(merit).max();
     only(table, "id", |column| best.is_some() && merit(column) == best)?
-        .ok_or_else(|| Error::Invalid("the table has parents, but no column of their children".into()))
+        .ok_or_else(|| Error::Malformed("the table has parents, but no column of their children".into()))
 }

@@ -68,7 +68,7 @@ impl<'a> Tokens<'a> {
         let mut lines = read.split(['\n', '\r']);
         let (line, column) =
             (lines.clone().count(), lines.next_back().map_or(0, |last| last.chars().count()));
-        Error::Invalid(format!("line {line}, character {}: {problem}", column + 1))
+        Error::Malformed(format!("line {line}, character {}: {problem}", column + 1))
     }
 
     pub fn peek(mut self) -> Result<Token<'a>> {

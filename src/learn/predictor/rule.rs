@@ -119,7 +119,7 @@ pub fn least_residue(x: &Rational, modulus: &BigUint) -> Rational {
 }
 
 fn prime(field: Option<&Qp>) -> Result<&Qp> {
-    field.ok_or_else(|| Error::Invalid("the model is p-adic, so it needs a prime".into()))
+    field.ok_or_else(|| Error::Malformed("the model is p-adic, so it needs a prime".into()))
 }
 
 impl Rule {
@@ -155,13 +155,13 @@ impl Rule {
             self.graphs().iter().any(|graph| graph.any(&|node| test(node, inputs.columns().len())))
         };
         if has(|node, count| matches!(node, Graph::Input(i) if *i >= count)) {
-            return Err(Error::Invalid("a formula has an input that is not among the columns".into()));
+            return Err(Error::Malformed("a formula has an input that is not among the columns".into()));
         }
         if has(|node, _| matches!(node, Graph::Abs(_))) || matches!(self, Self::PadicGraph(_)) {
             prime(field)?;
         }
         let polynomial = |f: &Polynomial| f.in_field(prime(field)?).and_then(|_| f.over(&inputs.names));
-        let no_class = || Err(Error::Invalid("a classifier needs a class".into()));
+        let no_class = || Err(Error::Malformed("a classifier needs a class".into()));
         Ok(match self {
             Self::Padic(f) => Self::Padic(polynomial(&f)?),
             Self::Partial(f, conditions) => {
@@ -215,7 +215,7 @@ fn each_row<T>(
     let rows = inputs.rows(table, |i| graph.any(&|node| *node == Graph::Input(i)))?;
     rows.zip(1..)
         .map(|(row, number): (_, usize)| {
-            value(&row).map_err(|error| Error::Invalid(format!("row {number}: {error}")))
+            value(&row).map_err(|error| Error::In { place: format!("row {number}"), cause: error.into() })
         })
         .collect()
 }

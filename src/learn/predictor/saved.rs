@@ -136,7 +136,7 @@ impl Saved {
 
     fn open(self) -> Result<Predictor> {
         if self.format != FORMAT {
-            return Err(Error::Invalid(format!("the format is `{}`, not `{FORMAT}`", self.format)));
+            return Err(Error::Malformed(format!("the format is `{}`, not `{FORMAT}`", self.format)));
         }
         let parser = Parser::new().variables(&self.variables)?;
         let rule = |rule: SavedRule| {
@@ -148,7 +148,7 @@ impl Saved {
                 ),
                 SavedRule::Law(graph, modulus) => Rule::Law(
                     graph.open()?,
-                    modulus.parse().map_err(|_| Error::Invalid(format!("`{modulus}` is no modulus")))?,
+                    modulus.parse().map_err(|_| Error::Malformed(format!("`{modulus}` is no modulus")))?,
                 ),
                 SavedRule::PadicGraph(graph) => Rule::PadicGraph(graph.open()?),
                 SavedRule::RealGraph(graph) => Rule::RealGraph(graph.open()?),

@@ -170,7 +170,7 @@ impl Data {
 /// The rows of positive weight, and the weights of all.
 fn weighted_rows(table: &Table, weights: Option<&str>) -> Result<(Vec<usize>, Option<Numbers>)> {
     if table.rows() == 0 {
-        return Err(Error::Invalid("the table has no rows".into()));
+        return Err(Error::Empty("the table has no rows".into()));
     }
     let Some(name) = weights else { return Ok(((0..table.rows()).collect(), None)) };
     let column = table.column(name)?;
@@ -180,7 +180,7 @@ fn weighted_rows(table: &Table, weights: Option<&str>) -> Result<(Vec<usize>, Op
     }
     let rows: Vec<_> = (0..table.rows()).filter(|&row| !weights.get(row).is_zero()).collect();
     if rows.is_empty() {
-        return Err(Error::Invalid(format!("every weight in `{name}` is zero")));
+        return Err(Error::Empty(format!("every weight in `{name}` is zero")));
     }
     Ok((rows, Some(weights)))
 }

@@ -48,7 +48,7 @@ impl Loss {
     pub(super) fn validate(&self) -> Result<()> {
         let k = self.exponent();
         if k <= Rational::ZERO {
-            return Err(Error::Invalid(format!("the power of a loss must be above 0, not {k}")));
+            return Err(Error::Setting(format!("the power of a loss must be above 0, not {k}")));
         }
         POWER.check(k.ceil().to_i64().unwrap_or(i64::MAX))
     }
@@ -111,7 +111,7 @@ impl FromStr for Loss {
             "squared" => Ok(Self::Squared),
             "max" => Ok(Self::Max),
             power => power.parse().map(Self::Power).map_err(|_| {
-                Error::Invalid(format!(
+                Error::Setting(format!(
                     "unknown loss `{text}`; choose absolute, squared, max or a power such as 3"
                 ))
             }),

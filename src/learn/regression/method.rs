@@ -122,7 +122,7 @@ impl Regression {
     pub(super) fn prepare<'a, M: Optimiser<ExpressionNode>>(
         &self,
         search: Search<'a, ExpressionNode, M>,
-        budget: &'a Budget,
+        budget: &'a Budget<'a>,
     ) -> Search<'a, ExpressionNode, M> {
         let mut search = search.seed(self.seed).within(budget);
         if let Some(gap) = &self.tolerance {

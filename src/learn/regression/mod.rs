@@ -144,7 +144,7 @@ impl Regression {
     /// As for [`fit`](Self::fit), or if the time limit or a cancellation comes first.
     pub fn problem(&self, table: &Table) -> Result<(Polydiscs, Expression)> {
         let (budget, data) = (self.limits.start(), self.data(table)?);
-        let stopped = || Error::Invalid("the work was stopped before the parameters were bounded".into());
+        let stopped = || Error::Stopped("bounds on the parameters");
         let space = self.space_around(&data, None, &budget)?.ok_or_else(stopped)?;
         Ok((space, data.objective(0..data.equations())))
     }
@@ -152,7 +152,7 @@ impl Regression {
     fn data(&self, table: &Table) -> Result<Data> {
         Polydiscs::unit(&self.field, 1).precision(self.precision).validate()?;
         if self.limits.evaluations == Some(0) {
-            return Err(Error::Invalid("a fit needs at least 1 evaluation".into()));
+            return Err(Error::Setting("a fit needs at least 1 evaluation".into()));
         }
         let model = self.model.resolve(table, self.weights.as_deref())?;
         if let Some(start) = &self.start {

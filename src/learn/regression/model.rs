@@ -7,6 +7,7 @@ use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Limit, Result};
 use crate::learn::Inputs;
 use crate::polynomial::{Names, Polynomial};
+use crate::sort::Arrange;
 use crate::table::Table;
 
 const PARAMETERS: Limit = Limit { what: "the number of parameters", most: 2000 };
@@ -101,9 +102,9 @@ impl Model {
             None => Inputs::all_but(table, targets.iter().map(String::as_str).chain(weights))?,
         };
         let mut listed = targets.iter().chain(inputs.columns()).collect::<Vec<_>>();
-        listed.sort();
+        listed.arrange_by(Ord::cmp);
         if let Some(pair) = listed.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(Error::Invalid(format!("`{}` is given twice among the targets and inputs", pair[0])));
+            return Err(Error::Name(format!("`{}` is given twice among the targets and inputs", pair[0])));
         }
         let mut parameters = self.parameters.clone().unwrap_or_default();
         let mut outputs = Vec::new();
@@ -123,7 +124,7 @@ impl Model {
     fn place(&self, name: &str, parameters: &mut Vec<String>) -> Result<usize> {
         match parameters.iter().position(|known| known == name) {
             Some(place) => Ok(place),
-            None if self.parameters.is_some() => Err(Error::Invalid(format!(
+            None if self.parameters.is_some() => Err(Error::Name(format!(
                 "`{name}` is neither an input column nor among the parameters ({})",
                 parameters.join(", ")
             ))),
@@ -142,7 +143,7 @@ impl Model {
         parameters: &mut Vec<String>,
     ) -> Result<Terms> {
         if !formula.is_exact() {
-            return Err(Error::Invalid("a model's coefficients must be exact, with no O(p^n)".into()));
+            return Err(Error::Inexact("a model's coefficients must be exact, with no O(p^n)".into()));
         }
         let names = formula.variables();
         // As in a table, letter case is ignored, unless the formula itself tells the two spellings apart.
@@ -157,7 +158,7 @@ impl Model {
             roles.push(match input(name).filter(|_| !is_listed) {
                 Some(place) => (false, place),
                 None if !is_listed && table.columns().iter().any(|column| column.name() == name) => {
-                    return Err(Error::Invalid(format!(
+                    return Err(Error::Name(format!(
                         "the model uses `{name}`, a column that is not an input"
                     )));
                 }

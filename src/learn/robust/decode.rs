@@ -9,6 +9,7 @@ use super::digits::ShortField;
 use super::tableau::{Tableau, pick};
 use super::walk::{System, add_multiple};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
+use crate::budget::Budget;
 
 /// Walks that run side by side. It is fixed so that results do not depend on the threads.
 const CHAINS: usize = 4;
@@ -99,7 +100,7 @@ impl<F: Ring> Decoder<'_, F> {
                 let rng = &mut Random::seed_from_u64(seed);
                 let drawn = index::sample(rng, voters.len(), width);
                 let window: Vec<_> = basis.iter().copied().chain(drawn.iter().map(|i| voters[i])).collect();
-                let (basis, residuals) = self.walk(&window, steps, rng, &|| budget.has_time());
+                let (basis, residuals) = self.walk(&window, steps, rng, budget);
                 judge(basis, &residuals)
             };
             spent += CHAINS * steps * cost;
@@ -119,7 +120,7 @@ impl<F: Ring> Decoder<'_, F> {
         window: &[usize],
         steps: usize,
         rng: &mut Random,
-        keep_going: &dyn Fn() -> bool,
+        budget: &Budget,
     ) -> (Vec<usize>, Vec<F::Elem>) {
         let (field, whole) = (self.field, &self.system);
         let weights = pick(self.weights, window);
@@ -130,7 +131,7 @@ impl<F: Ring> Decoder<'_, F> {
             residuals: pick(&whole.residuals, window),
             basis: (0..whole.basis.len()).collect(),
         };
-        let record = part.walk(field, self.small_p, &votes, steps, rng, keep_going);
+        let record = part.walk(field, self.small_p, &votes, steps, rng, budget);
         // The residual of each old basis row tells how far the walk moved along its column.
         let mut residuals = whole.residuals.clone();
         for ((column, &row), moved) in whole.columns.iter().zip(&whole.basis).zip(&record.residuals) {

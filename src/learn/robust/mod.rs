@@ -35,7 +35,7 @@ pub struct Settings<'a> {
     /// The search tells residuals apart to at least this many digits.
     pub precision: u32,
     /// Out of time, the best point so far is returned.
-    pub budget: &'a Budget,
+    pub budget: &'a Budget<'a>,
 }
 
 /// A point with a low loss, which passes exactly through as many rows as it can be made to. Its fractions are

@@ -6,7 +6,7 @@ use super::walk::System;
 use super::{Design, Settings, orders, solve, vertex};
 use crate::arith::testing::{any_prime, config, integer, multiple};
 use crate::arith::{Random, Rational, Ring};
-use crate::budget::Budget;
+use crate::budget::{Budget, ENDLESS};
 use crate::field::{LocalField, Qp};
 use crate::table::Numbers;
 
@@ -123,7 +123,7 @@ proptest! {
         };
         let (columns, target) = (vec![column(0), column(1), column(2)], column(3));
         let system = System { columns: columns.clone(), residuals: target.clone(), basis: vec![0, 1, 2] };
-        let record = system.walk(&field, Some(p.into()), &vec![1; rows], 40, rng, &|| true);
+        let record = system.walk(&field, Some(p.into()), &vec![1; rows], 40, rng, &ENDLESS);
         let plain = |row: usize| {
             let moved: u32 = (0..3).map(|j| u32::from(record.residuals[j]) * u32::from(columns[j][row])).sum();
             ((moved + u32::from(target[row])) % u32::from(p)) as u16

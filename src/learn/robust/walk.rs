@@ -4,6 +4,7 @@ use fearless_simd::{Level, dispatch};
 use rand::RngExt;
 
 use crate::arith::{Random, Ring};
+use crate::budget::Budget;
 
 /// A linear system over F_p. In row `basis[j]`, all is zero but the entry of column `j`.
 pub struct System<F: Ring> {
@@ -82,7 +83,7 @@ impl<F: Ring> System<F> {
         votes: &[u16],
         steps: usize,
         rng: &mut Random,
-        keep_going: &dyn Fn() -> bool,
+        budget: &Budget,
     ) -> Record<F> {
         let (rows, rank) = (votes.len(), self.basis.len());
         let zeros = vec![field.zero(); rows];
@@ -94,7 +95,7 @@ impl<F: Ring> System<F> {
         dispatch!(Level::new(), _simd => {
             let mut climbing = false;
             for step in 0..steps {
-                if (step + 1) & (stretch - 1) == 0 && !keep_going() {
+                if (step + 1) & (stretch - 1) == 0 && !budget.has_time() {
                     break;
                 }
                 let score = agreement(&self.residuals, &zeros, votes);

@@ -144,11 +144,10 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let system: Vec<_> = lowered.iter().map(|&term| self.reduced(term)).collect();
         if let Some(single) = system.iter().find(|reduced| reduced.variables().len() == 1) {
             let variable = single.variables()[0];
-            let roots = Dense::from_sparse(field, single).roots_while(field, &|| split.budget.has_time())?;
+            let roots = Dense::from_sparse(field, single).roots_while(field, split.budget)?;
             return Some(Division::of(roots.iter().map(|root| Move::Narrow(self.at_digit(variable, root)))));
         }
-        let Zeros::All { variables, points, .. } =
-            residue::zeros(field, &system, MOST_ZEROS, &|| split.budget.has_time())
+        let Zeros::All { variables, points, .. } = residue::zeros(field, &system, MOST_ZEROS, split.budget)
         else {
             return None;
         };

@@ -22,6 +22,7 @@ use crate::cell::{Cell, Reduction, Substitution, hensel};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::objective::{Estimate, Real, Split, Value};
+use crate::sort::Arrange;
 use crate::space::Polydisc;
 
 /// A cell with more undecided terms than can vanish together dives once in this many expansions.
@@ -53,7 +54,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let problem = &*self.problem;
         let mut terms: Vec<_> = self.undecided().collect();
         terms.shuffle(&mut split.rng);
-        terms.sort_by_key(|(open, _)| (open.stance != Stance::Lower, Reverse(open.gap)));
+        terms.arrange_by_key(|(open, _)| (open.stance != Stance::Lower, Reverse(open.gap)));
         let (zero, cell) = (self.common_zero(&terms, split), self.cell());
         let mut u: Vec<_> = zero.iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
         let is_linear = problem.monotone
@@ -80,7 +81,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
                 let wide = problem.field.wide(lost.unwrap_or(0) + reach);
                 let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
                 let mut lifted: Vec<_> = u.iter().map(|u| wide.integral(u)).collect();
-                if hensel::lift(&wide, &equations, &mut lifted, &|| split.budget.has_time()).is_none() {
+                if hensel::lift(&wide, &equations, &mut lifted, split.budget).is_none() {
                     return Ok(());
                 }
                 u = lifted.iter().map(|u| wide.lift(u)).collect();

@@ -18,6 +18,7 @@ use crate::cell::{Reduction, Substitution};
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Cover, Expansion, Split, Value};
+use crate::sort::Arrange;
 use crate::space::Polydisc;
 
 /// The number of the child that is the state itself, which only a root is.
@@ -69,7 +70,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     fn coordinates(&self, wanted: usize) -> SmallVec<[usize; 8]> {
         let mut terms: Vec<_> =
             self.open().filter(|(open, _)| open.reduction != Reduction::Settled).collect();
-        terms.sort_by_key(|(open, _)| Reverse(open.gap));
+        terms.arrange_by_key(|(open, _)| Reverse(open.gap));
         let mut coordinates = SmallVec::<[usize; 8]>::new();
         for (open, form) in terms {
             if coordinates.len() >= wanted.min(self.place.axes.len()) {
@@ -77,7 +78,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             }
             let mut more: Vec<_> =
                 self.coordinates_of(open, form).filter(|i| !coordinates.contains(i)).collect();
-            more.sort_by_key(|&i| Reverse(self.room(i)));
+            more.arrange_by_key(|&i| Reverse(self.room(i)));
             coordinates.extend(more);
         }
         coordinates

@@ -6,9 +6,9 @@
 use super::outer::{Status, VANISHED};
 use super::problem::{Level, Problem, RingOf, Term};
 use super::state::{Axis, State};
-use crate::algebra::ideal::allowance;
 use crate::arith::Ring;
-use crate::cell::residue::{Zeros, zeros_within};
+use crate::budget::ENDLESS;
+use crate::cell::residue::{Zeros, zeros};
 use crate::cell::{Cell, Substitution};
 use crate::field::LocalField;
 use crate::objective::Value;
@@ -111,8 +111,10 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         let mut floor = order + i64::from(variables.iter().map(|&i| rooms[i]).max()?);
         let mut system: Vec<_> = variables.iter().map(|&i| reduced.derivative(field, i)).collect();
         system.push(reduced);
-        let work = &mut allowance(SINGULAR_STEPS, &|| true);
-        let Zeros::All { points, .. } = zeros_within(field, &system, *effort, 1, work) else { return None };
+        let Zeros::All { points, .. } = zeros(field, &system, *effort, &ENDLESS.allowing(SINGULAR_STEPS))
+        else {
+            return None;
+        };
         *effort -= points.len();
         for point in points {
             let (mut smaller, mut rooms) = (polydisc.clone(), rooms.to_vec());

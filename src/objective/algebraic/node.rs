@@ -10,6 +10,7 @@ use super::radial;
 use super::state::State;
 use crate::arith::Truncated;
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Qp};
 use crate::objective::{Estimate, Expansion, Expression, Node, Objective, Real, Split, Value};
 use crate::space::{Polydisc, Polydiscs};
@@ -132,6 +133,14 @@ impl<K: LocalField> Objective<Polydiscs<K>> for Expression {
     type Node<'a> = ExpressionNode<K>;
 
     fn root(&self, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
+        precompiled!(Expression::root_in, fn(&Expression, &Polydiscs<K>) -> Result<ExpressionNode<K>>)(
+            self, space,
+        )
+    }
+}
+
+impl Expression {
+    fn root_in<K: LocalField>(&self, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
         fn root<K: LocalField>(
             expression: &Expression,
             space: &Polydiscs<K>,

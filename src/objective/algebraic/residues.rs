@@ -13,6 +13,7 @@ use crate::budget::Budget;
 use crate::cell::{Reduction, Substitution, residue};
 use crate::field::LocalField;
 use crate::objective::{Cover, Split};
+use crate::sort::Arrange;
 
 /// With a residue field up to this size, evaluating every child costs less than solving for those that matter.
 pub const FEW_DIGITS: usize = 32;
@@ -81,9 +82,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         }
         while chosen.iter().any(|(open, _)| open.reduction == Reduction::Curved) {
             let system: Vec<_> = chosen.iter().map(|&term| self.reduced(term)).collect();
-            if let Some(point) =
-                residue::point(field, &system, n, &mut split.rng, &|| split.budget.has_time())
-            {
+            if let Some(point) = residue::point(field, &system, n, &mut split.rng, split.budget) {
                 return point;
             }
             chosen.pop();
@@ -123,7 +122,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         });
         problem.digits_at_roots(variable, reductions.iter(), complete, split.budget, || {
             terms.retain(|(open, _)| !problem.outer.is_falling(open.term as usize));
-            terms.sort_by_key(|(open, _)| Reverse(open.gap));
+            terms.arrange_by_key(|(open, _)| Reverse(open.gap));
             Some(self.common_zero(&terms, split).swap_remove(variable))
         })
     }
@@ -171,7 +170,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         }
         let (mut residues, mut is_late) = (Vec::new(), false);
         for reduced in reductions.filter(|reduced| reduced.variables() == [variable]) {
-            let roots = Dense::from_sparse(field, reduced).roots_while(field, &|| budget.has_time());
+            let roots = Dense::from_sparse(field, reduced).roots_while(field, budget);
             is_late |= roots.is_none();
             residues.extend(roots.into_iter().flatten());
         }

@@ -1,8 +1,8 @@
 //! The few directions in which an objective can fall, found without listing children.
 
-use crate::algebra::dense::Proceed;
 use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::{FiniteField, Random, Residue, Truncated};
+use crate::budget::Budget;
 use crate::cell::residue;
 use crate::field::LocalField;
 use crate::geometry::{Direction, Expanded, Heading};
@@ -15,7 +15,7 @@ pub fn promising<K: LocalField>(
     space: &Polydiscs<K>,
     base: &Polydisc<K>,
     rng: &mut Random,
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Vec<Direction<K>> {
     let (field, digits, n) = (base.field(), base.digits(), base.dimension());
     let ring = field.wide(1);
@@ -48,7 +48,7 @@ pub fn promising<K: LocalField>(
     };
     let mut directions: Vec<_> =
         (0..n).filter(can_grow).map(|i| Direction::along(base, i, Heading::Up)).collect();
-    for part in parts.iter().take_while(|_| proceed()) {
+    for part in parts.iter().take_while(|_| budget.has_time()) {
         for i in part.variables() {
             // A factor in this variable alone divides the coefficient of each monomial in the others.
             let others = |monomial: &Monomial| monomial.with_exponent(i, 0);
@@ -59,7 +59,7 @@ pub fn promising<K: LocalField>(
             );
             directions.extend(
                 Dense::from_sparse(residues, &slice)
-                    .roots_while(residues, proceed)
+                    .roots_while(residues, budget)
                     .iter()
                     .flatten()
                     .map(|root| Direction::along(base, i, down(i, root))),
@@ -73,11 +73,11 @@ pub fn promising<K: LocalField>(
             part.terms().iter().filter(|term| term.0.factors().all(|factor| is_vertex(factor.0))).cloned(),
         )
     };
-    for system in parts.chunks(1).chain([&parts[..]]).take_while(|_| proceed()) {
+    for system in parts.chunks(1).chain([&parts[..]]).take_while(|_| budget.has_time()) {
         let moves = |i| system.iter().any(|part| part.degree_in(i) > 0);
         if (0..n).filter(|&i| moves(i)).count() > 1
             && let Some(zero) =
-                residue::point(residues, &system.iter().map(on_vertices).collect::<Vec<_>>(), n, rng, proceed)
+                residue::point(residues, &system.iter().map(on_vertices).collect::<Vec<_>>(), n, rng, budget)
         {
             directions.push(Direction {
                 base: base.clone(),

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::field::LocalField;
 use crate::geometry::{Expanded, Metric};
 use crate::objective::{ExpressionNode, Node};
+use crate::sort::Arrange;
 use line::Line;
 
 /// Steepest descent with exact line search, for an [`Expression`](crate::Expression) and a prime of any size.
@@ -52,8 +53,7 @@ impl<K: LocalField> Optimiser<ExpressionNode<K>> for GradientDescent {
         let base = from.polydisc();
         let mut descents = Vec::new();
         let here = context.unless_failed(Expanded::new(objective, base.field(), &base.centre()))?;
-        let has_time = || context.budget.has_time();
-        for direction in directions::promising(&here, space, &base, &mut context.rng, &has_time) {
+        for direction in directions::promising(&here, space, &base, &mut context.rng, &context.budget) {
             if !context.budget.has_time() {
                 break;
             }
@@ -65,7 +65,7 @@ impl<K: LocalField> Optimiser<ExpressionNode<K>> for GradientDescent {
                 descents.push((slope.rank(), Line::new(expanded, direction, space)));
             }
         }
-        descents.sort_by_key(|descent| descent.0);
+        descents.arrange_by_key(|descent| descent.0);
         for (_, line) in descents {
             let end = line.minimum(space.real_radii).and_then(|end| context.root().evaluate(end));
             context.offer(end)?;

@@ -259,7 +259,7 @@ impl<N: Node> Mcts<N> {
 impl<N: Node> Optimiser<N> for Mcts<N> {
     fn start(&mut self, context: &mut Context<N>) -> Result<()> {
         if !(self.exploration.is_finite() && self.exploration >= 0.0) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "the exploration constant must be 0 or more, not {}",
                 self.exploration
             )));

@@ -6,6 +6,7 @@ use svg::node::element::{Animate, Group, Title};
 use super::axes::pixel;
 use super::shapes::{CHARACTER, GREY, INK, Point, dashed, dot, line, ring, round, shorten, text};
 use super::{Axis, Picture, Scale, Symbol};
+use crate::sort::Arrange;
 
 /// A tree with more leaves than this is not legible.
 pub const MOST_LEAVES: usize = 56;
@@ -121,7 +122,7 @@ impl Tree {
     fn label(&self, picture: &mut Picture, mut taken: Vec<(Point, Point)>) {
         let mut order: Vec<_> = self.vertices.iter().zip(taken.clone()).collect();
         let (left, right) = (pixel((0.0, 0.0)).0 - 4.0, pixel((1.0, 0.0)).0 + 20.0);
-        order.sort_by_key(|(vertex, _)| !vertex.ringed);
+        order.arrange_by_key(|(vertex, _)| !vertex.ringed);
         for (vertex, ((x, y), (reach, _))) in order.into_iter().filter(|(vertex, _)| !vertex.label.is_empty())
         {
             let label = shorten(&vertex.label, 18);

@@ -7,12 +7,12 @@ use num_bigint::BigUint;
 use num_prime::nt_funcs;
 
 use super::{Hyperelliptic, exact_root, real, squares};
-use crate::algebra::dense::Proceed;
 use crate::arith::{Gcd, Natural, Rational, Rationals, UnsignedAbs, factor, to_biguint};
-use crate::budget::{Budget, limit_setters};
+use crate::budget::{Budget, ENDLESS, limit_setters, to_the_end};
 use crate::cell::residue::monic_root;
 use crate::error::{Error, Result};
 use crate::field::Qp;
+use crate::sort::Arrange;
 
 /// A completion of Q. It prints as `R` or as `Q_p`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,22 +64,21 @@ impl Hyperelliptic {
 
     /// Whether the curve has a point over the real numbers.
     pub fn has_real_point(&self) -> bool {
-        self.real_point_while(&|| true).expect("nothing interrupts the work")
+        to_the_end(|budget| self.real_point_while(budget))
     }
 
-    fn real_point_while(&self, proceed: Proceed) -> Option<bool> {
-        Some(!real::is_negative(&self.simple, proceed)? || real::has_root(&self.repeated, proceed)?)
+    fn real_point_while(&self, budget: &Budget) -> Option<bool> {
+        Some(!real::is_negative(&self.simple, budget)? || real::has_root(&self.repeated, budget)?)
     }
 
     /// Whether there is a point at a place, or `None` if the budget runs out.
     fn has_point_at(&self, place: &Place, budget: &Budget) -> Result<Option<bool>> {
-        let has_time = || budget.has_time();
         let field = match place {
             _ if !budget.spend(1) => return Ok(None),
-            Place::Real => return Ok(self.real_point_while(&has_time)),
+            Place::Real => return Ok(self.real_point_while(budget)),
             Place::Prime(p) => Qp::new(p)?,
         };
-        Ok(match squares::abscissa(&field, &self.simple, &has_time) {
+        Ok(match squares::abscissa(&field, &self.simple, budget) {
             Some(None) => self.singular_abscissa(&field, 1, budget)?.map(|x| x.is_some()),
             smooth => smooth.map(|_| true),
         })
@@ -107,7 +106,7 @@ impl Hyperelliptic {
         }
         if degree == 0 {
             let cause = "the curve splits into two conjugate parts, so infinitely many places may fail";
-            return Err(Error::Invalid(format!("{cause}; ask about one prime at a time")));
+            return Err(Error::Unsupported(format!("{cause}; ask about one prime at a time")));
         }
         // Past d², Weil's bound gives a point unless the reduction is a constant times a square.
         let small = nt_funcs::primes(degree.pow(2) as u64).into_iter().map(Natural::from);
@@ -126,8 +125,8 @@ impl Hyperelliptic {
                 None => answer.undecided.push(place),
             }
         }
-        answer.failing.sort();
-        answer.undecided.sort();
+        answer.failing.arrange_by(Ord::cmp);
+        answer.undecided.arrange_by(Ord::cmp);
         Ok(answer)
     }
 
@@ -136,7 +135,7 @@ impl Hyperelliptic {
     fn obstructions(&self) -> [Natural; 2] {
         // Either the degree drops, and then by at least two, or the monic square root of the top half fits.
         let top = self.simple.coefficients().iter().rev().take(2);
-        let [_, error] = monic_root(&Rationals, &self.simple.to_sparse(&Rationals, 0), &mut |_| true)
+        let [_, error] = monic_root(&Rationals, &self.simple.to_sparse(&Rationals, 0), &ENDLESS)
             .expect("the polynomial is not zero");
         [common_numerator(top), common_numerator(error.terms().iter().map(|term| &term.1))]
     }

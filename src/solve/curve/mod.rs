@@ -10,7 +10,7 @@ pub use everywhere::{Everywhere, Place};
 use super::{Solver, univariate};
 use crate::algebra::Dense;
 use crate::arith::{NthRoot, Rational, Rationals, common_denominator};
-use crate::budget::{Budget, Limits};
+use crate::budget::{Budget, ENDLESS, Limits};
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Padic, Qp};
 use crate::polynomial::Polynomial;
@@ -51,7 +51,7 @@ impl Hyperelliptic {
     /// If the equation has another shape or an inexact coefficient, or is past the limits of size.
     pub fn new(equation: &Polynomial) -> Result<Self> {
         if !equation.is_exact() {
-            return Err(Error::Invalid("a curve over Q needs exact coefficients, with no O(p^n)".into()));
+            return Err(Error::Inexact("a curve over Q needs exact coefficients, with no O(p^n)".into()));
         }
         DEGREE.check(equation.degree())?;
         let as_y = |y: usize| {
@@ -61,7 +61,9 @@ impl Hyperelliptic {
         };
         let shape = (equation.variables().len() == 2).then(|| as_y(1).or_else(|| as_y(0))).flatten();
         let Some((y, [f, h, c])) = shape else {
-            return Err(Error::Invalid("expected a curve c*y^2 + h(x)*y = f(x), in two variables".into()));
+            return Err(Error::Unsupported(
+                "expected a curve c*y^2 + h(x)*y = f(x), in two variables".into(),
+            ));
         };
         let scale = Rational::from(-1) / &c.coefficients()[0];
         let middle = h.scale(&Rationals, &(&scale / 2));
@@ -104,7 +106,7 @@ impl Hyperelliptic {
         budget: &Budget,
     ) -> Result<Option<Option<[Rational; 2]>>> {
         field.check_digits(precision as f64)?;
-        let point = match squares::abscissa(field, &self.simple, &|| budget.has_time()) {
+        let point = match squares::abscissa(field, &self.simple, budget) {
             None => return Ok(None),
             Some(Some(x)) => {
                 let square =
@@ -161,7 +163,7 @@ fn square_factor(f: &Dense<Rational>) -> Result<Dense<Rational>> {
     if f.degree() > 0 {
         // The factors are over Q, whichever of its completions is named.
         let factors =
-            univariate::square_free(&Qp::new(2)?, f.clone(), &|| true).expect("nothing interrupts it");
+            univariate::square_free(&Qp::new(2)?, f.clone(), &ENDLESS).expect("nothing interrupts it");
         for (factor, multiplicity) in factors {
             product = (0..multiplicity / 2).fold(product, |product, _| product.mul(&Rationals, &factor));
         }

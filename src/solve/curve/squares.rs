@@ -3,20 +3,20 @@
 use std::collections::VecDeque;
 
 use crate::algebra::Dense;
-use crate::algebra::dense::Proceed;
 use crate::arith::{BigModulus, Natural, Rational, Rationals, Ring};
+use crate::budget::{Budget, ENDLESS};
 use crate::cell::residue::monic_root;
 use crate::field::{LocalField, Qp};
 
 /// An `x` at which `f` is a square in Q_p, if there is one. The outer `None` is for an interruption.
 ///
 /// `f` has integer coefficients, and is square-free or zero.
-pub fn abscissa(field: &Qp, f: &Dense<Rational>, proceed: Proceed) -> Option<Option<Rational>> {
+pub fn abscissa(field: &Qp, f: &Dense<Rational>, budget: &Budget) -> Option<Option<Rational>> {
     if f.is_zero() {
         return Some(Some(Rational::ZERO));
     }
     let integers = Disc { centre: Rational::ZERO, order: 0, form: f.clone() };
-    if let Some(x) = search(field, integers, proceed)? {
+    if let Some(x) = search(field, integers, budget)? {
         return Some(Some(x));
     }
     // Outside Z_p, x = 1/t with t in pZ_p, and f(x) is a square times this polynomial in t.
@@ -25,7 +25,7 @@ pub fn abscissa(field: &Qp, f: &Dense<Rational>, proceed: Proceed) -> Option<Opt
     reversed.reverse();
     let at_infinity = field.order(&reversed[0]).unwrap_or(0);
     let chart = Disc { centre: Rational::ZERO, order: 0, form: Dense::new(&Rationals, reversed) };
-    let t = search(field, chart.child(field, Natural::ZERO), proceed)?;
+    let t = search(field, chart.child(field, Natural::ZERO), budget)?;
     // A t that is this near to zero changes the value by a factor in 1 + p³Z_p, which is a square.
     Some(t.map(|t| t.recip().unwrap_or_else(|| field.prime().rational_power(-at_infinity - 3))))
 }
@@ -64,11 +64,11 @@ enum Verdict {
 
 /// A point with a non-zero square value. Only discs near roots stay open, and a simple root has such points on
 /// every side, so a breadth-first search ends.
-fn search(field: &Qp, start: Disc, proceed: Proceed) -> Option<Option<Rational>> {
+fn search(field: &Qp, start: Disc, budget: &Budget) -> Option<Option<Rational>> {
     let residues = BigModulus::new(field.prime().get().clone());
     let mut discs = VecDeque::from([start]);
     while let Some(mut disc) = discs.pop_front() {
-        proceed().then_some(())?;
+        budget.check()?;
         let orders = disc.form.coefficients().iter().filter_map(|c| field.order(c));
         let content = orders.min().expect("the form is not zero");
         let primitive = disc.form.scale(&Rationals, &field.prime().rational_power(-content));
@@ -76,7 +76,7 @@ fn search(field: &Qp, start: Disc, proceed: Proceed) -> Option<Option<Rational>>
         let verdict = if field.prime().as_word() == Some(2) {
             dyadic(&primitive, is_even)
         } else {
-            odd(&residues, &reduce(&residues, &primitive), is_even, proceed)?
+            odd(&residues, &reduce(&residues, &primitive), is_even, budget)?
         };
         disc.form = primitive.scale(&Rationals, &field.prime().rational_power(content % 2));
         match verdict {
@@ -103,21 +103,20 @@ fn dyadic(primitive: &Dense<Rational>, is_even: bool) -> Verdict {
 }
 
 /// A unit is a square just if its residue is one.
-fn odd(residues: &BigModulus, form: &Dense<Natural>, is_even: bool, proceed: Proceed) -> Option<Verdict> {
+fn odd(residues: &BigModulus, form: &Dense<Natural>, is_even: bool, budget: &Budget) -> Option<Verdict> {
     let half = residues.get() >> 1;
     let is_square = |a: &Natural| residues.pow(a, &half).is_one();
     let is_constant_times_square = || {
-        monic_root(residues, &form.to_sparse(residues, 0), &mut |_| true)
-            .is_some_and(|[_, error]| error.is_zero())
+        monic_root(residues, &form.to_sparse(residues, 0), &ENDLESS).is_some_and(|[_, error]| error.is_zero())
     };
     // By Weil's bound, any other form is a square at about half of the digits when p is large.
     if is_even && (form.coefficients().last().is_some_and(is_square) || !is_constant_times_square()) {
         for digit in (0u64..).map(Natural::from).take_while(|digit| digit < residues.get()) {
-            proceed().then_some(())?;
+            budget.check()?;
             if is_square(&form.evaluate(residues, &digit)) {
                 return Some(Verdict::Square(digit));
             }
         }
     }
-    form.roots_while(residues, proceed).map(Verdict::Open)
+    form.roots_while(residues, budget).map(Verdict::Open)
 }

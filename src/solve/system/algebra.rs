@@ -1,8 +1,9 @@
 //! Exact elimination, for the equations that Hensel's lemma cannot judge as they stand.
 
-use crate::algebra::ideal::{Ideal, Span, Work, variables};
+use crate::algebra::ideal::{Ideal, Span, variables};
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::Ring;
+use crate::budget::Budget;
 use crate::field::LocalField;
 
 /// The most monomials that a multiplier may have.
@@ -20,18 +21,18 @@ pub fn shape<K: LocalField>(
     field: &K,
     ideal: &Ideal<K::Exact>,
     n: usize,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Shape<K::Element>> {
     (ideal.is_zero_dimensional() && variables(ideal.basis()).len() == n).then_some(())?;
-    let (exact, radical) = (field.exact(), ideal.radical(work)?);
+    let (exact, radical) = (field.exact(), ideal.radical(budget)?);
     // Almost any combination tells the zeros apart. The last slope serves when the integers are few.
     let slopes = (0..8).map(|c| exact.integer(c)).chain([field.shift(&exact.one(), 1)]);
     slopes.into_iter().find_map(|slope| {
         let terms = (0..n).map(|i| (Monomial::power(n - 1 - i, 1), exact.pow(&slope, &i.into())));
-        let (mut span, minimal) = radical.powers(&Sparse::new(exact, terms), n, work)?;
+        let (mut span, minimal) = radical.powers(&Sparse::new(exact, terms), n, budget)?;
         let coordinates = (0..n).map(|i| {
-            let x = radical.normal_form(&Sparse::variable(exact, i), work)?;
-            Some(span.insert(x, Sparse::default(), work)??.neg(exact))
+            let x = radical.normal_form(&Sparse::variable(exact, i), budget)?;
+            Some(span.insert(x, Sparse::default(), budget)??.neg(exact))
         });
         Some(Shape { minimal, coordinates: coordinates.collect::<Option<_>>()? })
     })
@@ -44,7 +45,7 @@ pub fn multiplier<R: Ring>(
     ideal: &Ideal<R>,
     others: &[Sparse<R::Elem>],
     n: usize,
-    work: &mut Work,
+    budget: &Budget,
     suits: impl Fn(&Sparse<R::Elem>) -> bool,
 ) -> Option<Sparse<R::Elem>> {
     let term = |monomial| Sparse::new(ring, [(monomial, ring.one())]);
@@ -57,9 +58,9 @@ pub fn multiplier<R: Ring>(
         let last = monomial.factors().next_back().map_or(0, |factor| factor.0);
         monomials.extend((last..n).map(|i| monomial.times(&Monomial::power(i, 1))));
         let label = term(monomial);
-        let remainder = ideal.normal_form(&all.mul(ring, &label), work)?;
-        work(span.cost()).then_some(())?;
-        if let Some(q) = span.insert(remainder, label, work)?.filter(&suits) {
+        let remainder = ideal.normal_form(&all.mul(ring, &label), budget)?;
+        budget.charge(span.cost())?;
+        if let Some(q) = span.insert(remainder, label, budget)?.filter(&suits) {
             return Some(q);
         }
     }
@@ -71,15 +72,16 @@ pub fn without_repeats<R: Ring>(
     ring: &R,
     f: &Sparse<R::Elem>,
     n: usize,
-    work: &mut Work,
+    budget: &Budget,
 ) -> Option<Sparse<R::Elem>> {
-    let ideal = Ideal::new(ring, std::slice::from_ref(f), work)?;
+    let ideal = Ideal::new(ring, std::slice::from_ref(f), budget)?;
     let derivatives: Vec<_> = (0..n).map(|i| f.derivative(ring, i)).collect();
-    let q = multiplier(ring, &ideal, &derivatives, n, work, |_| true).filter(|q| q.degree() < f.degree())?;
+    let q =
+        multiplier(ring, &ideal, &derivatives, n, budget, |_| true).filter(|q| q.degree() < f.degree())?;
     // It divides `f`, but misses any factor whose multiplicity is zero in the field.
     let mut power = q.clone();
     for _ in 1..f.degree() {
-        power = ideal.normal_form(&power.mul(ring, &q), work)?;
+        power = ideal.normal_form(&power.mul(ring, &q), budget)?;
     }
     power.is_zero().then_some(q)
 }

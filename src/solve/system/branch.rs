@@ -6,6 +6,7 @@ use super::cell::{Subspace, is_homogeneous, substitute};
 use crate::algebra::ideal::Span;
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{FiniteField, Ring};
+use crate::budget::ENDLESS;
 use crate::cell::residue::{Zeros, zeros};
 
 /// The subspace on which some variables take these values.
@@ -65,6 +66,6 @@ fn is_anisotropic<F: FiniteField>(field: &F, forms: &[Sparse<F::Elem>], variable
         let value = |k| (variables[k], Sparse::constant(field, field.integer((k == first).into())));
         let chart: Vec<_> = (0..=first).map(value).collect();
         let system: Vec<_> = forms.iter().map(|f| substitute(field, f, &chart)).collect();
-        matches!(zeros(field, &system, 0, &|| true), Zeros::All { points, .. } if points.is_empty())
+        matches!(zeros(field, &system, 0, &ENDLESS), Zeros::All { points, .. } if points.is_empty())
     })
 }

@@ -1,8 +1,8 @@
 //! Lattice cells `a + M·O^n`, with the exact local forms of a system on them.
 
-use crate::algebra::dense::{Proceed, to_the_end};
 use crate::algebra::{Monomial, Sparse, matrix};
 use crate::arith::{Residue, Ring, Truncated};
+use crate::budget::{Budget, to_the_end};
 use crate::field::LocalField;
 use crate::space::{Disc, Polydisc};
 
@@ -30,14 +30,14 @@ impl<K: LocalField> Cell<K> {
         ring: &K::Wide,
         equations: &[Exact<K>],
         orders: &[i64],
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<Self> {
         let identity: Vec<_> = (0..orders.len()).map(|i| Sparse::variable(field.exact(), i)).collect();
         let images: Vec<_> = (0..orders.len())
             .filter(|&i| orders[i] != 0)
             .map(|i| (i, shift(field, &identity[i], orders[i])))
             .collect();
-        Self::new(field, ring, &identity, equations, &images, 0, proceed)
+        Self::new(field, ring, &identity, equations, &images, 0, budget)
     }
 
     /// The points that reduce into the subspace.
@@ -46,7 +46,7 @@ impl<K: LocalField> Cell<K> {
         field: &K,
         ring: &K::Wide,
         subspace: &Subspace<Digit<K>>,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<Self> {
         let exact = field.exact();
         let image = |(i, rest): &(usize, Reduced<K>)| {
@@ -54,7 +54,7 @@ impl<K: LocalField> Cell<K> {
             (*i, shift(field, &Sparse::variable(exact, *i), 1).add(exact, &rest))
         };
         let images: Vec<_> = subspace.iter().map(image).collect();
-        Self::new(field, ring, &self.map, &self.forms, &images, self.depth + 1, proceed)
+        Self::new(field, ring, &self.map, &self.forms, &images, self.depth + 1, budget)
     }
 
     /// Substitutes, and then row-reduces the forms until their reductions are independent. Otherwise two
@@ -66,13 +66,13 @@ impl<K: LocalField> Cell<K> {
         forms: &[Exact<K>],
         images: &[(usize, Exact<K>)],
         depth: u32,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<Self> {
         let (exact, residues) = (field.exact(), ring.residues());
         let map = map.iter().map(|x| substitute(exact, x, images)).collect();
         let mut cell = Self { map, forms: Vec::new(), reductions: Vec::new(), depth };
         for form in forms {
-            let mut form = substitute_while(exact, form, images, proceed)?;
+            let mut form = substitute_while(exact, form, images, budget)?;
             loop {
                 form = primitive(field, &form);
                 let reduction = reduce::<K>(ring, &form);
@@ -83,7 +83,7 @@ impl<K: LocalField> Cell<K> {
                     cell.reductions.push(reduction);
                     break;
                 };
-                proceed().then_some(())?;
+                budget.check()?;
                 let factor = residues.mul(c, &residues.inverse(pivot).expect("the pivot is not zero"));
                 let factor = exact.neg(&ring.lift(&ring.digit(&factor)));
                 form = form.add_multiple(exact, &cell.forms[row], &factor);
@@ -138,10 +138,11 @@ pub fn primitive<K: LocalField>(field: &K, f: &Exact<K>) -> Exact<K> {
 pub fn without_slow_denominators<K: LocalField>(
     field: &K,
     mut f: Exact<K>,
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Option<Exact<K>> {
     while let Some(unit) = f.terms().iter().find_map(|term| field.slow_denominator(&term.1)) {
-        let scaled = |(m, c): &(Monomial, _)| proceed().then(|| (m.clone(), field.exact().mul(c, &unit)));
+        let scaled =
+            |(m, c): &(Monomial, _)| budget.has_time().then(|| (m.clone(), field.exact().mul(c, &unit)));
         f = Sparse::new(field.exact(), f.terms().iter().map(scaled).collect::<Option<Vec<_>>>()?);
     }
     Some(f)
@@ -163,17 +164,17 @@ pub fn substitute<R: Ring>(
     f: &Sparse<R::Elem>,
     images: &[(usize, Sparse<R::Elem>)],
 ) -> Sparse<R::Elem> {
-    to_the_end(|proceed| substitute_while(ring, f, images, proceed))
+    to_the_end(|budget| substitute_while(ring, f, images, budget))
 }
 
 fn substitute_while<R: Ring>(
     ring: &R,
     f: &Sparse<R::Elem>,
     images: &[(usize, Sparse<R::Elem>)],
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Option<Sparse<R::Elem>> {
     images.iter().try_fold(f.clone(), |f, (i, image)| {
-        if f.degree_in(*i) > 0 { f.substitute_while(ring, *i, image, proceed) } else { Some(f) }
+        if f.degree_in(*i) > 0 { f.substitute_while(ring, *i, image, budget) } else { Some(f) }
     })
 }
 

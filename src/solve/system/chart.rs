@@ -27,11 +27,11 @@ impl<K: LocalField> Chart<K> {
         budget: &Budget,
     ) -> Self {
         // Full reduction leaves the affine equations short, for all the searches that follow.
-        let (exact, proceed) = (field.exact(), &|| budget.has_time());
+        let (exact, budget) = (field.exact(), budget);
         equations.retain(|f| !f.is_zero());
         let rest = equations.iter().filter(|f| f.degree() > 1).cloned();
-        let reduced = reduced_echelon(exact, equations.iter().filter(|f| f.degree() <= 1), proceed)
-            .and_then(|affine| Span::basis_while(exact, affine.into_iter().chain(rest), proceed));
+        let reduced = reduced_echelon(exact, equations.iter().filter(|f| f.degree() <= 1), budget)
+            .and_then(|affine| Span::basis_while(exact, affine.into_iter().chain(rest), budget));
         let equations = reduced.unwrap_or(equations);
         Self { equations, dimension, orders, shape: None, found: Findings::default() }
     }
@@ -62,16 +62,16 @@ impl<K: LocalField> Chart<K> {
     fn simplify(&mut self, job: &Job<K>) -> bool {
         let (exact, n, before) = (job.field.exact(), self.dimension, self.equations.clone());
         for f in &mut self.equations {
-            if let Some(simpler) = without_repeats(exact, f, n, &mut Effort::LEAST.work(job.budget)) {
+            if let Some(simpler) = without_repeats(exact, f, n, &Effort::LEAST.allowance(job.budget)) {
                 *f = simpler;
             }
         }
-        let work = &mut job.effort.work(job.budget);
-        if let Some(ideal) = Ideal::new(exact, &self.equations, work) {
+        let allowance = &job.effort.allowance(job.budget);
+        if let Some(ideal) = Ideal::new(exact, &self.equations, allowance) {
             if ideal.is_unit() || ideal.basis().len() < self.equations.len() {
                 self.equations = ideal.basis().to_vec();
             }
-            self.shape = shape(job.field, &ideal, n, work);
+            self.shape = shape(job.field, &ideal, n, allowance);
         }
         self.shape.is_some() || self.equations != before
     }

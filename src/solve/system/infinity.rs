@@ -10,6 +10,7 @@ use super::{Effort, Goal, Job};
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Gcd, Ring};
 use crate::field::LocalField;
+use crate::sort::Arrange;
 
 /// Each unit of weight costs a search.
 const HEAVIEST: u32 = 32;
@@ -62,7 +63,7 @@ fn refutes<K: LocalField>(job: &Job<K>, forms: &[Exact<K>], weights: &[u32], ord
     let (field, exact, n) = (job.field, job.field.exact(), weights.len());
     let one = Sparse::constant(exact, exact.one());
     let mut lightest_first: Vec<_> = (0..n).collect();
-    lightest_first.sort_by_key(|&i| weights[i]);
+    lightest_first.arrange_by_key(|&i| weights[i]);
     // After `X` and `z` comes a variable that is an inverse of a unit.
     let mut orders = [vec![0; n], vec![order, 0]].concat();
     lightest_first.into_iter().all(|i| {

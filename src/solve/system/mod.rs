@@ -17,10 +17,10 @@ pub(super) use proof::Solution;
 
 use super::{Budget, Domain, Root, Roots, Solver};
 use crate::algebra::Sparse;
-use crate::algebra::ideal::allowance;
 use crate::error::{Error, Limit, Result};
 use crate::field::LocalField;
 use crate::polynomial::{Names, Polynomial};
+use crate::sort::Arrange;
 use crate::space::{Disc, Polydisc};
 
 const VARIABLES: Limit = Limit { what: "the number of variables in a system", most: 200 };
@@ -59,9 +59,8 @@ impl Effort {
     }
 
     /// The allowance for one exact elimination. It grows slowly, because the coefficients grow too.
-    fn work(self, budget: &Budget) -> impl FnMut(usize) -> bool {
-        let mut allowed = allowance(60_000 << (2 * self.0), &|| true);
-        move |steps| allowed(steps) && budget.has_time()
+    fn allowance<'a>(self, budget: &'a Budget) -> Budget<'a> {
+        budget.allowing(60_000 << (2 * self.0))
     }
 
     /// How far outside the integers to look, in digits: 0, 1, 2, 4 and so on.
@@ -77,7 +76,7 @@ struct Job<'a, K: LocalField> {
     order: i64,
     goal: Goal,
     effort: Effort,
-    budget: &'a Budget,
+    budget: &'a Budget<'a>,
     seed: u64,
 }
 
@@ -123,7 +122,7 @@ impl<K: LocalField> Solver<K> {
         names: &Names,
     ) -> Result<Vec<Sparse<K::Element>>> {
         if let Some(f) = polynomials.iter().find(|f| !f.is_exact()) {
-            return Err(Error::Invalid(format!("a system needs exact coefficients, but {f} has an O(p^n)")));
+            return Err(Error::Inexact(format!("a system needs exact coefficients, but {f} has an O(p^n)")));
         }
         VARIABLES.check(names.len())?;
         let equations = polynomials.iter().map(|f| f.in_coordinates(&self.field, names));
@@ -183,7 +182,7 @@ pub(super) fn roots<K: LocalField>(
     let (infinite, complete) = (found.meets(Goal::All), found.is_complete());
     let isolated = found.solutions.into_iter().filter(|solution| !solution.is_on_curve);
     let mut roots: Vec<_> = isolated.map(|solution| solver.root(solution)).collect();
-    roots.sort_by_cached_key(|root| root.polydisc.to_string());
+    roots.arrange_by_key(|root| root.polydisc.to_string());
     let undecided = if infinite { Vec::new() } else { found.open };
     Ok(Roots { roots, complete: complete && !infinite, infinite, undecided, evaluations: budget.spent() })
 }

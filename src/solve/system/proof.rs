@@ -61,9 +61,9 @@ impl<K: LocalField> Search<'_, K> {
             };
             surplus.iter().all(vanishes).then_some(())?;
             self.eliminations -= 1;
-            let work = &mut self.job.effort.work(self.job.budget);
-            let ideal = Ideal::new(field.exact(), &smooth, work)?;
-            multiplier(field.exact(), &ideal, &surplus, n, work, |q| !vanishes(q))?;
+            let allowance = &self.job.effort.allowance(self.job.budget);
+            let ideal = Ideal::new(field.exact(), &smooth, allowance)?;
+            multiplier(field.exact(), &ideal, &surplus, n, allowance, |q| !vanishes(q))?;
         }
         let known = cell.ranges(field).map(|range| range.1).min().unwrap_or(0);
         let digits = (self.job.order - known).max(1);
@@ -92,7 +92,7 @@ impl<K: LocalField> Search<'_, K> {
         let ring = self.job.field.wide(digits);
         let forms: Vec<_> = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
         let mut point: Vec<_> = start.iter().map(|u| ring.integral(u)).collect();
-        hensel::lift(&ring, &forms, &mut point, &|| self.job.budget.has_time())?;
+        hensel::lift(&ring, &forms, &mut point, self.job.budget)?;
         Some(point.iter().map(|u| ring.lift(u)).collect())
     }
 

@@ -8,10 +8,11 @@ use rand::SeedableRng;
 use super::branch::{fixing, kernel, vertex};
 use super::cell::{Cell, Digit, Exact, Subspace, without_slow_denominators};
 use super::{Findings, Job};
-use crate::algebra::ideal::{Span, allowance, variables};
+use crate::algebra::ideal::{Span, variables};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
 use crate::cell::residue::{self, Zeros};
 use crate::field::LocalField;
+use crate::sort::Arrange;
 use crate::space::{Disc, Polydisc};
 
 /// The random zeros that are tried where there may be too many to list.
@@ -38,12 +39,12 @@ pub struct Search<'a, K: LocalField> {
 pub fn search<K: LocalField>(job: &Job<K>, equations: &[Exact<K>], orders: &[i64]) -> Findings<K> {
     let Job { field, effort, seed, .. } = *job;
     let ring = field.wide(1);
-    let proceed = &|| job.budget.has_time();
+    let budget = job.budget;
     let prepare = || {
-        let basis = Span::basis_while(field.exact(), equations.iter().cloned(), proceed)?.into_iter();
+        let basis = Span::basis_while(field.exact(), equations.iter().cloned(), budget)?.into_iter();
         let basis: Vec<_> =
-            basis.map(|f| without_slow_denominators(field, f, proceed)).collect::<Option<_>>()?;
-        Some((Cell::around_zero(field, &ring, &basis, orders, proceed)?, basis))
+            basis.map(|f| without_slow_denominators(field, f, budget)).collect::<Option<_>>()?;
+        Some((Cell::around_zero(field, &ring, &basis, orders, budget)?, basis))
     };
     let Some((start, basis)) = prepare() else {
         let disc = |&order| Disc::truncated(field.exact().zero(), field.valuation_of_order(order));
@@ -74,7 +75,7 @@ impl<K: LocalField> Search<'_, K> {
             dives = !dives;
             let next = if dives { self.pending.pop_back() } else { self.pending.pop_front() };
             let (parent, subspace) = next.expect("a cell is pending");
-            match parent.child(self.job.field, &self.ring, &subspace, &|| self.job.budget.has_time()) {
+            match parent.child(self.job.field, &self.ring, &subspace, self.job.budget) {
                 Some(cell) => self.visit(Rc::new(cell)),
                 None => self.pending.push_back((parent, subspace)),
             }
@@ -120,15 +121,9 @@ impl<K: LocalField> Search<'_, K> {
             return self.pending.push_back((cell, vertex));
         }
         let occurring = variables(&cell.reductions);
-        let (effort, proceed) = (self.job.effort, &|| self.job.budget.has_time());
+        let (effort, budget) = (self.job.effort, self.job.budget);
         let (most, share) = (effort.steps() / 8, effort.residue_share());
-        let listed = residue::zeros_within(
-            &residues,
-            &cell.reductions,
-            most,
-            share,
-            &mut allowance(usize::MAX, proceed),
-        );
+        let listed = residue::zeros_within(&residues, &cell.reductions, most, share, budget);
         let size = usize::try_from(residues.size()).unwrap_or(usize::MAX);
         let guesses = match listed {
             Zeros::All { guesses, .. } => guesses,
@@ -148,7 +143,7 @@ impl<K: LocalField> Search<'_, K> {
         } else {
             self.found.open.push(cell.hull(self.job.field));
             let mut zeros: Vec<_> = (0..SAMPLES).map_while(|_| self.sample(&cell)).collect();
-            zeros.sort_by_cached_key(|zero| {
+            zeros.arrange_by_key(|zero| {
                 occurring.iter().map(|&i| residues.number(&zero[i])).collect::<Vec<_>>()
             });
             zeros.dedup_by(|a, b| occurring.iter().all(|&i| a[i] == b[i]));
@@ -167,8 +162,8 @@ impl<K: LocalField> Search<'_, K> {
     }
 
     fn sample(&mut self, cell: &Cell<K>) -> Option<Vec<Digit<K>>> {
-        let proceed = &|| self.job.budget.has_time();
-        residue::point(self.ring.residues(), &cell.reductions, cell.dimension(), &mut self.rng, proceed)
+        let budget = self.job.budget;
+        residue::point(self.ring.residues(), &cell.reductions, cell.dimension(), &mut self.rng, budget)
     }
 
     /// The zeros of the affine reductions, if restricting to them changes another reduction.

@@ -33,7 +33,7 @@ pub struct Finisher<'a, K: LocalField> {
     pub rings: Rings<'a, K>,
     /// The precision, as an exponent of π.
     pub order: u32,
-    pub budget: &'a Budget,
+    pub budget: &'a Budget<'a>,
 }
 
 impl<K: LocalField> Finisher<'_, K> {

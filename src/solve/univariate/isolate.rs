@@ -82,7 +82,7 @@ fn in_one_word<K: LocalField, R: Truncated<Exact = K::Element>>(
 
 struct Search<'a, R: Truncated> {
     ring: &'a R,
-    budget: &'a Budget,
+    budget: &'a Budget<'a>,
     /// The order of the error that inexact coefficients make on the disc with this centre and depth.
     error: &'a dyn Fn(&R::Elem, u32) -> i64,
     /// Gives all the pieces of a node, if it can.
@@ -148,7 +148,7 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
             Vec::from_iter((!ring.is_unit(&self.form[0])).then(|| residues.zero()))
         } else {
             let reduction = Dense::new(residues, self.form.iter().map(|c| ring.residue(c)).collect());
-            reduction.roots_while(residues, &|| self.is_short(ring) || budget.has_time())?
+            reduction.roots_while(residues, budget.if_long(!self.is_short(ring)))?
         };
         if roots.is_empty() {
             return Some(());
@@ -196,8 +196,8 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
     fn child<R: Truncated<Elem = E>>(&self, ring: &R, digit: &E, centre: E, budget: &Budget) -> Option<Self> {
         // Higher Taylor coefficients gain so many factors π that they vanish.
         let kept = (ring.digits() - self.order) as usize;
-        let proceed = || self.is_short(ring) || budget.has_time();
-        let mut form = Dense::shifted(ring, &self.form, digit, kept, &proceed)?.into_coefficients();
+        let budget = budget.if_long(!self.is_short(ring));
+        let mut form = Dense::shifted(ring, &self.form, digit, kept, budget)?.into_coefficients();
         let (uniformiser, mut scale) = (ring.shift_up(&ring.one(), 1), ring.one());
         for c in &mut form {
             (*c, scale) = (ring.mul(c, &scale), ring.mul(&scale, &uniformiser));
@@ -205,7 +205,7 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
         form = Dense::new(ring, form).into_coefficients();
         let mut order = self.order;
         while order < ring.digits() && !form.iter().any(|c| ring.is_unit(c)) {
-            proceed().then_some(())?;
+            budget.check()?;
             form.iter_mut().for_each(|c| *c = ring.shift_down(c, 1));
             order += 1;
         }

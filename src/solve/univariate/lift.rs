@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::side::Side;
-use crate::algebra::dense::QUICK_BYTES;
 use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
+use crate::budget::QUICK_BYTES;
 use crate::field::LocalField;
 use crate::solve::Budget;
 
@@ -52,7 +52,7 @@ pub struct Lifter<'a, K: LocalField> {
     /// The precision asked, as an exponent of π.
     pub order: u32,
     pub rings: &'a Rings<'a, K>,
-    pub budget: &'a Budget,
+    pub budget: &'a Budget<'a>,
 }
 
 impl<K: LocalField> Lifter<'_, K> {
@@ -84,8 +84,7 @@ impl<K: LocalField> Lifter<'_, K> {
             (rings.get(half), rings.get(root.order + half), rings.get(root.order + digits));
         let inverse = self.inverse(root, &short, &middle)?;
         let x = long.integral(&root.x);
-        let value =
-            self.side.value_and_slope(rings.field)[0].evaluate_in(&*long, &x, &|| self.budget.has_time())?;
+        let value = self.side.value_and_slope(rings.field)[0].evaluate_in(&*long, &x, self.budget)?;
         let residual = short.recast(&long, &long.over_modulus(&middle, &value));
         let step = long.recast(&short, &short.mul(&residual, &inverse));
         root.x = long.lift(&long.sub(&x, &long.times_modulus(&rings.get(root.depth + half), &step)));
@@ -112,7 +111,7 @@ impl<K: LocalField> Lifter<'_, K> {
 
     fn by_words(&self, online: &Online, root: &Approximation<K::Element>, digits: u32) -> Option<K::Element> {
         let root = root.try_map(|x| K::as_rational(x)?.as_integer()).expect("digits in Q_p are integers");
-        let x = online.lift(&root, digits, &|| self.budget.has_time())?;
+        let x = online.lift(&root, digits, self.budget)?;
         self.rings.field.rational(&Rational::integer(x.into())).ok()
     }
 
@@ -126,7 +125,7 @@ impl<K: LocalField> Lifter<'_, K> {
         let mut inverse = short.integral(&root.inverse);
         if root.inverse_digits < short.digits() {
             let (slope, x) = (&self.side.value_and_slope(self.rings.field)[1], middle.integral(&root.x));
-            let mut slope = slope.evaluate_in(middle, &x, &|| self.budget.has_time())?;
+            let mut slope = slope.evaluate_in(middle, &x, self.budget)?;
             if root.order > root.depth {
                 slope = middle.over_modulus(&self.rings.get(root.order - root.depth), &slope);
             }

@@ -46,7 +46,7 @@ pub fn roots<K: LocalField>(
     let finisher = Finisher { rings: Rings::new(field), order: solver.order() as u32, budget };
     let search = Search { field, domain: solver.domain, finisher };
     let common = exact.into_iter().reduce(|a, b| {
-        rational::gcd(field, &a, &b, &|| budget.has_time()).unwrap_or_else(|| {
+        rational::gcd(field, &a, &b, budget).unwrap_or_else(|| {
             // Out of time, so the two can only be intersected.
             inexact.push((b, Vec::new()));
             a
@@ -125,7 +125,7 @@ impl<K: LocalField> Search<'_, K> {
             return findings;
         }
         let f = Dense::new(self.field.exact(), side.coefficients.clone());
-        let Some(factors) = square_free(self.field, f, &|| self.finisher.budget.has_time()) else {
+        let Some(factors) = square_free(self.field, f, self.finisher.budget) else {
             let reversal = self.reversal(side);
             let whole = |side: &Side<K>| self.finisher.undecided(side, &self.field.exact().zero(), 0);
             return vec![whole(reversal.as_ref().unwrap_or(side))];

@@ -4,11 +4,11 @@ use num_prime::nt_funcs::is_prime64;
 
 use super::terms::Terms;
 use crate::algebra::Dense;
-use crate::algebra::dense::Proceed;
 use crate::arith::{
     BitTest, FiniteField, Integer, Natural, Rational, Rationals, RemEuclid, Ring, UnsignedAbs, WordModulus,
     common_denominator, reconstruct,
 };
+use crate::budget::Budget;
 use crate::field::LocalField;
 
 /// The prime modulo which a candidate must be a root before it is tried exactly.
@@ -81,19 +81,19 @@ pub fn gcd<K: LocalField>(
     field: &K,
     a: &Dense<K::Element>,
     b: &Dense<K::Element>,
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Option<Dense<K::Element>> {
     let fractions = |f: &Dense<K::Element>| {
         let coefficients = f.coefficients().iter().map(|c| K::as_rational(c).cloned());
         Some(Dense::new(&Rationals, coefficients.collect::<Option<_>>()?)).filter(|f| !f.is_zero())
     };
-    let Some(pair) = fractions(a).zip(fractions(b)) else { return a.gcd_while(field.exact(), b, proceed) };
-    let gcd = modular_gcd(pair.into(), proceed)?;
+    let Some(pair) = fractions(a).zip(fractions(b)) else { return a.gcd_while(field.exact(), b, budget) };
+    let gcd = modular_gcd(pair.into(), budget)?;
     Some(gcd.map(field.exact(), |c| field.rational(c).expect("the field contains Q")))
 }
 
 /// Euclid's algorithm over Q has huge remainders, so this joins the gcds modulo primes until the result divides.
-fn modular_gcd(pair: [Dense<Rational>; 2], proceed: Proceed) -> Option<Dense<Rational>> {
+fn modular_gcd(pair: [Dense<Rational>; 2], budget: &Budget) -> Option<Dense<Rational>> {
     let (mut images, mut modulus, mut count) = (Vec::<Natural>::new(), Natural::ONE, 0u32);
     for prime in (0..1 << 62).rev().filter(|&n| is_prime64(n)) {
         let ring = WordModulus::new(prime);
@@ -103,7 +103,7 @@ fn modular_gcd(pair: [Dense<Rational>; 2], proceed: Proceed) -> Option<Dense<Rat
             (!image.is_zero() && image.degree() == f.degree()).then_some(image)
         };
         let [Some(a), Some(b)] = pair.each_ref().map(reduce) else { continue };
-        let gcd = a.gcd_while(&ring, &b, proceed)?;
+        let gcd = a.gcd_while(&ring, &b, budget)?;
         if gcd.degree() == 0 {
             return Some(Dense::new(&Rationals, vec![Rational::ONE]));
         }
@@ -118,11 +118,11 @@ fn modular_gcd(pair: [Dense<Rational>; 2], proceed: Proceed) -> Option<Dense<Rat
             *image += &modulus * ring.value(ring.mul(&ring.sub(c, &ring.nth(image)), &inverse));
         }
         (modulus, count) = (modulus * prime, count + 1);
-        let fractions = images.iter().map(|c| proceed().then(|| reconstruct(c, &modulus))?);
+        let fractions = images.iter().map(|c| budget.has_time().then(|| reconstruct(c, &modulus))?);
         if let Some(Some(guess)) = count.is_power_of_two().then(|| fractions.collect()) {
             let guess = Dense::new(&Rationals, guess);
             let divides =
-                |f: &Dense<Rational>| Some(f.div_rem_while(&Rationals, &guess, proceed)?.1.is_zero());
+                |f: &Dense<Rational>| Some(f.div_rem_while(&Rationals, &guess, budget)?.1.is_zero());
             if divides(&pair[0])? && divides(&pair[1])? {
                 return Some(guess);
             }

@@ -2,7 +2,7 @@
 
 use super::rational::gcd;
 use crate::algebra::Dense;
-use crate::algebra::dense::Proceed;
+use crate::budget::Budget;
 use crate::field::LocalField;
 
 /// Separable polynomials whose roots in the field are those of `f` with one multiplicity, which comes second.
@@ -10,20 +10,20 @@ use crate::field::LocalField;
 pub fn square_free<K: LocalField>(
     field: &K,
     mut f: Dense<K::Element>,
-    proceed: Proceed,
+    budget: &Budget,
 ) -> Option<Vec<(Dense<K::Element>, u32)>> {
     let (exact, mut factors, mut step) = (field.exact(), Vec::new(), 1);
     loop {
         // Musser's algorithm: `once` has each factor that is left once, and `rest` has the other copies.
-        let mut rest = gcd(field, &f, &f.derivative(exact), proceed)?;
-        let (mut once, mut multiplicity) = (f.div_rem_while(exact, &rest, proceed)?.0, step);
+        let mut rest = gcd(field, &f, &f.derivative(exact), budget)?;
+        let (mut once, mut multiplicity) = (f.div_rem_while(exact, &rest, budget)?.0, step);
         while once.degree() > 0 {
-            proceed().then_some(())?;
-            let (mut quotient, remainder) = rest.div_rem_while(exact, &once, proceed)?;
+            budget.check()?;
+            let (mut quotient, remainder) = rest.div_rem_while(exact, &once, budget)?;
             if !remainder.is_zero() {
-                let repeated = gcd(field, &once, &rest, proceed)?;
-                factors.push((once.div_rem_while(exact, &repeated, proceed)?.0, multiplicity));
-                quotient = rest.div_rem_while(exact, &repeated, proceed)?.0;
+                let repeated = gcd(field, &once, &rest, budget)?;
+                factors.push((once.div_rem_while(exact, &repeated, budget)?.0, multiplicity));
+                quotient = rest.div_rem_while(exact, &repeated, budget)?.0;
                 once = repeated;
             }
             (rest, multiplicity) = (quotient, multiplicity + step);
@@ -36,7 +36,7 @@ pub fn square_free<K: LocalField>(
         let p = usize::try_from(field.prime().get()).expect("p divides the degree");
         let parts: Vec<_> = rest.coefficients().iter().step_by(p).map(|c| field.frobenius_parts(c)).collect();
         let mut rows = (0..p).map(|j| Dense::new(exact, parts.iter().map(|part| part[j].clone()).collect()));
-        f = rows.try_fold(Dense::new(exact, Vec::new()), |common, row| gcd(field, &common, &row, proceed))?;
+        f = rows.try_fold(Dense::new(exact, Vec::new()), |common, row| gcd(field, &common, &row, budget))?;
         step *= p as u32;
     }
 }

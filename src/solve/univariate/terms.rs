@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::algebra::dense::{Proceed, QUICK_BYTES, evaluate_in_blocks, to_the_end};
+use crate::algebra::dense::evaluate_in_blocks;
 use crate::arith::{Ring, Truncated};
+use crate::budget::{Budget, QUICK_BYTES, to_the_end};
 
 /// The terms in a block of a dense polynomial.
 const BLOCK: usize = 8;
@@ -36,8 +37,8 @@ impl<C: Clone> Terms<C> {
             let mut powers: [C; BLOCK + 1] = std::array::from_fn(|_| ring.one());
             return evaluate_in_blocks(ring, &self.0, |term| &term.1, x, &mut powers);
         }
-        to_the_end(|proceed| {
-            self.split(ring, x, proceed, |terms, base, powers, high| {
+        to_the_end(|budget| {
+            self.split(ring, x, budget, |terms, base, powers, high| {
                 ring.dot(terms.iter().map(|(k, c)| (c, &powers[k - base])).chain(high))
             })
         })
@@ -48,17 +49,12 @@ impl<C: Clone> Terms<C> {
         &self,
         ring: &R,
         x: &R::Elem,
-        proceed: Proceed,
+        budget: &Budget,
     ) -> Option<R::Elem> {
         let is_quick = self.0.len() * ring.element_size() < QUICK_BYTES;
-        self.split(
-            ring,
-            x,
-            || is_quick || proceed(),
-            |terms, base, powers, high| {
-                ring.combination(terms.iter().map(|(k, c)| (c, &powers[k - base])), high)
-            },
-        )
+        self.split(ring, x, budget.if_long(!is_quick), |terms, base, powers, high| {
+            ring.combination(terms.iter().map(|(k, c)| (c, &powers[k - base])), high)
+        })
     }
 
     /// Horner's rule on blocks of terms. `sum` is given a block, its least possible exponent, the first powers
@@ -67,7 +63,7 @@ impl<C: Clone> Terms<C> {
         &self,
         ring: &R,
         x: &R::Elem,
-        proceed: impl Fn() -> bool,
+        budget: &Budget,
         sum: impl Fn(&[(usize, C)], usize, &[R::Elem], Option<(&R::Elem, &R::Elem)>) -> R::Elem,
     ) -> Option<R::Elem> {
         let Some(&(degree, _)) = self.0.last() else { return Some(ring.zero()) };
@@ -75,12 +71,12 @@ impl<C: Clone> Terms<C> {
         let width = if degree <= 3 { degree + 1 } else { (2 * self.0.len()).isqrt() };
         let mut powers: SmallVec<[R::Elem; 12]> = [ring.one(), x.clone()].into_iter().collect();
         for k in 2..=width.min(degree) {
-            proceed().then_some(())?;
+            budget.check()?;
             powers.push(ring.mul(&powers[k / 2], &powers[k - k / 2]));
         }
         let (mut rest, mut value, mut above) = (&self.0[..], None, 0);
         while !rest.is_empty() || above > 0 {
-            proceed().then_some(())?;
+            budget.check()?;
             let block = rest.last().map_or(0, |term| term.0 / width);
             let (lower, terms) = rest.split_at(rest.partition_point(|term| term.0 < block * width));
             let far = (above > block + 1).then(|| ring.pow(&powers[width], &(above - block).into()));

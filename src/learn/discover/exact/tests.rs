@@ -2,6 +2,7 @@ use rand::RngExt;
 
 use super::Interaction::*;
 use super::*;
+use crate::budget::Budget;
 use crate::field::Padic;
 use crate::learn::Notation;
 

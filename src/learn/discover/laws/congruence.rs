@@ -17,6 +17,7 @@ use crate::arith::{
 };
 use crate::field::LocalField;
 use crate::learn::Graph;
+use crate::sort::Arrange;
 
 /// Primes below this are always tried, since they often divide the determinant of an exact fit, which hides them.
 const SMALL: u64 = 128;
@@ -179,7 +180,7 @@ fn consensus<'a>(
         let sample: Vec<_> = rows.sample(&mut effort.rng, size).copied().collect();
         let Some(lifted) = powers.lift(&sample, columns).filter(|_| effort.remains()) else { break };
         let mut ranked: Vec<_> = rows.iter().map(|&row| (powers.agreement(&lifted, row), row)).collect();
-        ranked.sort_by_key(|row| std::cmp::Reverse(row.0));
+        ranked.arrange_by_key(|row| std::cmp::Reverse(row.0));
         for kept in least..=ranked.len() {
             if gain(kept, ranked[kept - 1].0) > best.0 {
                 best = (gain(kept, ranked[kept - 1].0), ranked[..kept].iter().map(|row| row.1).collect());
@@ -216,7 +217,7 @@ fn join<'a>(locals: impl Iterator<Item = &'a Local> + Clone, evidence: &Evidence
 pub fn ranked(mut laws: Vec<Law>) -> Vec<Law> {
     // The plain ratio would put a constant modulo 2 before the full law that implies it.
     let merit = |law: &Law| law.explained.powi(2) / law.cost;
-    laws.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+    laws.arrange_by(|a, b| merit(b).total_cmp(&merit(a)));
     let mut kept: Vec<Law> = Vec::new();
     for law in laws {
         if kept.iter().all(|better| (&better.modulus % &law.modulus).bits() > 0) {

@@ -28,7 +28,7 @@ pub(crate) struct Evidence<'a> {
     /// The other distinct rows, which are at least a fifth.
     held_out: Vec<usize>,
     /// The time for writing out and confirming a formula that has been found.
-    pub overtime: Budget,
+    pub overtime: Budget<'static>,
 }
 
 impl<'a> Evidence<'a> {
@@ -41,7 +41,7 @@ impl<'a> Evidence<'a> {
     ) -> Result<Self> {
         let column = table.column(target)?;
         if inputs.columns().iter().any(|name| table.column(name).is_ok_and(|c| c.name() == column.name())) {
-            return Err(Error::Invalid(format!("the target `{target}` is also an input")));
+            return Err(Error::Name(format!("the target `{target}` is also an input")));
         }
         let mut rows: Vec<_> = inputs.rows(table, |_| true)?.collect();
         rows.iter_mut().zip(column.numbers()?).for_each(|(row, y)| row.push(y));

@@ -8,7 +8,7 @@ pub struct Powers<'a> {
     pub base: Natural,
     pub ring: BigModulus,
     digits: usize,
-    budget: &'a Budget,
+    budget: &'a Budget<'a>,
 }
 
 /// Coefficients that give the target modulo `base^digits`.
@@ -24,7 +24,7 @@ pub fn balanced(residue: Natural, modulus: &Natural) -> Integer {
 }
 
 impl<'a> Powers<'a> {
-    pub fn new(base: &Natural, digits: usize, budget: &'a Budget) -> Self {
+    pub fn new(base: &Natural, digits: usize, budget: &'a Budget<'a>) -> Self {
         Self { base: base.clone(), ring: BigModulus::new(base.pow(digits)), digits, budget }
     }
 

@@ -114,7 +114,7 @@ impl LawSearch {
     pub fn run(&self, table: &Table, inputs: &Inputs, target: &str) -> Result<(Vec<Law>, StopReason)> {
         if !(0.0..1.0).contains(&self.outliers) {
             let share = self.outliers;
-            return Err(Error::Invalid(format!(
+            return Err(Error::Setting(format!(
                 "the share of outliers must be from 0 and below 1, not {share}"
             )));
         }
@@ -144,7 +144,7 @@ impl LawSearch {
 /// What a stage of the search may still spend. Work is counted in products of words, so that it is repeatable.
 struct Effort<'a> {
     search: &'a LawSearch,
-    budget: &'a Budget,
+    budget: &'a Budget<'a>,
     /// The share of its full allowance that a stage starts with.
     share: f64,
     work: f64,

@@ -18,6 +18,7 @@ use crate::budget::Budget;
 use crate::learn::Graph;
 use crate::learn::discover::equations::{self, SPARE};
 use crate::learn::robust::ShortField;
+use crate::sort::Arrange;
 
 /// The sets of atoms that are tried.
 const SETS: usize = 24_000;
@@ -169,7 +170,7 @@ impl Search<'_> {
                 atoms.extend(signed.map(|(v, w)| self.atom(&[(x.max(y), v), (x.min(y), w)])));
             }
         }
-        atoms.sort_by_key(|atom| atom.cost);
+        atoms.arrange_by_key(|atom| atom.cost);
         atoms
     }
 

@@ -2,6 +2,7 @@
 
 use crate::algebra::Monomial;
 use crate::arith::Ring;
+use crate::sort::Arrange;
 
 /// The most sets of inputs of one size that are tried.
 const MOST_SUBSETS: usize = 5000;
@@ -77,7 +78,7 @@ impl Shape {
             Self::Quotient(above, below) => {
                 // In an order that respects products, the first relation is in lowest terms.
                 let mut terms: Vec<_> = up_to(above).chain(up_to(below).map(|m| m.times(&y))).collect();
-                terms.sort();
+                terms.arrange_by(Ord::cmp);
                 terms
             }
             Self::Homogeneous(degree) => of_degree(degree, true).chain([y]).collect(),
@@ -141,7 +142,7 @@ pub fn pools(inputs: usize, most: usize, quotients: bool) -> impl Iterator<Item 
             }
         }
     }
-    plans.sort_by(|a, b| a.0.total_cmp(&b.0));
+    plans.arrange_by(|a, b| a.0.total_cmp(&b.0));
     plans.into_iter().flat_map(move |(_, width, shape)| {
         choices(inputs, width, false).into_iter().map(move |subset| shape.pool(&subset, inputs))
     })

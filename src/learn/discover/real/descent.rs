@@ -61,7 +61,7 @@ impl Quadratic {
 pub struct Descent<'a> {
     pub tape: &'a Tape,
     pub goal: &'a Goal,
-    pub budget: &'a Budget,
+    pub budget: &'a Budget<'a>,
     pub n: usize,
     pub values: Vec<f64>,
     /// The prediction, or the score of each class but the first.
@@ -75,7 +75,7 @@ pub struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     /// On at most this many rows.
-    pub fn new(tape: &'a Tape, goal: &'a Goal, rows: usize, budget: &'a Budget) -> Self {
+    pub fn new(tape: &'a Tape, goal: &'a Goal, rows: usize, budget: &'a Budget<'a>) -> Self {
         let (n, outputs) = (rows.min(goal.target.rows()), goal.target.outputs());
         let [values, scores, errors, chain, slopes, jacobian] =
             [tape.steps.len(), outputs, outputs + 1, 0, 0, 0].map(|columns| vec![0.0; columns * n]);

@@ -14,6 +14,7 @@ use crate::learn::Interaction::{
     self, Add, Exp, Gaussian, Gaussian2, Inverse, Linear, Log, Multiply, Squared, Tanh,
 };
 use crate::learn::Structure;
+use crate::sort::Arrange;
 
 /// The structures that go on to the next round.
 const BEAM: usize = 4;
@@ -25,7 +26,7 @@ const NODES: usize = 20;
 
 pub fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N]) -> Structure {
     let mut operands = operands.map(Structure::clone);
-    operands.sort();
+    operands.arrange_by(Ord::cmp);
     Structure::Node(interaction, operands.into())
 }
 
@@ -136,7 +137,7 @@ impl RealFitter {
                 .filter(|_| budget.has_time())
                 .filter_map(|s| self.judge(s, hope, budget))
                 .collect();
-            beam.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+            beam.arrange_by(|a, b| a.cost.total_cmp(&b.cost));
             // Equal losses mark the same function, written in another way.
             let mut losses: Vec<_> = kept.iter().map(|old| (old.loss, old.cost)).collect();
             beam.retain(|new| {
@@ -153,7 +154,7 @@ impl RealFitter {
                 fresh.extend(pieces.terms().map(|term| node(Add, [structure, term])));
             }
             kept.extend(beam);
-            kept.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+            kept.arrange_by(|a, b| a.cost.total_cmp(&b.cost));
             idle = if kept.first().is_some_and(|best| best.cost < record - 1.0) { 0 } else { idle + 1 };
             let Some(best) = kept.first().filter(|_| idle < 2) else { break };
             // All that an exact fit can still gain is to be shorter.

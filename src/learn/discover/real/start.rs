@@ -6,6 +6,7 @@ use super::descent::{Descent, Point};
 use super::tape::{Role, Step};
 use crate::arith::Random;
 use crate::learn::approximator::{centred, dot, least_squares};
+use crate::sort::Arrange;
 
 /// The starts that are drawn, and those that get a few steps.
 const DRAWS: usize = 6;
@@ -24,7 +25,7 @@ impl Descent<'_> {
         let mut random = Random::seed_from_u64(0);
         let draws = if self.tape.owners.is_empty() { 1 } else { DRAWS };
         let mut starts: Vec<_> = (0..draws).filter_map(|draw| self.start(draw, &mut random)).collect();
-        starts.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+        starts.arrange_by(|a, b| a.loss.total_cmp(&b.loss));
         let free = vec![true; starts.first()?.weights.len()];
         let trials = starts.into_iter().take(TRIALS).map(|start| self.descend(start.weights, &free, 5, 0.3));
         let best = trials.min_by(|a, b| a.loss.total_cmp(&b.loss))?;

@@ -3,6 +3,7 @@ use rand::RngExt;
 use super::Interaction::*;
 use super::openings::node;
 use super::*;
+use crate::budget::Budget;
 use crate::learn::{Notation, Predictor};
 
 fn table(draw: impl Fn(&mut Random) -> f64, y: impl Fn(f64, f64) -> String) -> Table {
