@@ -8,7 +8,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 
-use super::formula::{Fold, Formula, Function};
+use super::formula::{Fold, Formula, Function, Printer, Style};
 use crate::arith::Rational;
 use crate::error::Result;
 use crate::field::LocalField;
@@ -60,7 +60,7 @@ impl Expression {
     }
 
     pub(crate) fn norm(f: Polynomial) -> Self {
-        Self::of(Formula::Norm(Arc::new(f)))
+        Self::of(Formula::Input(Arc::new(f)))
     }
 
     /// The names of the variables, in coordinate order: that of a polynomial which lists them all, and else
@@ -225,45 +225,15 @@ impl Sum for Expression {
 /// Text that parses back to the same expression.
 impl fmt::Display for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text(&self.formula))
+        let norm = |f: &Arc<Polynomial>| format!("|{f}|");
+        f.write_str(
+            &Printer { input: &norm, style: Style::AsBuilt, latex: false, pari: None }.text(&self.formula),
+        )
     }
 }
 
 impl fmt::Debug for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
-    }
-}
-
-fn text(formula: &Formula<Arc<Polynomial>>) -> String {
-    let list = |parts: &[Formula<_>]| parts.iter().map(text).collect::<Vec<_>>().join(", ");
-    match formula {
-        Formula::Constant(c) => c.to_string(),
-        Formula::Norm(f) => format!("|{f}|"),
-        Formula::Fold(Fold::Max, parts) => format!("max({})", list(parts)),
-        Formula::Fold(Fold::Min, parts) => format!("min({})", list(parts)),
-        Formula::Fold(Fold::Sum, parts) => parts[1..].iter().map(text).fold(text(&parts[0]), |sum, term| {
-            let (sign, size) = term.strip_prefix('-').map_or((" + ", term.as_str()), |size| (" - ", size));
-            sum + sign + size
-        }),
-        Formula::Fold(Fold::Product, parts) => {
-            let first = if let Formula::Constant(c) = &parts[0] { c.to_string() } else { factor(&parts[0]) };
-            let product = parts[1..].iter().fold(first, |product, part| product + "*" + &factor(part));
-            product.strip_prefix("-1*").map_or(product.clone(), |rest| format!("-{rest}"))
-        }
-        Formula::Power(base, exponent) => {
-            let base =
-                if matches!(**base, Formula::Power(..)) { format!("({})", text(base)) } else { factor(base) };
-            format!("{base}^{}", factor(&Formula::Constant(exponent.clone())))
-        }
-        Formula::Apply(function, inner) => format!("{}({})", function.name(), text(inner)),
-    }
-}
-
-fn factor(formula: &Formula<Arc<Polynomial>>) -> String {
-    match formula {
-        Formula::Fold(Fold::Sum | Fold::Product, _) => format!("({})", text(formula)),
-        Formula::Constant(c) if c.is_negative() || !c.is_integer() => format!("({c})"),
-        _ => text(formula),
     }
 }

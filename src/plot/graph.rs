@@ -4,6 +4,7 @@ use super::Picture;
 use super::chart::{MOST_LEAVES, Symbol, Tree, Vertex, series_colour};
 use crate::error::{Error, Result};
 use crate::learn::{Graph, Notation, Predictor, Rule};
+use crate::objective::{Fold, Function};
 
 /// The graph of a discovered model, with its target at the top and its inputs at the leaves.
 ///
@@ -37,18 +38,16 @@ pub fn graph(model: &Predictor) -> Result<Picture> {
         let detail = node.write(model.inputs().variables(), Notation::Plain, None, is_real);
         let label = match node {
             Graph::Input(_) | Graph::Constant(_) => detail.clone(),
-            Graph::Sum(_) => "+".into(),
-            Graph::Product(_) => "×".into(),
+            Graph::Fold(Fold::Sum, _) => "+".into(),
+            Graph::Fold(..) => "×".into(),
             Graph::Power(_, k) => format!("^{k}"),
-            Graph::Exp(_) => "exp".into(),
-            Graph::Log(_) => "log".into(),
-            Graph::Tanh(_) => "tanh".into(),
-            Graph::Abs(_) => "|·|".into(),
+            Graph::Apply(Function::Abs, _) => "|·|".into(),
+            Graph::Apply(function, _) => function.name().into(),
         };
         let (at, level) = (tree.vertices.len(), tree.vertices[parent].level + 1.0);
         let pruned =
             !node.operands().is_empty() && at + pending.len() + node.operands().len() > 2 * MOST_LEAVES;
-        let inner = is_real && !matches!(node, Graph::Abs(_));
+        let inner = is_real && !matches!(node, Graph::Apply(Function::Abs, _));
         pending.extend(node.operands().iter().filter(|_| !pruned).map(|operand| (operand, at, inner)));
         tree.vertices.push(Vertex {
             parent: Some(parent),

@@ -4,6 +4,7 @@ use super::Graph;
 use crate::arith::Rational;
 use crate::error::{Error, Limit, Result};
 use crate::field::{Padic, Qp};
+use crate::objective::{Fold, Function};
 
 const VALUE_BITS: Limit = Limit { what: "the size in bits of a formula's value", most: 1 << 22 };
 
@@ -25,15 +26,15 @@ impl Graph {
                 found: row.len(),
             }),
             Self::Constant(c) => Ok(c.clone()),
-            Self::Sum(_) => operands.try_fold(Rational::ZERO, |sum, term| bounded(sum + term?)),
-            Self::Product(_) => {
+            Self::Fold(Fold::Sum, _) => operands.try_fold(Rational::ZERO, |sum, term| bounded(sum + term?)),
+            Self::Fold(Fold::Product, _) => {
                 operands.try_fold(Rational::ONE, |product, factor| bounded(product * factor?))
             }
-            Self::Power(base, k) => {
-                let base = base.exact(row)?;
+            Self::Power(base, _) => {
+                let (base, k) = (base.exact(row)?, self.exponent()?);
                 VALUE_BITS.check(base.bits() as u128 * u128::from(k.unsigned_abs()))?;
                 let power = base.pow(k.unsigned_abs());
-                if *k < 0 {
+                if k < 0 {
                     power.recip().ok_or_else(|| Error::Undefined("a division by zero".into()))
                 } else {
                     Ok(power)
@@ -50,34 +51,32 @@ impl Graph {
     pub fn padic(&self, field: &Qp, row: &[Rational]) -> Result<Padic> {
         let mut operands = self.operands().iter().map(|operand| operand.padic(field, row));
         match self {
-            _ if !self.any(&|node| matches!(node, Self::Exp(_) | Self::Log(_))) => {
+            _ if !self.any(&|node| matches!(node, Self::Apply(Function::Exp | Function::Log, _))) => {
                 Ok(Padic::exact(field, self.exact(row)?))
             }
-            Self::Sum(_) => operands.try_fold(Padic::exact(field, 0), |sum, term| sum.checked_add(&term?)),
-            Self::Product(_) => {
+            Self::Fold(Fold::Sum, _) => {
+                operands.try_fold(Padic::exact(field, 0), |sum, term| sum.checked_add(&term?))
+            }
+            Self::Fold(Fold::Product, _) => {
                 operands.try_fold(Padic::exact(field, 1), |product, factor| product.checked_mul(&factor?))
             }
-            Self::Power(base, k) => base.padic(field, row)?.pow((*k).into()),
-            Self::Exp(inner) => inner.padic(field, row)?.truncate(DIGITS)?.exp(),
-            Self::Log(inner) => inner.padic(field, row)?.truncate(DIGITS)?.log(),
+            Self::Power(base, _) => base.padic(field, row)?.pow(self.exponent()?.into()),
+            Self::Apply(Function::Exp, inner) => inner.padic(field, row)?.truncate(DIGITS)?.exp(),
+            Self::Apply(Function::Log, inner) => inner.padic(field, row)?.truncate(DIGITS)?.log(),
             _ => Err(Error::Undefined("a real function on a p-adic wire".into())),
         }
     }
 
     /// The value on a real wire, which is NaN where it is undefined. A field is needed only for `|·|`.
     pub fn real(&self, field: Option<&Qp>, row: &[Rational]) -> f64 {
-        let real = |graph: &Self| graph.real(field, row);
-        match self {
-            Self::Input(_) | Self::Constant(_) => self.exact(row).map_or(f64::NAN, |x| x.to_f64()),
-            Self::Sum(terms) => terms.iter().map(real).sum(),
-            Self::Product(factors) => factors.iter().map(real).product(),
-            Self::Power(base, k) => real(base).powi(*k),
-            Self::Exp(inner) => real(inner).exp(),
-            Self::Log(inner) => real(inner).ln(),
-            Self::Tanh(inner) => real(inner).tanh(),
-            Self::Abs(inner) => field
-                .and_then(|field| inner.padic(field, row).ok()?.abs().ok())
-                .map_or(f64::NAN, |size| size.to_f64()),
+        if let Self::Apply(Function::Abs, inner) = self {
+            let size = field.and_then(|field| inner.padic(field, row).ok()?.abs().ok());
+            return size.map_or(f64::NAN, |size| size.to_f64());
         }
+        self.combine(|&i| row.get(i).map_or(f64::NAN, Rational::to_f64), |operand| operand.real(field, row))
+    }
+
+    fn exponent(&self) -> Result<i32> {
+        self.whole_exponent().ok_or_else(|| Error::Undefined("the exact value of a real power".into()))
     }
 }

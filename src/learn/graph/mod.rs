@@ -19,7 +19,7 @@ use crate::polynomial::{Names, Polynomial};
 /// A formula in numbered inputs.
 ///
 /// It is on a p-adic wire if its target is exact, and on a real one if that is a real or a class. The part inside
-/// [`Abs`](Self::Abs) is always p-adic. The operators simplify as they build: they flatten sums and products, and
+/// [`Function::Abs`] is always p-adic. The operators simplify as they build: they flatten sums and products, and
 /// gather constants.
 ///
 /// ```
@@ -30,67 +30,40 @@ use crate::polynomial::{Names, Polynomial};
 /// assert_eq!(graph.text(&inputs, Notation::Plain), "(q^11 + 1)/(2*n)");
 /// assert_eq!(graph.text(&inputs, Notation::Latex), r"\frac{q^{11} + 1}{2 n}");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Graph {
-    /// The input with this number.
-    Input(usize),
-    /// An exact number. A fitted real weight is a short decimal.
-    Constant(Rational),
-    /// A sum.
-    Sum(Vec<Graph>),
-    /// A product.
-    Product(Vec<Graph>),
-    /// A whole power, which may be negative.
-    Power(Box<Graph>, i32),
-    /// The real or p-adic exponential.
-    Exp(Box<Graph>),
-    /// The real or p-adic logarithm.
-    Log(Box<Graph>),
-    /// The hyperbolic tangent, on real wires only.
-    Tanh(Box<Graph>),
-    /// The p-adic absolute value, from a p-adic wire to a real one.
-    Abs(Box<Graph>),
-}
+pub type Graph = Formula<usize>;
 
 impl Graph {
     /// `self^exponent`.
     #[must_use]
     pub fn pow(self, exponent: i32) -> Self {
-        match (self, exponent) {
-            (graph, 1) => graph,
-            (_, 0) => 1.into(),
-            (Self::Constant(c), _) if exponent > 0 => c.pow(exponent.unsigned_abs()).into(),
-            (Self::Constant(c), _) if !c.is_zero() => (Rational::ONE / c.pow(exponent.unsigned_abs())).into(),
-            (Self::Power(base, inner), _) if inner > 0 && inner.checked_mul(exponent).is_some() => {
-                base.pow(inner * exponent)
+        let merged =
+            self.whole_exponent().filter(|&inner| inner > 0).and_then(|inner| inner.checked_mul(exponent));
+        match (self, exponent, merged) {
+            (graph, 1, _) => graph,
+            (_, 0, _) => 1.into(),
+            (Self::Constant(c), 1.., _) => c.pow(exponent.unsigned_abs()).into(),
+            (Self::Constant(c), ..) if !c.is_zero() => {
+                (Rational::ONE / c.pow(exponent.unsigned_abs())).into()
             }
-            (Self::Product(factors), -1) => factors.into_iter().map(|factor| factor.pow(-1)).product(),
-            (graph, _) => Self::Power(Box::new(graph), exponent),
+            (Self::Power(base, _), _, Some(merged)) => base.pow(merged),
+            (Self::Fold(Fold::Product, factors), -1, _) => factors.into_iter().map(|f| f.pow(-1)).product(),
+            (graph, ..) => Self::Power(Box::new(graph), exponent.into()),
         }
     }
 
-    /// The graphs that feed this node.
-    pub fn operands(&self) -> &[Self] {
+    /// Whether the input with this number occurs in it.
+    pub(crate) fn reads(&self, input: usize) -> bool {
+        self.any(&|node| *node == Self::Input(input))
+    }
+
+    /// Whether this node has a form in every notation and in a saved model.
+    pub(crate) fn is_portable(&self) -> bool {
         match self {
-            Self::Input(_) | Self::Constant(_) => &[],
-            Self::Sum(parts) | Self::Product(parts) => parts,
-            Self::Power(inner, _)
-            | Self::Exp(inner)
-            | Self::Log(inner)
-            | Self::Tanh(inner)
-            | Self::Abs(inner) => std::slice::from_ref(inner),
+            Self::Power(..) => self.whole_exponent().is_some(),
+            Self::Fold(fold, _) => matches!(fold, Fold::Sum | Fold::Product),
+            Self::Apply(function, _) => !matches!(function, Function::Sigmoid | Function::Softplus),
+            Self::Input(_) | Self::Constant(_) => true,
         }
-    }
-
-    /// The number of nodes.
-    pub fn size(&self) -> usize {
-        1 + self.operands().iter().map(Self::size).sum::<usize>()
-    }
-
-    /// Whether this node or any below it passes a test.
-    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self) || self.operands().iter().any(|operand| operand.any(test))
     }
 
     /// A polynomial in the inputs, highest terms first.
@@ -101,37 +74,41 @@ impl Graph {
         f.terms().iter().rev().map(term).sum()
     }
 
-    /// A real expression in the inputs with these names, if a graph has a node for each of its own.
+    /// A real expression in the inputs with these names, if it is exact and portable.
     pub(crate) fn of_formula(formula: &Formula<Arc<Polynomial>>, names: &Names) -> Option<Self> {
         let graph = |part| Self::of_formula(part, names);
-        Some(match formula {
+        let node = match formula {
             Formula::Constant(c) => c.into(),
-            Formula::Norm(f) if f.is_exact() => {
-                Self::Abs(Self::of_polynomial(&f.over(names).ok()?.exact).into())
+            Formula::Input(f) if f.is_exact() => {
+                Self::of_polynomial(&f.over(names).ok()?.exact).apply(Function::Abs)
             }
             Formula::Fold(Fold::Sum, terms) => terms.iter().map(graph).sum::<Option<_>>()?,
             Formula::Fold(Fold::Product, factors) => factors.iter().map(graph).product::<Option<_>>()?,
-            Formula::Power(base, k) => graph(base)?.pow(k.to_i64()?.try_into().ok()?),
-            Formula::Apply(Function::Exp, inner) => Self::Exp(graph(inner)?.into()),
-            Formula::Apply(Function::Log, inner) => Self::Log(graph(inner)?.into()),
+            Formula::Power(base, _) => graph(base)?.pow(formula.whole_exponent()?),
+            Formula::Apply(function, inner) => graph(inner)?.apply(*function),
             _ => return None,
-        })
+        };
+        node.is_portable().then_some(node)
     }
 
-    /// Splits parts into the total of their constants and the rest, with nested ones of the same kind opened up.
-    fn gather(
-        parts: impl Iterator<Item = Self>,
-        open: impl Fn(Self) -> Vec<Self>,
-        unit: Rational,
-        join: impl Fn(Rational, Rational) -> Rational,
-    ) -> (Rational, Vec<Self>) {
-        parts.flat_map(open).fold((unit, Vec::new()), |(total, mut rest), part| match part {
-            Self::Constant(c) => (join(total, c), rest),
-            other => {
-                rest.push(other);
-                (total, rest)
+    /// A flat sum whose one constant comes last, or a flat product whose one constant comes first.
+    fn gather(fold: Fold, parts: &mut dyn Iterator<Item = Self>) -> Self {
+        let is_sum = fold == Fold::Sum;
+        let unit = if is_sum { Rational::ZERO } else { Rational::ONE };
+        let (mut constant, mut rest) = (unit.clone(), Vec::new());
+        for part in parts.flat_map(|part| part.into_parts(fold)) {
+            match part {
+                Self::Constant(c) => constant = if is_sum { constant + c } else { constant * c },
+                other => rest.push(other),
             }
-        })
+        }
+        if rest.is_empty() || !is_sum && constant.is_zero() {
+            return constant.into();
+        }
+        if constant != unit {
+            rest.insert(if is_sum { rest.len() } else { 0 }, constant.into());
+        }
+        if rest.len() == 1 { rest.remove(0) } else { Self::Fold(fold, rest) }
     }
 }
 
@@ -141,30 +118,15 @@ impl<T: Into<Rational>> From<T> for Graph {
     }
 }
 
-/// The constant comes last.
 impl std::iter::Sum for Graph {
-    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        let open = |part| if let Self::Sum(terms) = part { terms } else { vec![part] };
-        let (constant, mut terms) = Self::gather(parts, open, Rational::ZERO, Add::add);
-        if !constant.is_zero() || terms.is_empty() {
-            terms.push(constant.into());
-        }
-        if terms.len() == 1 { terms.remove(0) } else { Self::Sum(terms) }
+    fn sum<I: Iterator<Item = Self>>(mut terms: I) -> Self {
+        Self::gather(Fold::Sum, &mut terms)
     }
 }
 
-/// The constant comes first.
 impl std::iter::Product for Graph {
-    fn product<I: Iterator<Item = Self>>(parts: I) -> Self {
-        let open = |part| if let Self::Product(factors) = part { factors } else { vec![part] };
-        let (constant, mut factors) = Self::gather(parts, open, Rational::ONE, Mul::mul);
-        if constant.is_zero() || factors.is_empty() {
-            return constant.into();
-        }
-        if constant != Rational::ONE {
-            factors.insert(0, constant.into());
-        }
-        if factors.len() == 1 { factors.remove(0) } else { Self::Product(factors) }
+    fn product<I: Iterator<Item = Self>>(mut factors: I) -> Self {
+        Self::gather(Fold::Product, &mut factors)
     }
 }
 

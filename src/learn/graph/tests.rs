@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::{Graph, Notation};
 use crate::arith::testing::config;
-use crate::{Inputs, Predictor, Qp, Rational, Rule};
+use crate::{Function, Inputs, Predictor, Qp, Rational, Rule};
 
 fn rational_graph() -> impl Strategy<Value = Graph> {
     let constant = (-5..6i64, 1..4i64).prop_map(|(n, d)| Graph::from(Rational::from(n) / d));
@@ -31,8 +31,8 @@ proptest! {
 #[test]
 fn wires_decide_how_numbers_and_functions_are_written_and_taken() {
     let (q3, inputs, x) = (Qp::new(3).unwrap(), Inputs::new(["x"]), || Graph::Input(0));
-    let graph = Graph::Abs(Box::new(Graph::Log(Box::new(x() / 2)))).pow(2) * (Rational::from(5) / 2)
-        - Graph::Tanh(Box::new(x()));
+    let graph = (x() / 2).apply(Function::Log).apply(Function::Abs).pow(2) * (Rational::from(5) / 2)
+        - x().apply(Function::Tanh);
     assert_eq!(
         graph.write(inputs.variables(), Notation::Plain, Some(&q3), true),
         "2.5*|log(x/2)|^2 - tanh(x)"
@@ -60,4 +60,15 @@ fn every_rule_is_written_for_pari_and_no_result_overwrites_an_input() {
         ]
     );
     assert_eq!(model.key(Notation::Pari), [("sum_2".into(), "sum".into()), ("x_2".into(), "質量".into())]);
+}
+
+#[test]
+fn a_model_takes_only_what_it_can_save() {
+    let root = Graph::Power(Graph::Input(0).into(), Rational::ONE / 2);
+    assert_eq!(root.real(None, &[9.into()]), 3.0);
+    assert_eq!(root.text(&Inputs::new(["x"]), Notation::Plain), "x^(1/2)");
+    for graph in [root, Graph::Input(0).apply(Function::Sigmoid) + 1] {
+        assert!(graph.exact(&[9.into()]).is_err());
+        assert!(Predictor::new(None, Inputs::new(["x"]), [("y", Rule::RealGraph(graph))]).is_err());
+    }
 }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::field::{LocalField, Padic, Qp};
 use crate::learn::precision::{least_order, precision};
 use crate::learn::{Graph, Inputs};
-use crate::objective::Expression;
+use crate::objective::{Expression, Formula, Function};
 use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
 use crate::table::Table;
@@ -135,29 +135,30 @@ impl Rule {
     /// Whether the input with this number occurs in it.
     pub(crate) fn reads(&self, input: usize) -> bool {
         let in_polynomial = |f: &Polynomial| f.occurring().contains(&input);
-        let in_expression = |expression: &Expression| {
-            let mut occurs = false;
-            expression.formula.for_each_norm(&mut |f| occurs |= in_polynomial(f));
-            occurs
-        };
+        let in_expression =
+            |e: &Expression| e.formula.any(&|node| matches!(node, Formula::Input(f) if in_polynomial(f)));
         match self {
             Self::Padic(f) => in_polynomial(f),
             Self::Partial(f, conditions) => conditions.iter().chain([f]).any(in_polynomial),
             Self::Real(expression) => in_expression(expression),
             Self::Class(classes) => classes.iter().any(|class| in_expression(&class.1)),
-            _ => self.graphs().iter().any(|graph| graph.any(&|node| *node == Graph::Input(input))),
+            _ => self.graphs().iter().any(|graph| graph.reads(input)),
         }
     }
 
     pub(super) fn over(self, field: Option<&Qp>, inputs: &Inputs) -> Result<Self> {
         let expression = |e: Expression| prime(field).and_then(|_| e.with_variables(inputs.variables()));
-        let has = |test: fn(&Graph, usize) -> bool| {
-            self.graphs().iter().any(|graph| graph.any(&|node| test(node, inputs.columns().len())))
-        };
-        if has(|node, count| matches!(node, Graph::Input(i) if *i >= count)) {
+        let has = |test: &dyn Fn(&Graph) -> bool| self.graphs().iter().any(|graph| graph.any(&test));
+        if has(&|node| !node.is_portable()) {
+            return Err(Error::Unsupported(
+                "a model's graph cannot have max, min, sigmoid, softplus or a power that is not whole".into(),
+            ));
+        }
+        if has(&|node| matches!(node, Graph::Input(i) if *i >= inputs.columns().len())) {
             return Err(Error::Malformed("a formula has an input that is not among the columns".into()));
         }
-        if has(|node, _| matches!(node, Graph::Abs(_))) || matches!(self, Self::PadicGraph(_)) {
+        if has(&|node| matches!(node, Graph::Apply(Function::Abs, _))) || matches!(self, Self::PadicGraph(_))
+        {
             prime(field)?;
         }
         let polynomial = |f: &Polynomial| f.in_field(prime(field)?).and_then(|_| f.over(&inputs.names));
@@ -212,7 +213,7 @@ fn each_row<T>(
     table: &Table,
     value: impl Fn(&[Rational]) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let rows = inputs.rows(table, |i| graph.any(&|node| *node == Graph::Input(i)))?;
+    let rows = inputs.rows(table, |i| graph.reads(i))?;
     rows.zip(1..)
         .map(|(row, number): (_, usize)| {
             value(&row).map_err(|error| Error::In { place: format!("row {number}"), cause: error.into() })

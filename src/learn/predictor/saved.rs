@@ -7,6 +7,7 @@ use crate::arith::Rational;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Qp};
 use crate::learn::{Graph, Inputs};
+use crate::objective::{Fold, Function};
 use crate::parse::Parser;
 
 const FORMAT: &str = "polydisc model";
@@ -61,32 +62,34 @@ enum SavedGraph {
 
 impl SavedGraph {
     fn of(graph: &Graph) -> Self {
+        const PORTABLE: &str = "the graphs of a model are portable";
         let one = |inner: &Graph| Box::new(Self::of(inner));
         match graph {
             Graph::Input(i) => Self::Input(*i),
             Graph::Constant(c) => Self::Constant(c.to_string()),
-            Graph::Sum(terms) => Self::Sum(terms.iter().map(Self::of).collect()),
-            Graph::Product(factors) => Self::Product(factors.iter().map(Self::of).collect()),
-            Graph::Power(base, k) => Self::Power(one(base), *k),
-            Graph::Exp(inner) => Self::Exp(one(inner)),
-            Graph::Log(inner) => Self::Log(one(inner)),
-            Graph::Tanh(inner) => Self::Tanh(one(inner)),
-            Graph::Abs(inner) => Self::Abs(one(inner)),
+            Graph::Fold(Fold::Sum, terms) => Self::Sum(terms.iter().map(Self::of).collect()),
+            Graph::Fold(Fold::Product, factors) => Self::Product(factors.iter().map(Self::of).collect()),
+            Graph::Power(base, _) => Self::Power(one(base), graph.whole_exponent().expect(PORTABLE)),
+            Graph::Apply(Function::Exp, inner) => Self::Exp(one(inner)),
+            Graph::Apply(Function::Log, inner) => Self::Log(one(inner)),
+            Graph::Apply(Function::Tanh, inner) => Self::Tanh(one(inner)),
+            Graph::Apply(Function::Abs, inner) => Self::Abs(one(inner)),
+            _ => unreachable!("{PORTABLE}"),
         }
     }
 
     fn open(&self) -> Result<Graph> {
-        let one = |inner: &Self| inner.open().map(Box::new);
+        let all = |parts: &[Self]| parts.iter().map(Self::open).collect::<Result<_>>();
         Ok(match self {
             Self::Input(i) => Graph::Input(*i),
             Self::Constant(text) => Graph::Constant(text.parse()?),
-            Self::Sum(terms) => Graph::Sum(terms.iter().map(Self::open).collect::<Result<_>>()?),
-            Self::Product(factors) => Graph::Product(factors.iter().map(Self::open).collect::<Result<_>>()?),
-            Self::Power(base, k) => Graph::Power(one(base)?, *k),
-            Self::Exp(inner) => Graph::Exp(one(inner)?),
-            Self::Log(inner) => Graph::Log(one(inner)?),
-            Self::Tanh(inner) => Graph::Tanh(one(inner)?),
-            Self::Abs(inner) => Graph::Abs(one(inner)?),
+            Self::Sum(terms) => Graph::Fold(Fold::Sum, all(terms)?),
+            Self::Product(factors) => Graph::Fold(Fold::Product, all(factors)?),
+            Self::Power(base, k) => Graph::Power(base.open()?.into(), (*k).into()),
+            Self::Exp(inner) => inner.open()?.apply(Function::Exp),
+            Self::Log(inner) => inner.open()?.apply(Function::Log),
+            Self::Tanh(inner) => inner.open()?.apply(Function::Tanh),
+            Self::Abs(inner) => inner.open()?.apply(Function::Abs),
         })
     }
 }

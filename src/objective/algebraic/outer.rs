@@ -150,7 +150,7 @@ impl Outer {
         let trends =
             summands.iter().map(|summand| shape_trends[summand.shape]).chain(trends(&compound)).collect();
         polynomials.extend(others);
-        let identity = Shape::new(Formula::Norm(()));
+        let identity = Shape::new(Formula::Input(()));
         (Self { p: p.clone(), ramification, shapes, identity, summands, compound, trends }, polynomials)
     }
 

@@ -124,6 +124,8 @@ impl Real for Estimate {
             Function::Log => self.ln(),
             Function::Sigmoid => (-(-*self).softplus()).exp(),
             Function::Softplus => self.softplus(),
+            // No objective has the others.
+            _ => Self::UNKNOWN,
         }
     }
 

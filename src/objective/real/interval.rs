@@ -1,4 +1,4 @@
-//! Evaluating a formula at a point, and over ranges of its norms.
+//! Evaluating a formula over ranges of its norms.
 
 use std::cmp::Ordering;
 
@@ -40,6 +40,10 @@ impl<R: Real> Interval<R> {
         Self { least: R::zero(), most }
     }
 
+    fn all() -> Self {
+        Self { least: R::infinite(-1.0), most: R::infinite(1.0) }
+    }
+
     fn hull(a: R, b: R) -> Self {
         Self { least: a.fold(Fold::Min, &b), most: a.fold(Fold::Max, &b) }
     }
@@ -68,8 +72,22 @@ impl<R: Real> Interval<R> {
     fn clamped(&self) -> Self {
         Self { least: self.least.fold(Fold::Max, &R::zero()), most: self.most.fold(Fold::Max, &R::zero()) }
     }
+}
 
-    pub fn fold(&self, fold: Fold, other: &Self) -> Self {
+impl<R: Real> Real for Interval<R> {
+    fn rational(x: &Rational) -> Self {
+        Self::point(R::rational(x))
+    }
+
+    fn infinite(sign: f64) -> Self {
+        Self::point(R::infinite(sign))
+    }
+
+    fn sign(&self) -> Option<Ordering> {
+        self.least.sign().filter(|&sign| self.most.sign() == Some(sign))
+    }
+
+    fn fold(&self, fold: Fold, other: &Self) -> Self {
         if fold != Fold::Product {
             return Self {
                 least: self.least.fold(fold, &other.least),
@@ -81,7 +99,7 @@ impl<R: Real> Interval<R> {
         a.union(&b)
     }
 
-    pub fn pow(&self, exponent: &Rational) -> Self {
+    fn pow(&self, exponent: &Rational) -> Self {
         let base = match exponent {
             _ if !exponent.is_integer() => self.clamped(),
             _ if is_even(exponent) => self.sizes(),
@@ -89,7 +107,7 @@ impl<R: Real> Interval<R> {
                 && self.trend() != Trend::Rising
                 && self.most.sign() != Some(Ordering::Less) =>
             {
-                return Self { least: R::infinite(-1.0), most: R::infinite(1.0) };
+                return Self::all();
             }
             _ => self.clone(),
         };
@@ -97,7 +115,10 @@ impl<R: Real> Interval<R> {
         if exponent.is_negative() { Self { least: b, most: a } } else { Self { least: a, most: b } }
     }
 
-    pub fn apply(&self, function: Function) -> Self {
+    fn apply(&self, function: Function) -> Self {
+        if !function.is_rising() {
+            return Self::all();
+        }
         let domain = if function == Function::Log { self.clamped() } else { self.clone() };
         Self { least: domain.least.apply(function), most: domain.most.apply(function) }
     }
@@ -112,29 +133,13 @@ fn reduce<N, T>(parts: &[Formula<N>], each: impl Fn(&Formula<N>) -> T, join: imp
 }
 
 impl<N> Formula<N> {
-    pub fn value<R: Real>(&self, norm: &impl Fn(&N) -> R) -> R {
-        match self {
-            Self::Constant(c) => R::rational(c),
-            Self::Norm(name) => norm(name),
-            Self::Fold(fold, parts) => reduce(parts, |part| part.value(norm), |a, b| a.fold(*fold, &b)),
-            Self::Power(base, exponent) => base.value(norm).pow(exponent),
-            Self::Apply(function, inner) => inner.value(norm).apply(*function),
-        }
-    }
-
     /// An interval that holds the value wherever it is defined and the norms are in their ranges.
-    pub fn range<R: Real>(&self, norm: &impl Fn(&N) -> Interval<R>) -> Interval<R> {
-        match self {
-            Self::Constant(c) => Interval::point(R::rational(c)),
-            Self::Norm(name) => norm(name),
-            Self::Fold(fold, parts) => reduce(parts, |part| part.range(norm), |a, b| a.fold(*fold, &b)),
-            Self::Power(base, exponent) => base.range(norm).pow(exponent),
-            Self::Apply(function, inner) => inner.range(norm).apply(*function),
-        }
+    pub(crate) fn range<R: Real>(&self, norm: &impl Fn(&N) -> Interval<R>) -> Interval<R> {
+        self.value(norm)
     }
 
     /// Reports each occurrence of a norm with its trend, in a formula that itself has the trend `outer`.
-    pub fn trends<R: Real>(
+    pub(crate) fn trends<R: Real>(
         &self,
         outer: Trend,
         norm: &impl Fn(&N) -> Interval<R>,
@@ -142,7 +147,7 @@ impl<N> Formula<N> {
     ) {
         match self {
             Self::Constant(_) => {}
-            Self::Norm(name) => report(name, outer),
+            Self::Input(name) => report(name, outer),
             Self::Fold(Fold::Product, factors) => {
                 let signs: Vec<_> = factors.iter().map(|factor| factor.range(norm).trend()).collect();
                 let mixed = signs.iter().filter(|&&sign| sign == Trend::Mixed).count();
@@ -170,18 +175,24 @@ impl<N> Formula<N> {
                 };
                 base.trends(outer.then(slope), norm, report);
             }
-            Self::Apply(_, inner) => inner.trends(outer, norm, report),
+            Self::Apply(function, inner) => {
+                inner.trends(if function.is_rising() { outer } else { Trend::Mixed }, norm, report);
+            }
         }
     }
 
     /// A bound on how far the value moves while each norm stays in its range, and is either constant or at most
     /// its `movement`.
-    pub fn movement<R: Real>(&self, norm: &impl Fn(&N) -> Interval<R>, movement: &impl Fn(&N) -> R) -> R {
+    pub(crate) fn movement<R: Real>(
+        &self,
+        norm: &impl Fn(&N) -> Interval<R>,
+        movement: &impl Fn(&N) -> R,
+    ) -> R {
         let moved = |part: &Self| part.movement(norm, movement);
         let sizes = |part: &Self| part.range(norm).sizes();
         match self {
             Self::Constant(_) => R::zero(),
-            Self::Norm(name) => movement(name),
+            Self::Input(name) => movement(name),
             Self::Fold(Fold::Sum, parts) => reduce(parts, moved, |a, b| a.plus(&b)),
             Self::Fold(Fold::Max | Fold::Min, parts) => reduce(parts, moved, |a, b| a.fold(Fold::Max, &b)),
             Self::Fold(Fold::Product, factors) => {
@@ -190,7 +201,7 @@ impl<N> Formula<N> {
                 reduce(factors, |factor| (sizes(factor).most, moved(factor)), product_rule).1
             }
             Self::Power(base, k)
-                if !k.is_negative() && (*k <= Rational::ONE || matches!(**base, Self::Norm(_))) =>
+                if !k.is_negative() && (*k <= Rational::ONE || matches!(**base, Self::Input(_))) =>
             {
                 if k.is_zero() { R::zero() } else { moved(base).pow(k) }
             }
@@ -198,9 +209,12 @@ impl<N> Formula<N> {
                 let steepest = if k.is_negative() { sizes(base).least } else { sizes(base).most };
                 steepest.pow(&(k - 1)).times(&R::rational(&k.abs())).times(&moved(base))
             }
-            Self::Apply(Function::Exp, inner) => self.range(norm).most.times(&moved(inner)),
-            Self::Apply(Function::Log, inner) => sizes(inner).least.pow(&(-1).into()).times(&moved(inner)),
+            // Their slopes are at most 1.
             Self::Apply(Function::Sigmoid | Function::Softplus, inner) => moved(inner),
+            Self::Apply(function, inner) => {
+                let x = inner.range(norm);
+                function.slope(&x, &x.apply(*function)).sizes().most.times(&moved(inner))
+            }
         }
     }
 }

@@ -3,8 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Interval, Real};
-use crate::arith::Rational;
-use crate::objective::formula::{Fold, Formula, Function};
+use crate::objective::formula::{Fold, Formula};
 
 /// The range of a function of one real, and that of its slope. At a single point both are points.
 #[derive(Clone, Debug)]
@@ -33,9 +32,7 @@ impl<R: Real> Jet<R> {
         };
         let slope = match fold {
             Fold::Sum => self.slope.fold(fold, &other.slope),
-            Fold::Product => {
-                self.slope.fold(fold, &other.value).fold(Fold::Sum, &self.value.fold(fold, &other.slope))
-            }
+            Fold::Product => self.slope.times(&other.value).plus(&self.value.times(&other.slope)),
             _ if is_above(self, other) => if fold == Fold::Max { self } else { other }.slope.clone(),
             _ if is_above(other, self) => if fold == Fold::Max { other } else { self }.slope.clone(),
             _ if kinks == Kinks::Forwards => self.slope.fold(fold, &other.slope),
@@ -46,11 +43,10 @@ impl<R: Real> Jet<R> {
 }
 
 impl<N> Formula<N> {
-    pub fn jet<R: Real>(&self, norm: &impl Fn(&N) -> Jet<R>, kinks: Kinks) -> Jet<R> {
-        let number = |x: &Rational| Interval::point(R::rational(x));
+    pub(crate) fn jet<R: Real>(&self, norm: &impl Fn(&N) -> Jet<R>, kinks: Kinks) -> Jet<R> {
         let (inner, value, rate) = match self {
-            Self::Constant(c) => return Jet::constant(number(c)),
-            Self::Norm(name) => return norm(name),
+            Self::Constant(c) => return Jet::constant(Interval::rational(c)),
+            Self::Input(name) => return norm(name),
             Self::Fold(fold, parts) => {
                 let first = parts[0].jet(norm, kinks);
                 return parts[1..]
@@ -59,23 +55,15 @@ impl<N> Formula<N> {
             }
             Self::Power(base, k) => {
                 let base = base.jet(norm, kinks);
-                (base.slope, base.value.pow(k), base.value.pow(&(k - 1)).fold(Fold::Product, &number(k)))
+                (base.slope, base.value.pow(k), base.value.pow(&(k - 1)).times(&Interval::rational(k)))
             }
             Self::Apply(function, inner) => {
                 let inner = inner.jet(norm, kinks);
-                let (value, minus_one) = (inner.value.apply(*function), Rational::from(-1));
-                let rate = match function {
-                    Function::Exp => value.clone(),
-                    Function::Log => inner.value.pow(&minus_one),
-                    Function::Softplus => inner.value.apply(Function::Sigmoid),
-                    Function::Sigmoid => value.fold(
-                        Fold::Product,
-                        &inner.value.fold(Fold::Product, &number(&minus_one)).apply(*function),
-                    ),
-                };
+                let value = inner.value.apply(*function);
+                let rate = function.slope(&inner.value, &value);
                 (inner.slope, value, rate)
             }
         };
-        Jet { value, slope: rate.fold(Fold::Product, &inner) }
+        Jet { value, slope: rate.times(&inner) }
     }
 }

@@ -1,8 +1,11 @@
+use std::cmp::Ordering;
+
 use proptest::prelude::*;
 
 use super::*;
+use crate::arith::Rational;
 use crate::arith::testing::*;
-use crate::objective::formula::Formula;
+use crate::objective::formula::{Fold, Formula, Function};
 
 fn encloses(estimate: Estimate, exact: &Rational) -> bool {
     (estimate.midpoint().unwrap() - exact).abs() <= estimate.uncertainty().midpoint().unwrap()
@@ -10,7 +13,7 @@ fn encloses(estimate: Estimate, exact: &Rational) -> bool {
 
 fn formula() -> impl Strategy<Value = Formula<usize>> {
     let constant = (-4..5i64, 1..4i64).prop_map(|(n, d)| Formula::Constant(Rational::from(n) / d));
-    prop_oneof![constant, (0..2usize).prop_map(Formula::Norm)].prop_recursive(3, 12, 3, |inner| {
+    prop_oneof![constant, (0..2usize).prop_map(Formula::Input)].prop_recursive(3, 12, 3, |inner| {
         let fold = proptest::sample::select(vec![Fold::Sum, Fold::Product, Fold::Max, Fold::Min]);
         let function = proptest::sample::select(vec![Function::Exp, Function::Log, Function::Sigmoid, Function::Softplus]);
         prop_oneof![
@@ -64,4 +67,16 @@ fn functions_keep_their_digits_far_from_one() {
     assert!(encloses(of(Function::Exp, -5000).apply(Function::Log).estimate(), &(-5000).into()));
     assert_eq!(of(Function::Log, 0).to_f64(), f64::NEG_INFINITY);
     assert_eq!(Value::from(Rational::from(4) / 9).pow(&(Rational::from(-3) / 2)).to_string(), "27/8");
+}
+
+#[test]
+fn floats_estimates_and_slopes_agree() {
+    for function in [Function::Exp, Function::Log, Function::Sigmoid, Function::Softplus, Function::Tanh] {
+        for x in [0.3, 1.0, 2.5] {
+            let (y, estimate) = (function.at(x), Estimate::from(x).apply(function));
+            assert!((estimate.to_f64() - y).abs() <= estimate.uncertainty().to_f64() + 1e-15);
+            let quotient = (function.at(x + 1e-6) - function.at(x - 1e-6)) / 2e-6;
+            assert!((function.slope(&x, &y) - quotient).abs() < 1e-7, "{function:?} at {x}");
+        }
+    }
 }

@@ -140,7 +140,7 @@ mod tests {
 
     fn labels(numbers: &[f64]) -> String {
         let mut ticks = Scale::fitting(numbers.iter().map(|&x| x.into())).ticks(0.0);
-        ticks.arrange_by(|a, b| a.0.total_cmp(&b.0));
+        ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
         ticks.into_iter().map(|tick| tick.1).collect::<Vec<_>>().join(" ")
     }
 

@@ -236,7 +236,7 @@ impl Fitter for ExactFitter {
             }),
             Grader::Digits(columns) => self.fit_on(columns, structure, budget, |formula, residuals| {
                 let is_perfect = residuals.iter().all(|residual| columns.wire.vanishes(residual))
-                    && (formula.any(&|node| matches!(node, Graph::Exp(_) | Graph::Log(_)))
+                    && (formula.any(&|node| matches!(node, Graph::Apply(..)))
                         || holds(&formula, &self.rows, |value, y| columns.wire.agrees(value, y)));
                 (Rule::PadicGraph(formula), is_perfect)
             }),

@@ -2,6 +2,7 @@
 
 use crate::arith::Rational;
 use crate::learn::{Graph, Interaction, Structure};
+use crate::objective::{Fold, Function};
 
 /// The terms above and below the line. Each side also has a constant.
 pub(super) struct Shape<'a> {
@@ -69,8 +70,8 @@ impl<'a> Shape<'a> {
             Interaction::Linear if scaled => x * next(self.slopes.log) + next(1),
             Interaction::Linear => x + next(1),
             Interaction::Inverse => x.pow(-1),
-            Interaction::Exp => Graph::Exp(Box::new(x * next(self.slopes.exp))),
-            Interaction::Log => Graph::Log(Box::new(x)),
+            Interaction::Exp => (x * next(self.slopes.exp)).apply(Function::Exp),
+            Interaction::Log => x.apply(Function::Log),
             _ => return None,
         })
     }
@@ -114,9 +115,11 @@ fn summands(structure: &Structure) -> Vec<&Structure> {
 /// A product in which the powers of one base are gathered.
 fn product(x: Graph, y: Graph) -> Graph {
     let mut powers: Vec<(Graph, i32)> = Vec::new();
-    let open = |graph| if let Graph::Product(factors) = graph { factors } else { vec![graph] };
-    for factor in [x, y].into_iter().flat_map(open) {
-        let (base, exponent) = if let Graph::Power(base, k) = factor { (*base, k) } else { (factor, 1) };
+    for factor in [x, y].into_iter().flat_map(|graph| graph.into_parts(Fold::Product)) {
+        let (base, exponent) = match (factor.whole_exponent(), factor) {
+            (Some(k), Graph::Power(base, _)) => (*base, k),
+            (_, factor) => (factor, 1),
+        };
         match powers.iter_mut().find(|(other, _)| *other == base) {
             Some((_, total)) => *total += exponent,
             None => powers.push((base, exponent)),

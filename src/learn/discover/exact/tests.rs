@@ -80,8 +80,10 @@ fn laws_with_exp_and_log_are_found_from_residues() {
     for (p, q, digits) in [(2, 4, 30), (5, 5, 14), (7, 7, 30)] {
         let field = Qp::new(p).unwrap();
         let [a, b, c, _] = letters(Graph::Input);
-        let laws =
-            [3 * Graph::Exp(Box::new(q * a())) - b() * c(), 5 * Graph::Log(Box::new(p * a() + 1)) + b()];
+        let laws = [
+            3 * (q * a()).apply(crate::Function::Exp) - b() * c(),
+            5 * (p * a() + 1i64).apply(crate::Function::Log) + b(),
+        ];
         let [a, b, c, _] = letters(Structure::Input);
         let structures = [
             node(Add, [node(Exp, [a()]), node(Multiply, [b(), c()])]),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::arith::Rational;
 use crate::learn::Graph;
+use crate::objective::{Fold, Function};
 
 /// A linear form on columns: a factor for some of the rows.
 pub(super) type Form<N> = Vec<(usize, N)>;
@@ -66,11 +67,15 @@ pub(super) trait Wire: Send + Sync {
         };
         let mut values = first?;
         match graph {
-            Graph::Sum(_) => operands.try_for_each(|term| update(&mut values, &term?, |a, b| self.add(a, b))),
-            Graph::Product(_) => operands.try_for_each(|by| update(&mut values, &by?, |a, b| self.mul(a, b))),
-            Graph::Power(_, k) => return values.iter().map(|a| self.pow(a, *k)).collect(),
-            Graph::Exp(_) => return values.iter().map(|a| self.exp(a)).collect(),
-            Graph::Log(_) => return values.iter().map(|a| self.log(a)).collect(),
+            Graph::Fold(Fold::Sum, _) => {
+                operands.try_for_each(|term| update(&mut values, &term?, |a, b| self.add(a, b)))
+            }
+            Graph::Fold(Fold::Product, _) => {
+                operands.try_for_each(|by| update(&mut values, &by?, |a, b| self.mul(a, b)))
+            }
+            Graph::Power(..) => return values.iter().map(|a| self.pow(a, graph.whole_exponent()?)).collect(),
+            Graph::Apply(Function::Exp, _) => return values.iter().map(|a| self.exp(a)).collect(),
+            Graph::Apply(Function::Log, _) => return values.iter().map(|a| self.log(a)).collect(),
             _ => None,
         }?;
         Some(values)

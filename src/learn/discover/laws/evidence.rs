@@ -127,7 +127,7 @@ pub(super) fn length(x: &Rational) -> f64 {
 fn cost(formula: &Graph) -> f64 {
     let own = match formula {
         Graph::Constant(c) => length(c),
-        Graph::Power(_, k) => f64::from(k.unsigned_abs()).log2(),
+        Graph::Power(_, k) => k.to_f64().abs().log2(),
         Graph::Input(i) => ((i + 1) as f64).log2(),
         _ => 0.0,
     };

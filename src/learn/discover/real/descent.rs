@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::function::{exp, fill, update};
+use super::columns::{exp, fill, update};
 use super::tape::Tape;
 use crate::budget::Budget;
 use crate::learn::approximator::{Target, centred, dot, solve};

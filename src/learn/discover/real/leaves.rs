@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::field::Qp;
 use crate::learn::approximator::{Search, Target};
 use crate::learn::{Graph, Interaction, Structure};
+use crate::objective::{Fold, Function};
 use crate::table::Numbers;
 
 /// The work on the polynomials of each degree, and the share of a time limit by which it ends.
@@ -76,8 +77,8 @@ impl Leaves {
 }
 
 fn norm(f: Graph, field: &Qp, columns: &[Numbers]) -> Arc<Leaf> {
-    let used: Vec<_> = (0..columns.len()).filter(|&i| f.any(&|node| *node == Graph::Input(i))).collect();
-    let (graph, mut point) = (Graph::Abs(f.into()), vec![Rational::ZERO; columns.len()]);
+    let used: Vec<_> = (0..columns.len()).filter(|&i| f.reads(i)).collect();
+    let (graph, mut point) = (f.apply(Function::Abs), vec![Rational::ZERO; columns.len()]);
     let value = |row| {
         used.iter().for_each(|&i| point[i] = columns[i].get(row));
         graph.real(Some(field), &point)
@@ -108,12 +109,14 @@ fn shape(f: &Graph) -> Option<Structure> {
     let join = |by| f.operands().iter().filter_map(shape).reduce(|a, b| Structure::Node(by, vec![a, b]));
     match f {
         Graph::Input(i) => Some(Structure::Input(*i)),
-        Graph::Sum(terms) if matches!(terms.last(), Some(Graph::Constant(_))) => {
+        Graph::Fold(Fold::Sum, terms) if matches!(terms.last(), Some(Graph::Constant(_))) => {
             Some(Structure::Node(Interaction::Linear, vec![join(Interaction::Add)?]))
         }
-        Graph::Sum(_) => join(Interaction::Add),
-        Graph::Product(_) => join(Interaction::Multiply),
-        Graph::Power(base, 2) => Some(Structure::Node(Interaction::Squared, vec![shape(base)?])),
+        Graph::Fold(Fold::Sum, _) => join(Interaction::Add),
+        Graph::Fold(Fold::Product, _) => join(Interaction::Multiply),
+        Graph::Power(base, _) if f.whole_exponent() == Some(2) => {
+            Some(Structure::Node(Interaction::Squared, vec![shape(base)?]))
+        }
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Structures fitted to real and class targets, by gradients.
 
+mod columns;
 mod descent;
-mod function;
 mod leaves;
 mod openings;
 mod round;

@@ -1,7 +1,7 @@
 //! Weights as short decimals.
 
+use super::columns::update;
 use super::descent::{Descent, Point};
-use super::function::update;
 use crate::arith::Rational;
 
 /// The most significant digits of a weight.

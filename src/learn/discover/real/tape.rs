@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::function::{Function, fill, update};
+use super::columns::{apply, fill, slope, update};
 use super::leaves::{Leaf, Leaves};
 use crate::learn::{Graph, Interaction, Structure};
+use crate::objective::Function;
 
 /// What a sum feeds, which decides the weights that it needs and where they start.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +32,8 @@ pub enum Step {
         role: Role,
     },
     Product(usize, usize),
+    Square(usize),
+    Inverse(usize),
     Apply(Function, usize),
 }
 
@@ -88,11 +91,6 @@ impl<'a> Builder<'a> {
         Some(self.weigh(steps, has_offset || needs_offset, role))
     }
 
-    fn apply(&mut self, function: Function, x: &'a Structure, role: Role, offset: bool) -> Option<usize> {
-        let x = self.sum(x, role, offset)?;
-        Some(self.push(Step::Apply(function, x)))
-    }
-
     fn term(&mut self, structure: &'a Structure) -> Option<usize> {
         use Interaction as I;
         let (interaction, operands) = match structure {
@@ -104,25 +102,23 @@ impl<'a> Builder<'a> {
                 return Some(self.push(Step::Leaf(leaf)));
             }
         };
-        match (interaction, &operands[..]) {
+        let step = match (interaction, &operands[..]) {
             (I::Multiply, [x, y]) => {
-                let product =
-                    Step::Product(self.sum(x, Role::Factor, false)?, self.sum(y, Role::Factor, false)?);
-                Some(self.push(product))
+                Step::Product(self.sum(x, Role::Factor, false)?, self.sum(y, Role::Factor, false)?)
             }
-            (I::Squared, [x]) => self.apply(Function::Square, x, Role::Factor, false),
-            (I::Inverse, [x]) => self.apply(Function::Inverse, x, Role::Pole, false),
-            (I::Log, [x]) => self.apply(Function::Log, x, Role::Pole, false),
-            (I::Exp, [x]) => self.apply(Function::Exp, x, Role::Rate, false),
-            (I::Tanh, [x]) => self.apply(Function::Tanh, x, Role::Step, true),
+            (I::Squared, [x]) => Step::Square(self.sum(x, Role::Factor, false)?),
+            (I::Inverse, [x]) => Step::Inverse(self.sum(x, Role::Pole, false)?),
+            (I::Log, [x]) => Step::Apply(Function::Log, self.sum(x, Role::Pole, false)?),
+            (I::Exp, [x]) => Step::Apply(Function::Exp, self.sum(x, Role::Rate, false)?),
+            (I::Tanh, [x]) => Step::Apply(Function::Tanh, self.sum(x, Role::Step, true)?),
             (I::Gaussian, [_]) | (I::Gaussian2, [_, _]) => {
-                let squares = operands.iter().map(|x| self.apply(Function::Square, x, Role::Factor, true));
-                let squares = squares.collect::<Option<_>>()?;
-                let exponent = self.weigh(squares, false, Role::Bell);
-                Some(self.push(Step::Apply(Function::Exp, exponent)))
+                let square = |x| self.sum(x, Role::Factor, true).map(|x| self.push(Step::Square(x)));
+                let squares = operands.iter().map(square).collect::<Option<_>>()?;
+                Step::Apply(Function::Exp, self.weigh(squares, false, Role::Bell))
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some(self.push(step))
     }
 }
 
@@ -154,7 +150,9 @@ impl Tape {
                 }
             }
             Step::Product(x, y) => fill(out, column(*x), column(*y), |x, y| x * y),
-            Step::Apply(function, x) => function.apply(column(*x), out),
+            Step::Square(x) => update(out, column(*x), |_, x| x * x),
+            Step::Inverse(x) => update(out, column(*x), |_, x| 1.0 / x),
+            Step::Apply(function, x) => apply(*function, column(*x), out),
         }
     }
 
@@ -193,9 +191,11 @@ impl Tape {
                     fill(&mut earlier[x * n..], outer, value(y), |outer, y| outer * y);
                     fill(&mut earlier[y * n..], outer, value(x), |outer, x| outer * x);
                 }
+                Step::Square(x) => fill(&mut earlier[x * n..], outer, value(x), |outer, x| 2.0 * x * outer),
+                Step::Inverse(x) => fill(&mut earlier[x * n..], outer, value(i), |outer, y| -y * y * outer),
                 Step::Apply(function, x) => {
                     let inner = &mut earlier[x * n..][..n];
-                    function.slope(value(x), value(i), inner);
+                    slope(function, value(x), value(i), inner);
                     update(inner, outer, |slope, outer| slope * outer);
                 }
             }
@@ -212,7 +212,15 @@ impl Tape {
                 terms.chain(offset.map(|b| weights[b].clone())).sum()
             }
             Step::Product(x, y) => graph(*x) * graph(*y),
-            Step::Apply(function, x) => function.graph(graph(*x)),
+            Step::Square(x) => match graph(*x) {
+                Graph::Power(base, k) if k == (-1).into() => base.pow(-2),
+                x => x.pow(2),
+            },
+            Step::Inverse(x) => graph(*x).pow(-1),
+            Step::Apply(function, x) => match graph(*x) {
+                x if *function == Function::Exp && x == 0.into() => 1.into(),
+                x => x.apply(*function),
+            },
         }
     }
 }

@@ -37,9 +37,9 @@ fn fitted(fitter: &RealFitter, structure: &Structure, field: Option<&Qp>) -> Pre
 #[test]
 fn exp_agrees_with_the_standard_one() {
     for x in (-7000..7000).map(|i| f64::from(i) / 10.0) {
-        assert!((function::exp(x) / x.exp() - 1.0).abs() < 1e-12, "{x}");
+        assert!((columns::exp(x) / x.exp() - 1.0).abs() < 1e-12, "{x}");
     }
-    assert!(function::exp(f64::NAN).is_nan() && function::exp(800.0).is_infinite());
+    assert!(columns::exp(f64::NAN).is_nan() && columns::exp(800.0).is_infinite());
 }
 
 #[test]
