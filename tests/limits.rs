@@ -31,7 +31,7 @@ fn found_in(text: &str, pattern: &str) -> BTreeSet<Stated> {
 }
 
 fn in_manual() -> BTreeSet<Stated> {
-    found_in(include_str!("../docs/limits.md"), r"\| (The .+) \| ([\d,^]+) \|")
+    found_in(include_str!("../docs/reference/limits.md"), r"\| (The .+) \| ([\d,^]+) \|")
 }
 
 fn source(path: &Path) -> String {

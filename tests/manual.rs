@@ -14,15 +14,17 @@ use std::process::Command;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use regex::Regex;
 
-fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> {
+fn files_in(folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
 }
 
+fn pages_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = files_in(folder).flat_map(|path| if path.is_dir() { pages_in(&path) } else { vec![path] });
+    paths.filter(|path| path.extension() == Some("md".as_ref())).collect()
+}
+
 fn pages() -> Vec<PathBuf> {
-    files_in("docs")
-        .filter(|path| path.extension() == Some("md".as_ref()))
-        .chain(["README.md".into()])
-        .collect()
+    [pages_in("docs".as_ref()), vec!["README.md".into()]].concat()
 }
 
 /// The language and the text of each block of code.
@@ -104,15 +106,33 @@ fn snippets_do_what_the_manual_shows() {
 }
 
 #[test]
-fn every_page_is_a_doctest_and_in_the_readme() {
+fn every_page_is_a_doctest_and_in_the_contents() {
     for page in pages().iter().map(|page| page.display().to_string()) {
         assert!(
             include_str!("../src/manual.rs").contains(&format!("\"{page}\"")),
             "src/manual.rs lacks {page}"
         );
-        let is_listed = include_str!("../README.md").contains(&format!("]({page}) |"));
-        assert!(is_listed || page == "README.md", "the README's table lacks {page}");
+        let link = page.trim_start_matches("docs/");
+        let is_listed = include_str!("../docs/README.md").contains(&format!("]({link})"));
+        assert!(is_listed || link == "README.md", "docs/README.md lacks {page}");
     }
+}
+
+#[test]
+fn each_option_of_the_command_has_one_row_of_settings() {
+    let sandbox = Sandbox::new();
+    let found = |pattern: &str, text: &str| -> Vec<String> {
+        Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].into()).collect()
+    };
+    let subcommands = found(r"(?m)^  ([a-z]+)  ", &sandbox.run("sh", "polydisc help").1);
+    let help = |name| sandbox.run("sh", &format!("polydisc help {name}")).1;
+    let mut options =
+        found(r"(?m)^ +(?:-[^h], )?--([a-z-]+)", &subcommands.iter().map(help).collect::<String>());
+    options.sort();
+    options.dedup();
+    let mut rows = found(r"(?m)^\|[^|]*\|[^|]*`--([a-z-]+)", include_str!("../docs/reference/settings.md"));
+    rows.sort();
+    assert_eq!(rows, options);
 }
 
 #[test]
@@ -126,7 +146,10 @@ fn links_lead_to_files_and_headings() {
             let target =
                 fs::read_to_string(if file.is_empty() { page.clone() } else { page.with_file_name(file) });
             let is_heading = |line: &str| {
-                line.trim_start_matches(['#', ' ']).to_lowercase().replace([',', '`'], "").replace(' ', "-")
+                line.trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace([',', ':', '`'], "")
+                    .replace(' ', "-")
                     == heading
             };
             let is_found = target.is_ok_and(|text| heading.is_empty() || text.lines().any(is_heading));
