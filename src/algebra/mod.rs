@@ -1,6 +1,7 @@
 //! Algebra over any ring: polynomials, matrices, ideals and finite fields.
 
 pub mod dense;
+pub mod dixon;
 mod galois;
 pub mod ideal;
 pub mod matrix;

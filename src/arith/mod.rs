@@ -33,7 +33,7 @@ pub(crate) use prime::Prime;
 pub use rational::Rational;
 pub(crate) use rational::{Rationals, to_biguint};
 pub(crate) use reconstruct::reconstruct;
-pub(crate) use ring::{FiniteField, Residue, Ring, Truncated, random_below};
+pub(crate) use ring::{FiniteField, Residue, Ring, Truncated, random_below, ring_through};
 pub(crate) use word::{WordModulus, WordRing};
 
 /// The random generator of every seeded method. Its stream is the same on every platform.

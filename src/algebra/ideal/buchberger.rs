@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{add_multiple, lead, may_combine};
+use super::span::{add_multiple, lead, may_combine};
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::Ring;
 use crate::budget::Budget;

@@ -6,33 +6,10 @@ mod span;
 
 pub use span::{Span, reduced_echelon};
 
-use super::{Monomial, Sparse};
+use self::span::lead;
+use super::Sparse;
 use crate::arith::Ring;
 use crate::budget::Budget;
-
-/// Whether to go on to an operation on these coefficients. On long ones, each is worth a look at the clock.
-#[inline]
-fn may_combine<R: Ring>(ring: &R, coefficients: [&R::Elem; 2], budget: &Budget) -> Option<()> {
-    const LONG: usize = 64;
-    budget.if_long(coefficients.iter().any(|c| ring.cost(c) >= LONG)).check()
-}
-
-/// `f + factor·g`, with a chance to stop between long terms.
-fn add_multiple<R: Ring>(
-    ring: &R,
-    f: Sparse<R::Elem>,
-    g: &Sparse<R::Elem>,
-    factor: &R::Elem,
-    budget: &Budget,
-) -> Option<Sparse<R::Elem>> {
-    let mut is_stopped = false;
-    let terms = g.terms().iter().map_while(|(monomial, c)| {
-        is_stopped = may_combine(ring, [c, factor], budget).is_none();
-        (!is_stopped).then(|| (monomial.clone(), ring.mul(c, factor)))
-    });
-    let sum = f.merge(ring, terms);
-    (!is_stopped).then_some(sum)
-}
 
 /// An ideal in the variables that occur in its generators. Every non-zero element of `R` is a unit.
 #[derive(Clone, Debug)]
@@ -80,9 +57,4 @@ pub fn variables<E: Clone>(system: &[Sparse<E>]) -> Vec<usize> {
     variables.sort_unstable();
     variables.dedup();
     variables
-}
-
-/// The greatest monomial of a non-zero polynomial.
-fn lead<E: Clone>(f: &Sparse<E>) -> &Monomial {
-    &f.terms().last().expect("the polynomial is not zero").0
 }

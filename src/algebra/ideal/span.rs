@@ -1,10 +1,38 @@
 //! Linear relations between polynomials over a field.
 
-use super::{add_multiple, lead};
-use crate::algebra::Sparse;
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::Ring;
 use crate::budget::{Budget, to_the_end};
 use crate::sort::Arrange;
+
+/// The greatest monomial of a non-zero polynomial.
+pub fn lead<E: Clone>(f: &Sparse<E>) -> &Monomial {
+    &f.terms().last().expect("the polynomial is not zero").0
+}
+
+/// Whether to go on to an operation on these coefficients. On long ones, each is worth a look at the clock.
+#[inline]
+pub fn may_combine<R: Ring>(ring: &R, coefficients: [&R::Elem; 2], budget: &Budget) -> Option<()> {
+    const LONG: usize = 64;
+    budget.if_long(coefficients.iter().any(|c| ring.cost(c) >= LONG)).check()
+}
+
+/// `f + factor·g`, with a chance to stop between long terms.
+pub fn add_multiple<R: Ring>(
+    ring: &R,
+    f: Sparse<R::Elem>,
+    g: &Sparse<R::Elem>,
+    factor: &R::Elem,
+    budget: &Budget,
+) -> Option<Sparse<R::Elem>> {
+    let mut is_stopped = false;
+    let terms = g.terms().iter().map_while(|(monomial, c)| {
+        is_stopped = may_combine(ring, [c, factor], budget).is_none();
+        (!is_stopped).then(|| (monomial.clone(), ring.mul(c, factor)))
+    });
+    let sum = f.merge(ring, terms);
+    (!is_stopped).then_some(sum)
+}
 
 /// Monic polynomials with distinct leading monomials. Each has a label, which goes through the same row
 /// operations and so records where the polynomial came from.
@@ -31,10 +59,8 @@ impl<'a, R: Ring> Span<'a, R> {
         budget: &Budget,
     ) -> Option<Option<Sparse<R::Elem>>> {
         let (ring, mut row) = (self.ring, [f, label]);
-        while let Some((lead, c)) = row[0].terms().last() {
-            let same_lead =
-                |other: &&[Sparse<R::Elem>; 2]| other[0].terms().last().is_some_and(|t| t.0 == *lead);
-            let Some(other) = self.rows.iter().find(same_lead) else {
+        while let Some((top, c)) = row[0].terms().last() {
+            let Some(other) = self.rows.iter().find(|other| lead(&other[0]) == top) else {
                 let inverse = ring.inverse(c).expect("the ring is a field");
                 let [f, label] = row.map(|f| add_multiple(ring, Sparse::default(), &f, &inverse, budget));
                 self.rows.push([f?, label?]);
@@ -70,7 +96,7 @@ impl<'a, R: Ring> Span<'a, R> {
             span.insert(f, Sparse::default(), budget)?;
         }
         let mut basis: Vec<_> = span.rows.into_iter().map(|[f, _]| f).collect();
-        basis.arrange_by_key(|f| f.terms().last().map(|term| term.0.clone()));
+        basis.arrange_by_key(|f| lead(f).clone());
         Some(basis)
     }
 }

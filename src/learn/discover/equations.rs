@@ -1,54 +1,51 @@
-//! Linear equations with many to spare, solved modulo a prime.
+//! Linear equations with many to spare: screened modulo a prime, and then solved exactly.
 
+use crate::algebra::dixon::{self, PRIME};
 use crate::algebra::matrix::Echelon;
-use crate::arith::{Rational, Ring, WordModulus, reconstruct};
-
-const PRIME: u64 = (1 << 61) - 1;
-
-/// Residues this near to zero are integers, though too long to be reconstructed as fractions.
-const WHOLE: u64 = 1 << 48;
+use crate::arith::{Rational, Ring, WordModulus};
+use crate::budget::Budget;
 
 /// The equations that must follow from the others before the rest go unread.
 pub const SPARE: usize = 8;
 
-pub fn ring() -> WordModulus {
-    WordModulus::new(PRIME)
-}
+/// The bits of a weight that is worth writing in a formula with inner constants.
+const WEIGHT_BITS: usize = 96;
 
-/// A solution, or `None` if the equations are inconsistent. Each ends in its right-hand side. While some unknown is
-/// free, it reads on until `patience` equations have followed from the others.
-pub fn solve<F: Ring>(
-    field: &F,
+/// A solution in fractions of about `most_bits` or fewer, unless the equations are inconsistent. Each ends in its
+/// right-hand side. While some unknown is free, it reads on until `patience` equations have followed from the others.
+pub fn solve(
     unknowns: usize,
-    equations: impl Iterator<Item = Vec<F::Elem>>,
+    equations: &mut dyn Iterator<Item = Vec<Rational>>,
     patience: usize,
-) -> Option<Vec<F::Elem>> {
-    let (mut echelon, mut rank, mut spare) = (Echelon::new(field, unknowns), 0, 0);
-    for mut equation in equations {
-        echelon.reduce(&mut equation);
-        let is_met = field.is_zero(&equation[unknowns]);
-        match echelon.insert(equation) {
-            true => rank += 1,
+    most_bits: usize,
+    budget: &Budget,
+) -> Option<Vec<Rational>> {
+    let field = WordModulus::new(PRIME);
+    let (mut echelon, mut independent, mut spare) = (Echelon::new(&field, unknowns), Vec::new(), 0);
+    for equation in equations {
+        budget.check()?;
+        let Some(mut row) = equation.iter().map(|a| field.rational(a)).collect::<Option<Vec<_>>>() else {
+            continue;
+        };
+        echelon.reduce(&mut row);
+        let is_met = field.is_zero(&row[unknowns]);
+        match echelon.insert(row) {
+            true => independent.push(equation),
             false if is_met => spare += 1,
             false => return None,
         }
-        if spare >= if rank == unknowns { SPARE } else { patience } {
+        if spare >= if independent.len() == unknowns { SPARE } else { patience } {
             break;
         }
     }
-    Some(echelon.solution())
+    dixon::solve(unknowns, &independent, most_bits, budget)
 }
 
-/// A guess at the exact solution of equations in [`ring`].
+/// A short solution of the first equations, which is a guess at one of them all.
 pub fn weights(
-    ring: &WordModulus,
     unknowns: usize,
-    equations: impl Iterator<Item = Vec<u64>>,
+    mut equations: impl Iterator<Item = Vec<Rational>>,
+    budget: &Budget,
 ) -> Option<Vec<Rational>> {
-    let lift = |&weight: &u64| match ring.value(weight) {
-        n if n < WHOLE => Some(n.into()),
-        n if PRIME - n < WHOLE => Some(-Rational::from(PRIME - n)),
-        n => reconstruct(&n.into(), &PRIME.into()),
-    };
-    solve(ring, unknowns, equations, SPARE)?.iter().map(lift).collect()
+    solve(unknowns, &mut equations, SPARE, WEIGHT_BITS, budget)
 }

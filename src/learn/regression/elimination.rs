@@ -5,7 +5,8 @@
 
 use super::data::Data;
 use super::loss::largest;
-use crate::arith::Rational;
+use crate::algebra::matrix::add_multiple;
+use crate::arith::{Rational, Rationals};
 use crate::budget::Budget;
 use crate::field::LocalField;
 use crate::learn::robust::combination_orders;
@@ -52,8 +53,7 @@ impl Elimination {
                 slopes.map_or(row.clone(), |slopes| slopes.iter().map(|slope| dot(slope, &row)).collect());
             let size = dot(&row, direction);
             let clear = |vector: &mut [Rational], excess: Rational| {
-                let step = excess / &size;
-                vector[..=k].iter_mut().zip(&*direction).for_each(|(x, d)| *x = &*x - &step * d);
+                add_multiple(&Rationals, vector, &(-excess / &size), &direction[..=k]);
             };
             // If this stops early, so does the next round.
             for (other, _) in later.iter_mut().take_while(|_| budget.has_time()) {

@@ -4,10 +4,10 @@ use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::Search;
 use super::digits::ShortField;
 use super::tableau::{Tableau, pick};
-use super::walk::{System, add_multiple};
+use super::walk::System;
+use crate::algebra::matrix::add_multiple;
 use crate::arith::{FiniteField, Random, Ring, Truncated};
 use crate::budget::Budget;
 
@@ -28,7 +28,13 @@ pub struct Decoded {
 }
 
 /// Decodes the leading digit of the residuals. `effort`, at most 1, scales the patience.
-pub fn decode<R: Truncated>(tableau: &Tableau<R>, effort: f64, search: &mut Search) -> Decoded {
+pub fn decode<R: Truncated>(
+    tableau: &Tableau<R>,
+    effort: f64,
+    log_p: f64,
+    rng: &mut Random,
+    budget: &Budget,
+) -> Decoded {
     let (ring, weights) = (&tableau.ring, &tableau.sample.weights[..]);
     let residues = ring.residues();
     match u8::try_from(&residues.size()) {
@@ -36,12 +42,12 @@ pub fn decode<R: Truncated>(tableau: &Tableau<R>, effort: f64, search: &mut Sear
             let system =
                 reduce(tableau, |a| u16::try_from(&residues.number(&ring.residue(a))).expect("a digit"));
             let small_p = Some(usize::from(p)).filter(|&p| p <= system.basis.len().min(32));
-            Decoder { field: &ShortField::new(p), small_p, system, weights }.run(effort, search)
+            Decoder { field: &ShortField::new(p), small_p, system, weights, log_p, budget }.run(effort, rng)
         }
         Err(_) => {
             let system = reduce(tableau, |a| ring.residue(a));
             // A step without vectors costs several times as much.
-            Decoder { field: residues, small_p: None, system, weights }.run(effort / 4.0, search)
+            Decoder { field: residues, small_p: None, system, weights, log_p, budget }.run(effort / 4.0, rng)
         }
     }
 }
@@ -59,17 +65,18 @@ struct Decoder<'a, F: Ring> {
     small_p: Option<usize>,
     system: System<F>,
     weights: &'a [f64],
+    log_p: f64,
+    budget: &'a Budget<'a>,
 }
 
 impl<F: Ring> Decoder<'_, F> {
-    fn run(&self, effort: f64, search: &mut Search) -> Decoded {
+    fn run(&self, effort: f64, rng: &mut Random) -> Decoded {
         let System { columns, residuals, basis } = &self.system;
         let rank = basis.len();
         // Rows that no move changes have no say.
         let movable = |row: &usize| columns.iter().any(|column| !self.field.is_zero(&column[*row]));
         let voters: Vec<_> =
             (0..residuals.len()).filter(|row| !basis.contains(row)).filter(movable).collect();
-        let log_p = search.log_p;
         let judge = |basis_rows: Vec<usize>, residuals: &[F::Elem]| {
             let (mut agreeing, mut total) = (0.0, 0.0);
             for &row in voters.iter().chain(basis) {
@@ -80,13 +87,13 @@ impl<F: Ring> Decoder<'_, F> {
             Decoded {
                 basis: basis_rows,
                 share,
-                significant: stands_out(share, voters.len() + rank, rank, log_p),
+                significant: stands_out(share, voters.len() + rank, rank, self.log_p),
             }
         };
 
         let mut best = judge(basis.clone(), residuals);
         let (mut spent, mut round) = (0, 0u32);
-        while !voters.is_empty() && (spent as f64) < patience(&best, rank, effort) && search.keep_going() {
+        while !voters.is_empty() && (spent as f64) < patience(&best, rank, effort) && self.budget.has_time() {
             round += 1;
             // Narrow windows are quick, and wide ones see a faint majority. Each width gets an equal share.
             let narrowest = 192.max(rank);
@@ -94,13 +101,12 @@ impl<F: Ring> Decoder<'_, F> {
             let width = ((width + rank).next_multiple_of(64) - rank).min(voters.len());
             let cost = (width / narrowest).max(1);
             let steps = (24 * rank / cost).max(4 * rank) + 32;
-            let seeds: [u64; CHAINS] = search.rng.random();
-            let budget = search.settings.budget;
+            let seeds: [u64; CHAINS] = rng.random();
             let chain = |&seed: &u64| {
                 let rng = &mut Random::seed_from_u64(seed);
                 let drawn = index::sample(rng, voters.len(), width);
                 let window: Vec<_> = basis.iter().copied().chain(drawn.iter().map(|i| voters[i])).collect();
-                let (basis, residuals) = self.walk(&window, steps, rng, budget);
+                let (basis, residuals) = self.walk(&window, steps, rng);
                 judge(basis, &residuals)
             };
             spent += CHAINS * steps * cost;
@@ -115,13 +121,7 @@ impl<F: Ring> Decoder<'_, F> {
     }
 
     /// The best basis of a walk on the rows of `window`, which begins with the basis, and the residuals of all rows.
-    fn walk(
-        &self,
-        window: &[usize],
-        steps: usize,
-        rng: &mut Random,
-        budget: &Budget,
-    ) -> (Vec<usize>, Vec<F::Elem>) {
+    fn walk(&self, window: &[usize], steps: usize, rng: &mut Random) -> (Vec<usize>, Vec<F::Elem>) {
         let (field, whole) = (self.field, &self.system);
         let weights = pick(self.weights, window);
         let unit = weights.iter().sum::<f64>() / f64::from(1 << 15);
@@ -131,7 +131,7 @@ impl<F: Ring> Decoder<'_, F> {
             residuals: pick(&whole.residuals, window),
             basis: (0..whole.basis.len()).collect(),
         };
-        let record = part.walk(field, self.small_p, &votes, steps, rng, budget);
+        let record = part.walk(field, self.small_p, &votes, steps, rng, self.budget);
         // The residual of each old basis row tells how far the walk moved along its column.
         let mut residuals = whole.residuals.clone();
         for ((column, &row), moved) in whole.columns.iter().zip(&whole.basis).zip(&record.residuals) {

@@ -26,8 +26,13 @@ impl Design {
     }
 
     /// The columns, then the target.
-    pub(super) fn augmented(&self) -> impl Iterator<Item = &Numbers> {
+    fn augmented(&self) -> impl Iterator<Item = &Numbers> {
         self.columns.iter().chain([&self.target])
+    }
+
+    /// A row, then its target.
+    pub(super) fn equation(&self, row: usize) -> Vec<Rational> {
+        self.augmented().map(|column| column.get(row)).collect()
     }
 
     /// The total weight of the rows at each finite order. The loss is `Σ weight·p^(−order·power)` over it.

@@ -42,23 +42,23 @@ pub struct Settings<'a> {
 /// long if those rows carry noise.
 pub fn solve(field: &Qp, design: &Design, settings: &Settings) -> Vec<Rational> {
     let log_p = field.prime().log2() * std::f64::consts::LN_2;
-    let mut search = Search { settings, log_p, rng: Random::seed_from_u64(settings.seed) };
-    let sample = Sample::draw(design, &[], &mut search.rng);
-    let (basis, point) = search.fit(field, design, &sample);
-    if Sample::size(design) == design.rows() || !search.keep_going() {
+    let mut finder = BasisFinder { settings, log_p, rng: Random::seed_from_u64(settings.seed) };
+    let sample = Sample::draw(design, &[], &mut finder.rng);
+    let (basis, point) = finder.fit(field, design, &sample);
+    if Sample::size(design) == design.rows() || !settings.budget.has_time() {
         return point;
     }
 
     // A few rows outside the sample may carry much of the loss. If so, a second sample includes them.
-    let losses = search.losses(field, design, &point);
+    let losses = finder.losses(field, design, &point);
     let loss: f64 = losses.iter().sum();
     let heavy: Vec<_> = (0..losses.len()).filter(|&row| losses[row] * HEAVY_ROWS > loss).collect();
     if heavy.is_empty() {
         return point;
     }
-    let sample = Sample::draw(design, &[heavy, basis].concat(), &mut search.rng);
-    let (_, other) = search.fit(field, design, &sample);
-    if search.keep_going() && search.losses(field, design, &other).iter().sum::<f64>() < loss {
+    let sample = Sample::draw(design, &[heavy, basis].concat(), &mut finder.rng);
+    let (_, other) = finder.fit(field, design, &sample);
+    if settings.budget.has_time() && finder.losses(field, design, &other).iter().sum::<f64>() < loss {
         other
     } else {
         point
@@ -68,26 +68,24 @@ pub fn solve(field: &Qp, design: &Design, settings: &Settings) -> Vec<Rational> 
 /// A row is heavy if this many like it would exceed the whole loss.
 const HEAVY_ROWS: f64 = 2048.0;
 
-/// What the stages of a search share.
-struct Search<'a> {
+/// Finds a basis by decoding digit after digit, and then by exchanging rows.
+struct BasisFinder<'a> {
     settings: &'a Settings<'a>,
     log_p: f64,
     rng: Random,
 }
 
-impl Search<'_> {
-    fn keep_going(&self) -> bool {
-        self.settings.budget.has_time()
-    }
-
-    /// The loss of a residual of this order, kept so far within the range of floats that sums stay finite.
-    fn size(&self, order: i64) -> f64 {
-        (-(order as f64) * self.settings.power * self.log_p).min(200.0).exp()
+impl BasisFinder<'_> {
+    /// The loss of a residual of some order, kept so far within the range of floats that sums stay finite.
+    fn size(&self) -> impl Fn(i64) -> f64 + use<> {
+        let (power, log_p) = (self.settings.power, self.log_p);
+        move |order| (-(order as f64) * power * log_p).min(200.0).exp()
     }
 
     fn losses(&self, field: &Qp, design: &Design, point: &[Rational]) -> Vec<f64> {
+        let size = self.size();
         let loss = |(row, order): (usize, Option<i64>)| {
-            order.map_or(0.0, |order| design.weight(row).to_f64() * self.size(order))
+            order.map_or(0.0, |order| design.weight(row).to_f64() * size(order))
         };
         orders(field, design, point).into_iter().enumerate().map(loss).collect()
     }
@@ -109,7 +107,7 @@ impl Search<'_> {
                 best = through(self.improve(&tableau, &[]));
                 let is_seen = |order: &i64| !unseen.contains(order);
                 if unseen.is_empty()
-                    || !self.keep_going()
+                    || !budget.has_time()
                     || orders(field, design, &best.1).iter().flatten().all(is_seen)
                 {
                     return best;
@@ -136,23 +134,24 @@ impl Search<'_> {
             return known.to_vec();
         };
         let rows = self.descend(tableau);
-        polish::polish(start, &start.sample.places(&rows), self)
+        polish::polish(start, &start.sample.places(&rows), &self.size(), &mut self.rng, self.settings.budget)
     }
 
     /// Decodes digit after digit, each among the rows that agree with all the digits before.
     fn descend<R: Truncated>(&mut self, mut tableau: Tableau<R>) -> Vec<usize> {
+        let (size, budget) = (self.size(), self.settings.budget);
         let (mut settled, mut trust) = (0.0, 1.0);
-        while tableau.residuals.known > 0 && !tableau.basis.is_empty() && self.keep_going() {
+        while tableau.residuals.known > 0 && !tableau.basis.is_empty() && budget.has_time() {
             let order = tableau.residuals.scale;
-            let stake = self.size(order) * tableau.sample.weights.iter().sum::<f64>();
+            let stake = size(order) * tableau.sample.weights.iter().sum::<f64>();
             // Digits that hardly move the loss, or that follow mere noise, get less effort.
             let effort = trust * (stake / (settled + stake)).sqrt().max(1e-3);
-            let decoded = decode::decode(&tableau, effort, self);
+            let decoded = decode::decode(&tableau, effort, self.log_p, &mut self.rng, budget);
             trust = if decoded.significant { 1.0 } else { 0.05 };
-            if tableau.rebase(&decoded.basis, self.settings.budget).is_none() {
+            if tableau.rebase(&decoded.basis, budget).is_none() {
                 return pick(&tableau.sample.rows, &decoded.basis);
             }
-            settled += self.size(order) * tableau.drop_rows(order);
+            settled += size(order) * tableau.drop_rows(order);
         }
         tableau.basis_rows()
     }

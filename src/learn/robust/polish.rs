@@ -2,25 +2,31 @@
 
 use rand::RngExt;
 
-use super::Search;
 use super::tableau::{Tableau, pick};
-use crate::arith::Truncated;
+use crate::arith::{Random, Truncated};
+use crate::budget::Budget;
 
 /// Rows tried in place of each basis row, in a sweep.
 const CANDIDATES: usize = 24;
 /// The most residuals that are worked out in all, beyond the first sweep.
 const WORK: usize = 1 << 23;
 
-/// Improves `basis`, which holds places in the sample of `start`, and returns rows of the design.
-pub fn polish<R: Truncated>(start: &Tableau<R>, basis: &[usize], search: &mut Search) -> Vec<usize> {
-    let budget = search.settings.budget;
+/// Improves `basis`, which holds places in the sample of `start`, and returns rows of the design. `loss` is that of a
+/// residual of some order.
+pub fn polish<R: Truncated>(
+    start: &Tableau<R>,
+    basis: &[usize],
+    loss: &dyn Fn(i64) -> f64,
+    rng: &mut Random,
+    budget: &Budget,
+) -> Vec<usize> {
     let Some(mut tableau) = start.rebased(basis, budget) else { return pick(&start.sample.rows, basis) };
     let sweep = basis.len() * start.sample.rows.len() * CANDIDATES;
     'sweeps: for _ in 0..(WORK / sweep.max(1)).clamp(1, 64) {
         let mut improved = false;
         for j in 0..basis.len() {
-            if search.keep_going()
-                && let Some(row) = best_exchange(&tableau, j, search)
+            if budget.has_time()
+                && let Some(row) = best_exchange(&tableau, j, loss, rng, budget)
             {
                 if tableau.pivot(row, j, budget).is_none() {
                     break 'sweeps;
@@ -41,12 +47,18 @@ pub fn polish<R: Truncated>(start: &Tableau<R>, basis: &[usize], search: &mut Se
 }
 
 /// A row that lowers the loss by taking the `j`th place in the basis.
-fn best_exchange<R: Truncated>(tableau: &Tableau<R>, j: usize, search: &mut Search) -> Option<usize> {
+fn best_exchange<R: Truncated>(
+    tableau: &Tableau<R>,
+    j: usize,
+    loss: &dyn Fn(i64) -> f64,
+    rng: &mut Random,
+    budget: &Budget,
+) -> Option<usize> {
     let Tableau { ring, residuals, sample, .. } = tableau;
     let column = &tableau.columns[j];
     let known = residuals.known.min(column.known);
     // The loss at each order from `−known` up, which is zero past the digits known.
-    let sizes: Vec<_> = (0..2 * known).map(|k| search.size(i64::from(k) - i64::from(known))).collect();
+    let sizes: Vec<_> = (0..2 * known).map(|k| loss(i64::from(k) - i64::from(known))).collect();
     let size =
         |order: u32, depth: u32| if order < known { sizes[(known + order - depth) as usize] } else { 0.0 };
     let moved =
@@ -55,9 +67,8 @@ fn best_exchange<R: Truncated>(tableau: &Tableau<R>, j: usize, search: &mut Sear
 
     // Rows are drawn in proportion to their loss, without replacement.
     let lossy = moved.iter().filter(|(_, size)| *size > 0.0);
-    let mut candidates: Vec<_> = lossy
-        .map(|&(row, size)| (-search.rng.random::<f64>().ln() / (size * sample.weights[row]), row))
-        .collect();
+    let mut candidates: Vec<_> =
+        lossy.map(|&(row, size)| (-rng.random::<f64>().ln() / (size * sample.weights[row]), row)).collect();
     if candidates.len() > CANDIDATES {
         candidates.select_nth_unstable_by(CANDIDATES, |a, b| a.0.total_cmp(&b.0));
         candidates.truncate(CANDIDATES);
@@ -77,6 +88,6 @@ fn best_exchange<R: Truncated>(tableau: &Tableau<R>, j: usize, search: &mut Sear
         // A gain within rounding error is none, and nor is one that rests on few digits.
         (gain > 1e-11 * change && 2 * depth < known).then_some((gain, entering))
     };
-    let in_time = candidates.iter().take_while(|_| search.keep_going());
+    let in_time = candidates.iter().take_while(|_| budget.has_time());
     in_time.filter_map(|&(_, row)| gain(row)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row)
 }

@@ -2,6 +2,7 @@
 
 use super::design::Design;
 use super::sample::Sample;
+use crate::algebra::matrix::{Valued, add_multiple};
 use crate::arith::{Rational, Truncated};
 use crate::budget::Budget;
 use crate::field::{LocalField, Qp};
@@ -26,7 +27,7 @@ impl<R: Truncated> Column<R> {
         self.known -= least;
         self.scale += i64::from(least);
         if self.known > 0 {
-            self.entries.iter_mut().for_each(|a| *a = ring.shift_down(a, least));
+            ring.divide(&mut self.entries, least);
         }
     }
 
@@ -44,7 +45,7 @@ impl<R: Truncated> Column<R> {
             self.entries.iter_mut().for_each(|a| *a = ring.shift_up(a, lift));
             self.scale -= i64::from(lift);
         }
-        self.entries.iter_mut().zip(&other.entries).for_each(|(a, b)| *a = ring.mul_add(&factor, b, a));
+        add_multiple(ring, &mut self.entries, &factor, &other.entries);
         self.known = self.known.min(other.known).saturating_sub(depth);
         self.normalise(ring);
     }

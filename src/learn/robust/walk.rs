@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use rand::RngExt;
 
+use crate::algebra::matrix::{add_multiple, eliminate};
 use crate::arith::{Random, Ring};
 use crate::budget::Budget;
 
@@ -18,14 +19,6 @@ pub struct Record<F: Ring> {
     pub votes: u16,
     pub basis: Vec<usize>,
     pub residuals: Vec<F::Elem>,
-}
-
-/// Adds `factor·other` to `column`.
-#[inline(always)]
-pub fn add_multiple<F: Ring>(field: &F, column: &mut [F::Elem], factor: &F::Elem, other: &[F::Elem]) {
-    for (a, b) in column.iter_mut().zip(other) {
-        *a = field.mul_add(factor, b, a);
-    }
 }
 
 /// The votes of the rows in which two columns are equal.
@@ -45,9 +38,8 @@ impl<F: Ring> System<F> {
         let Some(inverse) = field.inverse(&field.neg(&self.columns[j][row])) else { return };
         let pivot = std::mem::take(&mut self.columns[j]);
         for column in self.columns.iter_mut().chain([&mut self.residuals]) {
-            if let Some(entry) = column.get(row).filter(|entry| !field.is_zero(entry)) {
-                let factor = field.mul(entry, &inverse);
-                add_multiple(field, column, &factor, &pivot);
+            if !column.is_empty() {
+                eliminate(field, column, row, &pivot, |entry| field.mul(entry, &inverse));
             }
         }
         self.columns[j] = pivot;

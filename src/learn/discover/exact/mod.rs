@@ -1,7 +1,7 @@
 //! Fitting structures to exact and p-adic targets.
 //!
 //! Outer weights come from elimination and inner constants from a climb over small integers, both on a few rows and
-//! in quick arithmetic. What that cannot tell from an identity is solved modulo a prime and verified exactly.
+//! in quick arithmetic. What that cannot tell from an identity is solved and verified exactly.
 
 mod digits;
 mod shape;
@@ -173,7 +173,7 @@ impl ExactFitter {
     ) -> Option<Fitted> {
         let sample = self.rows.len().min(SAMPLE + 2 * structure.complexity());
         let (trial, inner) = columns.climb(&Shape::new(structure, self.slopes), sample, budget)?;
-        let exact = trial.explains.then(|| self.exact_weights(&trial.terms)).flatten();
+        let exact = trial.explains.then(|| self.exact_weights(&trial.terms, budget)).flatten();
         let mut choices: Vec<_> = exact.into_iter().chain(columns.wire.roundings(&trial.solution)).collect();
         choices.dedup();
         let graded = choices.iter().filter_map(|weights| {
@@ -186,17 +186,15 @@ impl ExactFitter {
     }
 
     /// The weights of an identity, if the terms seem to have one.
-    fn exact_weights(&self, terms: &Terms) -> Option<Vec<Rational>> {
-        let ring = equations::ring();
+    fn exact_weights(&self, terms: &Terms, budget: &Budget) -> Option<Vec<Rational>> {
         let equations = self.rows.iter().map_while(|(x, y)| {
-            let value = |term: &Graph| ring.rational(&term.exact(x).ok()?);
-            let (mut row, right) =
-                terms.equations(value, |term| ring.rational(&(term.exact(x).ok()? * y)))?;
+            let value = |term: &Graph| term.exact(x).ok();
+            let (mut row, right) = terms.equations(value, |term| Some(value(term)? * y))?;
             row.push(right);
             Some(row)
         });
         let unknowns = terms.above.len() + terms.below.len().saturating_sub(1);
-        equations::weights(&ring, unknowns, equations)
+        equations::weights(unknowns, equations, budget)
     }
 }
 

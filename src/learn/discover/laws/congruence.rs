@@ -5,16 +5,17 @@ use std::ops::ControlFlow;
 
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::evidence::{length, naming};
+use super::evidence::{Evidence, Law, length, naming};
 use super::lift::{Lifted, Powers, balanced};
 use super::pool::{Pool, pools};
-use super::{Effort, Evidence, Law, relation};
+use super::relation;
 use crate::algebra::Sparse;
 use crate::algebra::matrix::Echelon;
 use crate::arith::{
-    BigModulus, BitTest, EstimatedLog2, Gcd, Natural, Rational, Rationals, Ring, UnsignedAbs, WordModulus,
-    factor,
+    BigModulus, BitTest, EstimatedLog2, Gcd, Natural, Random, Rational, Rationals, Ring, UnsignedAbs,
+    WordModulus, factor,
 };
+use crate::budget::Budget;
 use crate::field::LocalField;
 use crate::learn::Graph;
 use crate::sort::Arrange;
@@ -25,7 +26,8 @@ const MOST_TERMS: usize = 72;
 /// The most terms that are fitted exactly in search of a large prime.
 const MOST_EXACT_TERMS: usize = 36;
 const MOST_MODULUS_BITS: f64 = 4096.0;
-const WORK: f64 = 8e8;
+/// The work of failing to factor a number.
+const FACTORING: usize = 100_000_000;
 /// The work of a product of big numbers, and of short fractions.
 const BIG: f64 = 20.0;
 const FRACTION: f64 = 100.0;
@@ -38,9 +40,8 @@ struct Local {
 }
 
 /// Adds to `laws`, and breaks if they leave nothing of the target to explain.
-pub fn find(evidence: &Evidence, effort: &mut Effort, laws: &mut Vec<Law>) -> ControlFlow<()> {
-    effort.work = WORK * effort.share;
-    let given = effort.search.field.as_ref().map(|field| field.prime().get().clone());
+pub fn find(evidence: &Evidence, rng: &mut Random, work: &Budget, laws: &mut Vec<Law>) -> ControlFlow<()> {
+    let given = evidence.field.map(|field| field.prime().get().clone());
     let small = || num_prime::nt_funcs::primes(SMALL).into_iter().map(Natural::from).collect();
     let mut primes: BTreeSet<_> = given.clone().map_or_else(small, |p| [p].into());
     let (mut locals, mut flow) = (BTreeMap::<Natural, Local>::new(), ControlFlow::Continue(()));
@@ -48,15 +49,15 @@ pub fn find(evidence: &Evidence, effort: &mut Effort, laws: &mut Vec<Law>) -> Co
     let whole = targets.clone().all(Rational::is_integer);
     let spread = targets.clone().max().zip(targets.min()).filter(|_| whole).map(|(most, least)| most - least);
     for pool in pools(evidence.inputs(), MOST_TERMS.min(evidence.fitted.len() / 2 + 1), false) {
-        if !effort.remains() {
+        if !work.has_time() {
             break;
         }
         if given.is_none() && pool.terms.len() <= MOST_EXACT_TERMS {
-            add_likely_primes(&mut primes, &pool, evidence, effort);
+            add_likely_primes(&mut primes, &pool, evidence, rng, work);
         }
         for p in &primes {
             let known = locals.get(p);
-            let Some((polynomial, modulus)) = fit(p, known, &pool, evidence, effort) else { continue };
+            let Some((polynomial, modulus)) = fit(p, known, &pool, evidence, rng, work) else { continue };
             let formula = Graph::of_polynomial(&polynomial);
             let law = evidence.confirm(formula.clone(), &modulus);
             let Some(law) = law.filter(|law| known.is_none_or(|known| law.explained > known.explained))
@@ -82,19 +83,25 @@ pub fn find(evidence: &Evidence, effort: &mut Effort, laws: &mut Vec<Law>) -> Co
 }
 
 /// Fits the pool exactly to a few rows. A modulus divides the residuals of the other rows, and so their gcd.
-fn add_likely_primes(primes: &mut BTreeSet<Natural>, pool: &Pool, evidence: &Evidence, effort: &mut Effort) {
+fn add_likely_primes(
+    primes: &mut BTreeSet<Natural>,
+    pool: &Pool,
+    evidence: &Evidence,
+    rng: &mut Random,
+    work: &Budget,
+) {
     let width = pool.terms.len() - 1;
     let values = |&i: &usize| pool.values(&Rationals, |j| Some(evidence.row(i)[j].clone()));
     let mut order: Vec<_> = (0..evidence.fitted.len()).collect();
     let words = values(&0).map_or(0.0, |row| row.iter().map(length).sum::<f64>() / 64.0);
     let cost = FRACTION * (width * width * (width / 3 + 6) + 20 * width) as f64 * (1.0 + words / 8.0);
-    for _ in 0..effort.trials(width, cost).max(2) {
-        if !effort.remains() || cost > effort.work {
+    for _ in 0..evidence.trials(width, cost).max(2) {
+        if !work.has_time() || cost > work.steps_left() as f64 {
             return;
         }
-        effort.work -= cost;
-        order.shuffle(&mut effort.rng);
-        let (mut echelon, budget) = (Echelon::new(&Rationals, width), effort.budget);
+        work.charge(cost as usize);
+        order.shuffle(rng);
+        let (mut echelon, budget) = (Echelon::new(&Rationals, width), evidence.budget);
         let mut rows = order.iter().take_while(|_| budget.has_time()).filter_map(values);
         rows.by_ref().take(2 * width).filter(|row| echelon.insert(row.clone())).take(width).for_each(drop);
         let residual = |mut row: Vec<Rational>| {
@@ -108,9 +115,9 @@ fn add_likely_primes(primes: &mut BTreeSet<Natural>, pool: &Pool, evidence: &Evi
             for p in primes.iter() {
                 common.remove(p);
             }
-            if !common.is_one() && common.bit_len() as f64 <= MOST_MODULUS_BITS && effort.remains() {
+            if !common.is_one() && common.bit_len() as f64 <= MOST_MODULUS_BITS && work.has_time() {
                 let (found, resisting) = factor(common);
-                effort.work -= resisting.len() as f64 * WORK / 8.0;
+                work.charge(resisting.len() * FACTORING);
                 primes.extend(found.into_iter().chain(resisting));
             }
         }
@@ -123,39 +130,38 @@ fn fit(
     known: Option<&Local>,
     pool: &Pool,
     evidence: &Evidence,
-    effort: &mut Effort,
+    rng: &mut Random,
+    work: &Budget,
 ) -> Option<(Sparse<Rational>, Natural)> {
-    if !effort.remains() {
-        return None;
-    }
+    work.check()?;
     let agreeing = if let Ok(word) = u32::try_from(p) {
         let field = WordModulus::new(word.into());
-        relation::find((&field, word.into()), |x| field.rational(x), pool, evidence, effort)?.rows
+        relation::find((&field, word.into()), |x| field.rational(x), pool, evidence, rng, work)?.rows
     } else {
         let field = BigModulus::new(p.clone());
-        relation::find((&field, f64::INFINITY), |x| field.rational(x), pool, evidence, effort)?.rows
+        relation::find((&field, f64::INFINITY), |x| field.rational(x), pool, evidence, rng, work)?.rows
     };
     // A modulus far above every target would explain nothing more.
     let bits = agreeing.iter().map(|&i| length(&evidence.row(i)[pool.target])).fold(1.0, f64::max);
     let digit_bits = f64::from(p.log2_est());
-    let powers =
-        Powers::new(p, ((bits + 8.0).min(MOST_MODULUS_BITS) / digit_bits).ceil() as usize, effort.budget);
+    let powers = Powers::new(p, ((bits + 8.0).min(MOST_MODULUS_BITS) / digit_bits).ceil() as usize);
     let values = |&i: &usize| pool.values(&powers.ring, |j| powers.ring.rational(&evidence.row(i)[j]));
-    let rows: Vec<_> = agreeing.iter().take_while(|_| effort.budget.has_time()).filter_map(values).collect();
+    let rows: Vec<_> =
+        agreeing.iter().take_while(|_| evidence.budget.has_time()).filter_map(values).collect();
     let columns: Vec<_> = (0..pool.terms.len() - 1).collect();
     let mut rows: Vec<_> = rows.iter().collect();
-    if effort.search.outliers > 0.0 {
-        rows = consensus(&powers, rows, &columns, evidence.fitted.len(), effort);
+    if evidence.outliers > 0.0 {
+        rows = consensus(&powers, rows, &columns, evidence, rng, work);
     }
     let cost = BIG * (rows.len() * pool.terms.len() * (pool.terms.len() + 8)) as f64;
-    effort.work -= cost;
-    let lifted = powers.lift(&rows, &columns)?;
+    work.charge(cost as usize);
+    let lifted = powers.lift(&rows, &columns, evidence.budget)?;
     let modulus = p.pow(lifted.digits);
     if modulus <= *known.map_or(&Natural::ONE, |known| &known.modulus) {
         return None;
     }
-    effort.work -= cost * columns.len() as f64 / 4.0;
-    let Lifted { coefficients, .. } = powers.sparsest(&rows, lifted);
+    work.charge(cost as usize * columns.len() / 4);
+    let Lifted { coefficients, .. } = powers.sparsest(&rows, lifted, evidence.budget);
     let terms = pool.terms.iter().cloned().zip(coefficients.into_iter().map(Rational::integer));
     Some((Sparse::new(&Rationals, terms), modulus))
 }
@@ -165,20 +171,22 @@ fn consensus<'a>(
     powers: &Powers,
     rows: Vec<&'a Vec<Natural>>,
     columns: &[usize],
-    count: usize,
-    effort: &mut Effort,
+    evidence: &Evidence,
+    rng: &mut Random,
+    work: &Budget,
 ) -> Vec<&'a Vec<Natural>> {
-    let (size, digit_bits) = (columns.len() + 3, f64::from(powers.base.log2_est()));
+    let (count, size, digit_bits) =
+        (evidence.fitted.len(), columns.len() + 3, f64::from(powers.base.log2_est()));
     let cost = 2.0 * BIG * (size * (size * size + rows.len())) as f64;
-    let expected = effort.search.outliers * count as f64;
+    let expected = evidence.outliers * count as f64;
     let least = (count as f64 - expected - 2.0 * expected.sqrt()).max(1.0) as usize;
     let gain =
         |kept: usize, digits: usize| kept as f64 * digits as f64 * digit_bits - naming(count, count - kept);
     let mut best = (gain(rows.len(), 1), rows.clone());
-    for _ in 0..effort.trials(size, cost).min(100) {
-        effort.work -= cost;
-        let sample: Vec<_> = rows.sample(&mut effort.rng, size).copied().collect();
-        let Some(lifted) = powers.lift(&sample, columns).filter(|_| effort.remains()) else { break };
+    for _ in 0..evidence.trials(size, cost).min(100) {
+        work.charge(cost as usize);
+        let sample: Vec<_> = rows.sample(rng, size).copied().collect();
+        let Some(lifted) = powers.lift(&sample, columns, work) else { break };
         let mut ranked: Vec<_> = rows.iter().map(|&row| (powers.agreement(&lifted, row), row)).collect();
         ranked.arrange_by_key(|row| std::cmp::Reverse(row.0));
         for kept in least..=ranked.len() {

@@ -1,12 +1,13 @@
 //! The rows of a table, and the test that makes a formula a law.
 
+use num_bigint::BigUint;
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
-use super::{Effort, Law, LawSearch};
-use crate::arith::{BitTest, EstimatedLog2, Natural, Rational, UnsignedAbs, to_biguint};
+use crate::arith::{BitTest, EstimatedLog2, Natural, Random, Rational, UnsignedAbs, to_biguint};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
+use crate::field::Qp;
 use crate::learn::{Graph, Inputs, Predictor, Rule};
 use crate::table::Table;
 
@@ -17,8 +18,33 @@ const MARGIN: f64 = 20.0;
 /// The bits that name one node of a formula.
 const NODE_BITS: f64 = 3.0;
 
-pub(crate) struct Evidence<'a> {
-    search: &'a LawSearch,
+/// A formula to which the target is equal or congruent. It is a conjecture: it was checked on the table, not proved.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Law {
+    /// The formula, in the inputs of the search.
+    pub formula: Graph,
+    /// The modulus, or 0 for an identity.
+    pub modulus: BigUint,
+    /// The law as a model, which prints, predicts and saves.
+    pub model: Predictor,
+    /// The number of rows on which it holds.
+    pub support: usize,
+    /// How many of those it was not fitted to. A repeated row counts once.
+    pub confirmed: usize,
+    /// The rows on which it fails, numbered from 0.
+    pub exceptions: Vec<usize>,
+    /// The bits of the target that it explains, less those that name the exceptions.
+    pub explained: f64,
+    /// The bits that it takes to write down.
+    pub cost: f64,
+}
+
+pub(super) struct Evidence<'a> {
+    /// The field whose prime is the only one allowed in a modulus.
+    pub field: Option<&'a Qp>,
+    /// The share of rows that may be wrong.
+    pub outliers: f64,
     inputs: &'a Inputs,
     target: &'a str,
     /// The inputs of each row, and then its target.
@@ -27,17 +53,21 @@ pub(crate) struct Evidence<'a> {
     pub fitted: Vec<usize>,
     /// The other distinct rows, which are at least a fifth.
     held_out: Vec<usize>,
+    /// The time for the whole search. A step that is under way goes on when only its stage's allowance is used up.
+    pub budget: &'a Budget<'a>,
     /// The time for writing out and confirming a formula that has been found.
     pub overtime: Budget<'static>,
 }
 
 impl<'a> Evidence<'a> {
     pub(super) fn new(
-        search: &'a LawSearch,
         table: &Table,
         inputs: &'a Inputs,
         target: &'a str,
-        effort: &mut Effort,
+        field: Option<&'a Qp>,
+        outliers: f64,
+        rng: &mut Random,
+        budget: &'a Budget<'a>,
     ) -> Result<Self> {
         let column = table.column(target)?;
         if inputs.columns().iter().any(|name| table.column(name).is_ok_and(|c| c.name() == column.name())) {
@@ -47,10 +77,20 @@ impl<'a> Evidence<'a> {
         rows.iter_mut().zip(column.numbers()?).for_each(|(row, y)| row.push(y));
         let mut seen = FxHashSet::default();
         let mut fitted: Vec<_> = (0..rows.len()).filter(|&i| seen.insert(&rows[i])).collect();
-        fitted.shuffle(&mut effort.rng);
+        fitted.shuffle(rng);
         let held_out =
             fitted.split_off(fitted.len().saturating_sub((fitted.len() / 5).max(2)).min(MOST_FITTED));
-        Ok(Self { search, inputs, target, rows, fitted, held_out, overtime: effort.budget.overtime() })
+        Ok(Self {
+            field,
+            outliers,
+            inputs,
+            target,
+            rows,
+            fitted,
+            held_out,
+            budget,
+            overtime: budget.overtime(),
+        })
     }
 
     /// The number of inputs, which is also the number of the target as a variable.
@@ -63,6 +103,19 @@ impl<'a> Evidence<'a> {
         &self.rows[self.fitted[i]]
     }
 
+    /// How many random sets of `size` rows to try, at `cost` each, so that one is likely to have no wrong row.
+    /// It is none if all that can be afforded would very likely fail.
+    pub(super) fn trials(&self, size: usize, cost: f64) -> usize {
+        const MOST_WORK: f64 = 4e7;
+        if self.outliers == 0.0 {
+            return 1;
+        }
+        // The stated share is a ceiling, so a table may well have far fewer wrong rows.
+        let clean = (1.0 - self.outliers).powi(size as i32);
+        let trials = (8.0 / clean).min(MOST_WORK / cost).ceil();
+        if trials * clean.powf(0.25) < 0.1 { 0 } else { trials as usize }
+    }
+
     /// The target less the formula, where that is defined.
     pub(super) fn residual(&self, formula: &Graph, row: &[Rational]) -> Option<Rational> {
         formula.exact(row).ok().map(|value| &row[self.inputs()] - value)
@@ -71,7 +124,7 @@ impl<'a> Evidence<'a> {
     /// The law that the target is congruent to `formula`, or equal if `modulus` is 0, provided that it holds on
     /// enough rows, held-out ones among them, and explains far more than it costs.
     pub fn confirm(&self, formula: Graph, modulus: &Natural) -> Option<Law> {
-        let (count, share) = (self.rows.len(), self.search.outliers);
+        let (count, share) = (self.rows.len(), self.outliers);
         let (mut exceptions, mut telling) = (Vec::new(), vec![false; count]);
         for (i, row) in self.rows.iter().enumerate() {
             self.overtime.has_time().then_some(())?;
@@ -112,7 +165,7 @@ impl<'a> Evidence<'a> {
         }
         let modulus = to_biguint(modulus);
         let outputs = [(self.target, Rule::Law(formula.clone(), modulus.clone()))];
-        let model = Predictor::new(self.search.field.as_ref(), self.inputs.clone(), outputs).ok()?;
+        let model = Predictor::new(self.field, self.inputs.clone(), outputs).ok()?;
         let support = count - exceptions.len();
         Some(Law { formula, modulus, model, support, confirmed, exceptions, explained, cost })
     }

@@ -1,48 +1,39 @@
-//! Polynomial and rational identities: found modulo a word, solved modulo a long prime, and verified exactly.
+//! Polynomial and rational identities: found modulo a prime, and then solved and verified exactly.
 
+use super::evidence::{Evidence, Law};
 use super::pool::{Pool, pools};
 use super::relation::{self, Relation};
-use super::{Effort, Evidence, Law};
 use crate::algebra::Sparse;
-use crate::arith::{BigModulus, Natural, Rational, Rationals, WordModulus, clear_denominators, reconstruct};
+use crate::algebra::dixon::PRIME;
+use crate::arith::{Natural, Random, Rational, Rationals, WordModulus, clear_denominators};
+use crate::budget::Budget;
 use crate::learn::Graph;
 use crate::learn::discover::equations;
 
-/// A prime that is not near a power of two, so that no table is likely to be built on it.
-const PRIME: u64 = 4_000_000_000_000_000_037;
-/// The exponents of the Mersenne primes modulo which coefficients are sought, in turn.
-const MERSENNE: [usize; 2] = [127, 1279];
-const WORK: f64 = 6e8;
+/// The bits of a coefficient, above and below the line together.
+const COEFFICIENT_BITS: usize = 1280;
 
-pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
-    effort.work = WORK * effort.share;
+pub fn find(evidence: &Evidence, rng: &mut Random, work: &Budget) -> Option<Law> {
     let field = WordModulus::new(PRIME);
-    for pool in pools(evidence.inputs(), evidence.fitted.len(), true) {
-        if !effort.remains() {
-            break;
-        }
-        let found = relation::find((&field, PRIME as f64), |x| field.rational(x), &pool, evidence, effort);
-        let Some(Relation { terms, rows }) = found else { continue };
+    pools(evidence.inputs(), evidence.fitted.len(), true).take_while(|_| work.has_time()).find_map(|pool| {
+        let Relation { terms, rows } =
+            relation::find((&field, PRIME as f64), |x| field.rational(x), &pool, evidence, rng, work)?;
         let pool = Pool { terms: terms.iter().map(|&j| pool.terms[j].clone()).collect(), ..pool };
-        effort.work -= 100.0 * (terms.len().pow(3) + 10 * rows.len() * terms.len()) as f64;
-        let law = |exponent| evidence.confirm(formula(&pool, &rows, exponent, evidence)?, &Natural::ZERO);
-        if let Some(law) = MERSENNE.into_iter().find_map(law) {
-            return Some(law);
-        }
-    }
-    None
+        work.charge(terms.len().saturating_mul(100 * (terms.len().pow(2) + 10 * rows.len())));
+        evidence.confirm(formula(&pool, &rows, evidence)?, &Natural::ZERO)
+    })
 }
 
 /// The target as a quotient of polynomials with coprime whole coefficients, from the one relation among the terms.
-fn formula(pool: &Pool, rows: &[usize], exponent: usize, evidence: &Evidence) -> Option<Graph> {
-    let (field, width) = (BigModulus::new((Natural::ONE << exponent) - 1u8), pool.terms.len());
-    let rows = rows.iter().take_while(|_| evidence.overtime.has_time());
-    let values = rows.filter_map(|&i| pool.values(&field, |j| field.rational(&evidence.row(i)[j])));
+fn formula(pool: &Pool, rows: &[usize], evidence: &Evidence) -> Option<Graph> {
+    let width = pool.terms.len();
+    let mut values =
+        rows.iter().filter_map(|&i| pool.values(&Rationals, |j| Some(evidence.row(i)[j].clone())));
     // Every term is in the relation, so the last is a combination of the others.
-    let weights = equations::solve(&field, width - 1, values, usize::MAX)?;
-    let fractions = weights.iter().map(|c| reconstruct(c, field.get())).chain([Some((-1).into())]);
-    let fractions = fractions.collect::<Option<Vec<_>>>()?;
-    let (_, whole) = clear_denominators(&fractions);
+    let mut weights =
+        equations::solve(width - 1, &mut values, usize::MAX, COEFFICIENT_BITS, &evidence.overtime)?;
+    weights.push((-1).into());
+    let (_, whole) = clear_denominators(&weights);
     let side = |with_target: bool, sign: i64| {
         let terms = (0..width).filter(|&j| pool.has_target(j) == with_target);
         let term = |j: usize| (pool.terms[j].with_exponent(pool.target, 0), &whole[j] * Rational::from(sign));

@@ -11,42 +11,24 @@ mod relation;
 #[cfg(test)]
 mod tests;
 
-use num_bigint::BigUint;
 use rand::SeedableRng;
 
 use crate::arith::Random;
-use crate::budget::{Budget, Limits, limit_setters};
+use crate::budget::{Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::Qp;
-use crate::learn::{Graph, Inputs, Predictor};
+use crate::learn::Inputs;
 use crate::optimise::StopReason;
 use crate::table::Table;
 use evidence::Evidence;
+pub use evidence::Law;
 
-/// The share of the work in a first pass, so that a short congruence need not wait for every long identity.
-const GLANCE: f64 = 1.0 / 12.0;
+/// The work of each search, in products of words.
+const IDENTITY_WORK: usize = 600_000_000;
+const CONGRUENCE_WORK: usize = 800_000_000;
 
-/// A formula to which the target is equal or congruent. It is a conjecture: it was checked on the table, not proved.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Law {
-    /// The formula, in the inputs of the search.
-    pub formula: Graph,
-    /// The modulus, or 0 for an identity.
-    pub modulus: BigUint,
-    /// The law as a model, which prints, predicts and saves.
-    pub model: Predictor,
-    /// The number of rows on which it holds.
-    pub support: usize,
-    /// How many of those it was not fitted to. A repeated row counts once.
-    pub confirmed: usize,
-    /// The rows on which it fails, numbered from 0.
-    pub exceptions: Vec<usize>,
-    /// The bits of the target that it explains, less those that name the exceptions.
-    pub explained: f64,
-    /// The bits that it takes to write down.
-    pub cost: f64,
-}
+/// A first pass gets one part in so many of the work, so that a short congruence need not wait for every long identity.
+const GLANCE: usize = 12;
 
 /// The search for exact polynomial and rational identities, and failing those for congruences.
 ///
@@ -119,53 +101,24 @@ impl LawSearch {
             )));
         }
         let budget = &self.limits.start();
-        let rng = Random::seed_from_u64(self.seed);
-        let mut effort = Effort { search: self, budget, share: GLANCE, work: 0.0, rng };
+        let rng = &mut Random::seed_from_u64(self.seed);
         let mut congruences = Vec::new();
         let stop = || StopReason::interruption(budget).unwrap_or(StopReason::Converged);
-        let evidence = Evidence::new(self, table, inputs, target, &mut effort)?;
-        if let Some(law) = identity::find(&evidence, &mut effort) {
-            return Ok((vec![law], StopReason::Converged));
+        let evidence =
+            &Evidence::new(table, inputs, target, self.field.as_ref(), self.outliers, rng, budget)?;
+        for parts in [GLANCE, 1] {
+            let nested = (parts == 1).then(|| nested::find(evidence)).flatten();
+            if let Some(law) =
+                nested.or_else(|| identity::find(evidence, rng, &budget.allowing(IDENTITY_WORK / parts)))
+            {
+                return Ok((vec![law], StopReason::Converged));
+            }
+            if congruence::find(evidence, rng, &budget.allowing(CONGRUENCE_WORK / parts), &mut congruences)
+                .is_break()
+            {
+                break;
+            }
         }
-        if congruence::find(&evidence, &mut effort, &mut congruences).is_break() {
-            return Ok((congruence::ranked(congruences), stop()));
-        }
-        effort.share = 1.0;
-        if let Some(law) =
-            nested::find(&evidence, &mut effort).or_else(|| identity::find(&evidence, &mut effort))
-        {
-            return Ok((vec![law], StopReason::Converged));
-        }
-        let _ = congruence::find(&evidence, &mut effort, &mut congruences);
         Ok((congruence::ranked(congruences), stop()))
-    }
-}
-
-/// What a stage of the search may still spend. Work is counted in products of words, so that it is repeatable.
-struct Effort<'a> {
-    search: &'a LawSearch,
-    budget: &'a Budget<'a>,
-    /// The share of its full allowance that a stage starts with.
-    share: f64,
-    work: f64,
-    rng: Random,
-}
-
-impl Effort<'_> {
-    fn remains(&self) -> bool {
-        self.work > 0.0 && self.budget.has_time()
-    }
-
-    /// How many random sets of `size` rows to try, at `cost` each, so that one is likely to have no wrong row.
-    /// It is none if all that can be afforded would very likely fail.
-    fn trials(&self, size: usize, cost: f64) -> usize {
-        const MOST_WORK: f64 = 4e7;
-        if self.search.outliers == 0.0 {
-            return 1;
-        }
-        // The stated share is a ceiling, so a table may well have far fewer wrong rows.
-        let clean = (1.0 - self.search.outliers).powi(size as i32);
-        let trials = (8.0 / clean).min(MOST_WORK / cost).ceil();
-        if trials * clean.powf(0.25) < 0.1 { 0 } else { trials as usize }
     }
 }

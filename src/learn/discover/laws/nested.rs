@@ -8,19 +8,18 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use super::evidence::{Evidence, Law};
 use super::fold::{fold, power};
 use super::pool::{Pool, monomials};
-use super::{Effort, Evidence, Law};
 use crate::algebra::matrix::Echelon;
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Natural, Rational, Rationals, Ring, WordModulus};
-use crate::budget::Budget;
 use crate::learn::Graph;
 use crate::learn::discover::equations::{self, SPARE};
 use crate::learn::robust::ShortField;
 use crate::sort::Arrange;
 
-/// The sets of atoms that are tried.
+/// The sets of atoms that are tried, which bounds the work.
 const SETS: usize = 24_000;
 
 /// The monomials in a set's atoms: for every set, and for a second try at the first sets.
@@ -45,7 +44,8 @@ struct Atom {
     values: Vec<u16>,
 }
 
-struct Search<'a> {
+/// Tests whether the target is a polynomial in a set of atoms, plus low terms.
+struct Nesting<'a> {
     evidence: &'a Evidence<'a>,
     field: ShortField,
     /// The inputs and target of each fitted row, in the screen's field.
@@ -62,17 +62,17 @@ struct Screen {
     target: Vec<u16>,
 }
 
-pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
+pub fn find(evidence: &Evidence) -> Option<Law> {
     let inputs = evidence.inputs();
-    if inputs < 2 || !effort.budget.has_time() || breaks_congruences(evidence) {
+    if inputs < 2 || !evidence.budget.has_time() || breaks_congruences(evidence) {
         return None;
     }
     let rows = residues(evidence, SCREEN).collect();
-    let mut search = Search { evidence, field: ShortField::new(SCREEN), rows, low: Vec::new() };
-    let low = monomials(inputs, 2, LOW_TERMS.max(inputs + 1).min(search.rows.len() / 4).max(1));
-    search.low = low.iter().map(|monomial| search.atom(&[(monomial, 1)])).collect();
-    let [narrow, wide] = [search.screen(WIDTHS[0])?, search.screen(WIDTHS[1])?];
-    let atoms = search.atoms(inputs, effort.budget);
+    let mut nesting = Nesting { evidence, field: ShortField::new(SCREEN), rows, low: Vec::new() };
+    let low = monomials(inputs, 2, LOW_TERMS.max(inputs + 1).min(nesting.rows.len() / 4).max(1));
+    nesting.low = low.iter().map(|monomial| nesting.atom(&[(monomial, 1)])).collect();
+    let [narrow, wide] = [nesting.screen(WIDTHS[0])?, nesting.screen(WIDTHS[1])?];
+    let atoms = nesting.atoms();
     let mut sets = Vec::new();
     for (cost, size) in (1..=12).flat_map(|cost| (1..=3).map(move |size| (cost, size))) {
         gather(&atoms, cost - u32::from(size == 3), size, &mut Vec::new(), &mut sets);
@@ -82,13 +82,11 @@ pub fn find(evidence: &Evidence, effort: &mut Effort) -> Option<Law> {
     let rounds = [(&narrow, first), (&narrow, next), (&wide, first), (&narrow, rest)];
     let trials = rounds.into_iter().flat_map(|(screen, sets)| sets.iter().map(move |set| (screen, set)));
     let trials: Vec<_> = trials.collect();
-    // The number of sets bounds the work.
-    effort.work = f64::INFINITY;
     let attempt = |&(screen, set): &(&Screen, &Vec<&Atom>)| {
-        if !effort.remains() {
+        if !evidence.budget.has_time() {
             return Some(None);
         }
-        search.passes(screen, set).then(|| search.law(set, &screen.pools[set.len() - 1]))?.map(Some)
+        nesting.passes(screen, set).then(|| nesting.law(set, &screen.pools[set.len() - 1]))?.map(Some)
     };
     trials.par_iter().by_exponential_blocks().find_map_first(attempt)?
 }
@@ -147,7 +145,7 @@ fn gather<'a>(
     }
 }
 
-impl Search<'_> {
+impl Nesting<'_> {
     fn atom(&self, terms: &[(&Monomial, i64)]) -> Atom {
         let polynomial = Sparse::new(&Rationals, terms.iter().map(|&(m, c)| (m.clone(), c.into())));
         let reduced =
@@ -158,7 +156,8 @@ impl Search<'_> {
     }
 
     /// In order of cost.
-    fn atoms(&self, inputs: usize, budget: &Budget) -> Vec<Atom> {
+    fn atoms(&self) -> Vec<Atom> {
+        let (inputs, budget) = (self.evidence.inputs(), self.evidence.budget);
         let products = &monomials(inputs, 3, PRODUCTS.max(inputs + 1))[1..];
         let mut atoms: Vec<Atom> = products.iter().map(|monomial| self.atom(&[(monomial, 1)])).collect();
         let summands: Vec<_> =
@@ -204,15 +203,15 @@ impl Search<'_> {
 
     /// The law that the target is a combination of the low terms and these monomials in a set.
     fn law(&self, set: &[&Atom], pool: &[Monomial]) -> Option<Law> {
-        let (ring, evidence) = (equations::ring(), self.evidence);
+        let evidence = self.evidence;
         let high = Pool { terms: pool.to_vec(), target: set.len() };
         let equations = (0..evidence.fitted.len()).filter_map(|i| {
             let row = evidence.row(i);
-            let value = |atom: &Atom| ring.rational(&atom.polynomial.evaluate(&Rationals, row));
-            let high = high.values(&ring, |j| value(set[j]))?.into_iter().map(Some);
-            high.chain(self.low.iter().map(value)).chain([ring.rational(row.last()?)]).collect()
+            let value = |atom: &Atom| atom.polynomial.evaluate(&Rationals, row);
+            let high = high.values(&Rationals, |j| Some(value(set[j])))?.into_iter();
+            Some(high.chain(self.low.iter().map(value)).chain(row.last().cloned()).collect())
         });
-        let weights = equations::weights(&ring, pool.len() + self.low.len(), equations)?;
+        let weights = equations::weights(pool.len() + self.low.len(), equations, &evidence.overtime)?;
         evidence.confirm(self.formula(set, pool, &weights), &Natural::ZERO)
     }
 
@@ -239,8 +238,9 @@ mod tests {
 
     use super::*;
     use crate::arith::Random;
+    use crate::budget::ENDLESS;
+    use crate::learn::Notation;
     use crate::learn::discover::exact::tests::{letters, planted};
-    use crate::learn::{LawSearch, Notation};
 
     #[test]
     fn nested_identities_are_found_and_folded() {
@@ -252,11 +252,9 @@ mod tests {
             ((a() - b()).pow(2) + c()).pow(4) / 3,
         ] {
             let (table, inputs) = planted(|x| law.exact(x).unwrap());
-            let (search, rng) = (&LawSearch::new(), Random::seed_from_u64(0));
-            let budget = &Budget::unlimited();
-            let mut effort = Effort { search, budget, share: 1.0, work: 0.0, rng };
-            let evidence = Evidence::new(search, &table, &inputs, "y", &mut effort).unwrap();
-            let found = find(&evidence, &mut effort).unwrap();
+            let rng = &mut Random::seed_from_u64(0);
+            let found =
+                find(&Evidence::new(&table, &inputs, "y", None, 0.0, rng, &ENDLESS).unwrap()).unwrap();
             let (text, unseen) =
                 (found.formula.text(&inputs, Notation::Plain), [101, -57, 33, 999].map(Into::into));
             assert_eq!(found.formula.exact(&unseen).unwrap(), law.exact(&unseen).unwrap(), "{text}");

@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 
 use rand::RngExt;
 
+use super::evidence::Evidence;
 use super::pool::Pool;
-use super::{Effort, Evidence};
 use crate::algebra::matrix::Echelon;
-use crate::arith::{Rational, Ring};
+use crate::arith::{Random, Rational, Ring};
+use crate::budget::Budget;
 
 pub struct Relation {
     /// The terms with a coefficient that is not zero.
@@ -22,14 +23,15 @@ pub fn find<F: Ring>(
     image: impl Fn(&Rational) -> Option<F::Elem>,
     pool: &Pool,
     evidence: &Evidence,
-    effort: &mut Effort,
+    rng: &mut Random,
+    work: &Budget,
 ) -> Option<Relation> {
     let (count, width, polynomial) = (evidence.fitted.len(), pool.terms.len(), pool.is_polynomial());
     let cache = vec![OnceCell::new(); count];
     let values =
         |i: usize| cache[i].get_or_init(|| pool.values(field, |j| image(&evidence.row(i)[j]))).as_ref();
     // A wrong row agrees by chance once in `size` times.
-    let expected = effort.search.outliers * count as f64 * (1.0 - 1.0 / size);
+    let expected = evidence.outliers * count as f64 * (1.0 - 1.0 / size);
     let allowed = (expected + 2.0 * expected.sqrt()) as usize;
     let vote = |coefficients: Vec<F::Elem>| {
         let terms: Vec<_> = (0..width).filter(|&j| !field.is_zero(&coefficients[j])).collect();
@@ -61,28 +63,28 @@ pub fn find<F: Ring>(
         }
         first_relation(&echelon)
     };
-    let row_cost = (width * (width / 2 + 24) + 40) as f64;
+    let row_cost = width * (width / 2 + 24) + 40;
     let mut order: Vec<_> = (0..count).collect();
-    for _ in 0..effort.trials(width, row_cost * width as f64).max(usize::from(!polynomial)) {
-        let (mut echelon, mut rank, mut dependent) = (Echelon::new(field, width), 0, 0usize);
+    for _ in 0..evidence.trials(width, (row_cost * width) as f64).max(usize::from(!polynomial)) {
+        let mut echelon = Echelon::new(field, width);
         for taken in 0..count {
-            if rank == width || (polynomial && echelon.is_pivot(width - 1)) {
+            if echelon.rows().len() == width || (polynomial && echelon.is_pivot(width - 1)) {
                 break;
             }
-            effort.budget.has_time().then_some(())?;
-            order.swap(taken, effort.rng.random_range(taken..count));
-            effort.work -= row_cost;
+            evidence.budget.check()?;
+            order.swap(taken, rng.random_range(taken..count));
+            work.charge(row_cost);
             let independent = values(order[taken]).is_some_and(|row| echelon.insert(row.clone()));
-            *if independent { &mut rank } else { &mut dependent } += 1;
+            let dependent = taken + 1 - echelon.rows().len();
             // A dependent row hints at a relation. Votes are dear, so they get rarer.
             if (!independent && dependent.is_power_of_two()) || taken + 1 == count {
-                effort.work -= row_cost + (allowed * width) as f64;
+                work.charge(row_cost + allowed * width);
                 if let Some(relation) = first_relation(&echelon) {
                     return if polynomial || allowed == 0 { Some(relation) } else { lowest_terms(relation) };
                 }
             }
         }
-        if !effort.remains() {
+        if !work.has_time() {
             break;
         }
     }
