@@ -1,7 +1,7 @@
 //! Exact fractions.
 
 use std::fmt;
-use std::iter::Sum;
+use std::iter::{Product, Sum};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use dashu_base::{Abs, BitTest, Inverse};
@@ -13,6 +13,7 @@ use num_traits::{One, Zero};
 
 use super::Ring;
 use crate::arith::{Integer, Natural};
+use crate::error::{Error, Result};
 
 /// An exact fraction of any size.
 ///
@@ -35,6 +36,20 @@ impl Rational {
     pub const ZERO: Self = Self(RBig::ZERO);
     /// One.
     pub const ONE: Self = Self(RBig::ONE);
+
+    /// `numerator/denominator`, in lowest terms.
+    ///
+    /// ```
+    /// assert_eq!(polydisc::Rational::new(6, -4)?.to_string(), "-3/2");
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the denominator is zero.
+    pub fn new(numerator: impl Into<Self>, denominator: impl Into<Self>) -> Result<Self> {
+        let (above, below): (Self, Self) = (numerator.into(), denominator.into());
+        if below.is_zero() { Err(Error::Undefined(format!("{above}/0"))) } else { Ok(above / below) }
+    }
 
     /// The exact value of a finite float.
     pub fn from_f64(x: f64) -> Option<Self> {
@@ -220,11 +235,17 @@ impl Neg for &Rational {
     }
 }
 
-impl Sum for Rational {
-    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
-        terms.fold(Self::ZERO, |sum, term| sum + term)
-    }
+macro_rules! fold {
+    ($trait:ident, $method:ident, $start:ident, $operation:ident, $($item:ty),+) => {$(
+        impl<'a> $trait<$item> for Rational {
+            fn $method<I: Iterator<Item = $item>>(items: I) -> Self {
+                items.fold(Self::$start, |total, item| total.$operation(item))
+            }
+        }
+    )+};
 }
+fold!(Sum, sum, ZERO, add, Rational, &'a Rational);
+fold!(Product, product, ONE, mul, Rational, &'a Rational);
 
 impl Zero for Rational {
     fn zero() -> Self {

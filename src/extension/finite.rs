@@ -42,7 +42,8 @@ struct Parts {
 
 /// An exact element of an [`Extension`]: a polynomial in `w` with rational coefficients.
 ///
-/// Read one with [`Parser::element`](crate::Parser::element).
+/// Read one with [`Parser::element`](crate::Parser::element). Its field does the arithmetic, with
+/// [`add`](crate::LocalField::add), [`mul`](crate::LocalField::mul) and their siblings.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct AlgebraicNumber(pub(super) Dense<Rational>);
 

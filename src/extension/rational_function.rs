@@ -10,7 +10,8 @@ use crate::arith::{Natural, Rational, Ring, bits};
 
 /// An exact element of a [`Laurent`](crate::Laurent) field: a quotient of polynomials in its uniformiser.
 ///
-/// Read one with [`Parser::element`](crate::Parser::element).
+/// Read one with [`Parser::element`](crate::Parser::element). Its field does the arithmetic, with
+/// [`add`](crate::LocalField::add), [`mul`](crate::LocalField::mul) and their siblings.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct RationalFunction {
     /// The value is `π^order·numerator/denominator`, in lowest terms. The constant term of the denominator is 1,

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::Valuation;
 use crate::arith::{Natural, Prime, Rational, Ring, Truncated, to_biguint};
-use crate::error::{Limit, Result};
+use crate::error::{Error, Limit, Result};
 
 const PRECISION_BITS: Limit = Limit { what: "the precision in bits (digits × log₂ p)", most: 1 << 24 };
 
@@ -24,6 +24,18 @@ pub trait Sealed {}
 ///
 /// let q5 = Qp::new(5)?;
 /// assert_eq!(q5.valuation(&(Rational::from(3) / 25)), Valuation::from(-2));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+///
+/// An element does not carry its field, so the field does the exact arithmetic, on elements that are its own:
+///
+/// ```
+/// use polydisc::{Extension, LocalField, Parser, Qp};
+///
+/// let field = Extension::new(&Qp::new(2)?, &"w^2 - 2".parse()?)?;
+/// let (w, x) = (Parser::element(&field, "w")?, Parser::element(&field, "1 + w")?);
+/// assert_eq!(field.mul(&w, &x).to_string(), "2 + w");
+/// assert_eq!(field.pow(&x, -1)?.to_string(), "-1 + w");
 /// # Ok::<(), polydisc::Error>(())
 /// ```
 pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'static + Sealed {
@@ -46,6 +58,44 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     /// The `v` with `|x| = p^-v`.
     fn valuation(&self, x: &Self::Element) -> Valuation {
         self.order(x).map_or(Valuation::INFINITE, |order| self.valuation_of_order(order))
+    }
+
+    /// `a + b`.
+    fn add(&self, a: &Self::Element, b: &Self::Element) -> Self::Element {
+        self.exact().add(a, b)
+    }
+
+    /// `a - b`.
+    fn sub(&self, a: &Self::Element, b: &Self::Element) -> Self::Element {
+        self.exact().sub(a, b)
+    }
+
+    /// `a * b`.
+    fn mul(&self, a: &Self::Element, b: &Self::Element) -> Self::Element {
+        self.exact().mul(a, b)
+    }
+
+    /// `-a`.
+    fn neg(&self, a: &Self::Element) -> Self::Element {
+        self.exact().neg(a)
+    }
+
+    /// `a / b`.
+    ///
+    /// # Errors
+    /// If `b` is zero.
+    fn div(&self, a: &Self::Element, b: &Self::Element) -> Result<Self::Element> {
+        let inverse = self.exact().inverse(b).ok_or_else(|| Error::Undefined("division by zero".into()))?;
+        Ok(self.mul(a, &inverse))
+    }
+
+    /// `a^exponent`.
+    ///
+    /// # Errors
+    /// For a negative power of zero.
+    fn pow(&self, a: &Self::Element, exponent: i32) -> Result<Self::Element> {
+        let power = self.exact().pow(a, &exponent.unsigned_abs().into());
+        if exponent < 0 { self.div(&self.exact().one(), &power) } else { Ok(power) }
     }
 
     // The rest serves the crate's own algorithms. They count in *orders*: exponents of the uniformiser π.

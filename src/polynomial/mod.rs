@@ -4,8 +4,9 @@ mod binding;
 mod named;
 mod names;
 mod operators;
-mod padic;
+mod parts;
 mod uncertainty;
+mod values;
 
 pub use named::Polynomial;
 pub(crate) use names::Names;

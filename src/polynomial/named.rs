@@ -97,6 +97,10 @@ impl Polynomial {
         self.uncertainty.is_none()
     }
 
+    pub(super) fn check_exact(&self, what: &str) -> Result<()> {
+        if self.is_exact() { Ok(()) } else { Err(Error::Imprecise(format!("the exact {what} of {self}"))) }
+    }
+
     /// The value, if this is an exact constant.
     pub fn to_constant(&self) -> Option<Rational> {
         let constant = || self.exact.terms().first().map_or(Rational::ZERO, |term| term.1.clone());
@@ -111,21 +115,6 @@ impl Polynomial {
             let square = &power * &power;
             if exponent >> bit & 1 == 1 { square * self } else { square }
         })
-    }
-
-    /// The exact value at a point, whose coordinates are in the order of [`variables`](Self::variables).
-    ///
-    /// # Errors
-    /// If the point has another dimension, or a coefficient is inexact.
-    pub fn evaluate(&self, point: &[Rational]) -> Result<Rational> {
-        let (expected, found) = (self.names.len(), point.len());
-        if expected != found {
-            return Err(Error::Dimension { what: "coordinates", expected, found });
-        }
-        if !self.is_exact() {
-            return Err(Error::Imprecise(format!("the exact value of {self}")));
-        }
-        Ok(self.exact.evaluate(&Rationals, point))
     }
 }
 

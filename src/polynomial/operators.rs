@@ -113,13 +113,32 @@ operator!(Mul, mul, |f, g| f.times(g));
 
 impl Sum for Polynomial {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        let parts: Vec<_> = parts.collect();
-        Self::total(&parts.iter().collect::<Vec<_>>())
+        parts.collect::<Vec<_>>().iter().sum()
     }
 }
 
 impl Product for Polynomial {
     fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
         factors.reduce(|f, g| f.times(&g)).unwrap_or_else(|| Self::constant(1))
+    }
+}
+
+/// ```
+/// use polydisc::Polynomial;
+///
+/// let parts: [Polynomial; 2] = ["x + 1".parse()?, "x - 1".parse()?];
+/// assert_eq!(parts.iter().sum::<Polynomial>().to_string(), "2*x");
+/// assert_eq!(parts.iter().product::<Polynomial>().to_string(), "x^2 - 1");
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+impl<'a> Sum<&'a Self> for Polynomial {
+    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
+        Self::total(&parts.collect::<Vec<_>>())
+    }
+}
+
+impl<'a> Product<&'a Self> for Polynomial {
+    fn product<I: Iterator<Item = &'a Self>>(factors: I) -> Self {
+        factors.fold(Self::constant(1), |f, g| f.times(g))
     }
 }

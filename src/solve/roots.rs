@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::field::{LocalField, Qp};
-use crate::space::Polydisc;
+use crate::error::Result;
+use crate::field::{LocalField, Padic, Qp};
+use crate::space::{Disc, Polydisc};
 
 /// A proved root. It prints as a fraction if it is known to be one, and else as its polydisc.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,13 +32,38 @@ impl<K: LocalField> Root<K> {
     }
 }
 
+impl Root {
+    /// The coordinates as numbers, each with its `O(p^n)`, or exact if the root is [`exact`](Self::exact).
+    ///
+    /// ```
+    /// use polydisc::{Qp, Solver};
+    ///
+    /// for root in Solver::new(&Qp::new(7)?).precision(3).roots(&["x^2 - 2".parse()?])? {
+    ///     assert_eq!(root.to_padics()?[0].pow(2)?.to_string(), "2 + O(7^3)");
+    /// }
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a coordinate is past the limit of precision.
+    pub fn to_padics(&self) -> Result<Vec<Padic>> {
+        let field = self.polydisc.field();
+        let number = |disc: &Disc<Qp>| match disc.digits().to_rational() {
+            Some(digits) => Padic::new(field, disc.centre(), digits.floor().to_i64().unwrap_or(i64::MAX)),
+            None => Ok(Padic::exact(field, disc.centre())),
+        };
+        self.enclosure().discs().iter().map(number).collect()
+    }
+}
+
 impl<K: LocalField> fmt::Display for Root<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.enclosure().fmt(f)
     }
 }
 
-/// The answer of [`Solver::roots`](crate::Solver::roots).
+/// The answer of [`Solver::roots`](crate::Solver::roots). It iterates over the proved roots, and
+/// [`complete`](Self::complete) says whether those are all.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -57,4 +83,35 @@ pub struct Roots<K: LocalField = Qp> {
     pub undecided: Vec<Polydisc<K>>,
     /// The polydiscs examined.
     pub evaluations: u64,
+}
+
+impl<K: LocalField> Roots<K> {
+    /// The proved [`roots`](Self::roots).
+    ///
+    /// ```
+    /// let found = polydisc::Solver::new(&polydisc::Qp::new(7)?).roots(&["x^3 - 1".parse()?])?;
+    /// assert_eq!(found.iter().filter(|root| root.exact().is_none()).count(), 2);
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    pub fn iter(&self) -> std::slice::Iter<'_, Root<K>> {
+        self.roots.iter()
+    }
+}
+
+impl<K: LocalField> IntoIterator for Roots<K> {
+    type Item = Root<K>;
+    type IntoIter = std::vec::IntoIter<Root<K>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.roots.into_iter()
+    }
+}
+
+impl<'a, K: LocalField> IntoIterator for &'a Roots<K> {
+    type Item = &'a Root<K>;
+    type IntoIter = std::slice::Iter<'a, Root<K>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
 }
