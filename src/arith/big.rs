@@ -1,5 +1,6 @@
 //! Arithmetic modulo a number of any size.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use dashu_base::{BitTest, PowerOfTwo, UnsignedAbs};
@@ -8,8 +9,11 @@ use dashu_int::fast_div::ConstDivisor;
 use num_modular::{ModularCoreOps, ModularUnaryOps};
 
 use super::ring::ring_through;
-use super::{FiniteField, Prime, Rational, Ring, Truncated};
+use super::{Doubling, FiniteField, Prime, Rational, Ring, Truncated};
 use crate::arith::{Integer, Natural};
+
+/// Euclid's algorithm inverts a number of fewer bits than this sooner than Newton's method.
+const EUCLID_BITS: usize = 1024;
 
 /// The integers modulo a number above 1. An element is the least non-negative integer in its class.
 #[derive(Clone, Debug)]
@@ -66,6 +70,22 @@ impl BigModulus {
             return Some((numerator + self.get() * multiple) / denominator);
         }
         Some(self.mul(&numerator, &self.inverse(x.denominator())?))
+    }
+
+    /// Newton's method modulo this number, which is `p^digits`. `step` is given a modulus, `a` and the guess.
+    pub fn newton(
+        &self,
+        (p, digits): (&Prime, u32),
+        a: &Natural,
+        (doubling, guess): (Doubling, Natural),
+        step: impl Fn(&Self, &Natural, &Natural) -> Natural,
+    ) -> Natural {
+        let problems = doubling.problems(digits, (self.clone(), Cow::Borrowed(a)), |(_, a), digits| {
+            let ring = Self::new(p.power(digits));
+            let a = ring.natural(Natural::clone(a));
+            (ring, Cow::Owned(a))
+        });
+        problems.fold(guess, |x, (ring, a)| step(&ring, &a, &x))
     }
 }
 
@@ -152,11 +172,12 @@ impl BigRing {
 
     /// Euclid's algorithm is quadratic, so a long unit is inverted by Newton's method.
     fn invert(&self, a: &Natural) -> Option<Natural> {
-        if self.digits == 1 || a.bit_len() < 1024 {
+        if self.digits == 1 || a.bit_len() < EUCLID_BITS {
             return self.modulus.inverse(a);
         }
-        let half = Self::new(&self.p, self.digits.div_ceil(2));
-        Some(self.improve_inverse(a, &half.invert(&half.modulus.natural(a.clone()))?))
+        let known = ((EUCLID_BITS / 2 / self.p.get().bit_len()) as u32).clamp(1, self.digits);
+        let start = (Doubling::from(known), BigModulus::new(self.p.power(known)).inverse(a)?);
+        Some(self.modulus.newton((&self.p, self.digits), a, start, BigModulus::improve_inverse))
     }
 }
 

@@ -2,8 +2,11 @@
 
 use super::make_primitive;
 use crate::algebra::{Monomial, Sparse, matrix};
-use crate::arith::{Ring, Truncated};
+use crate::arith::{Doubling, Ring, Truncated};
 use crate::budget::{Budget, QUICK_BYTES};
+
+/// Up to this many digits are reached in one ring.
+const SHORT: u32 = 64;
 
 /// The partial derivatives of `f` at a point.
 pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Vec<R::Elem> {
@@ -21,19 +24,40 @@ pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Ve
     gradient
 }
 
-/// Moves `point`, within its class modulo π, to a common zero of the equations in `ring`.
+/// Moves `point`, within its class modulo π, to a common zero of some equations, and returns how many of `digits`
+/// digits there was time for. `None` if time runs out within a step.
 ///
-/// They must vanish modulo π at the point, with gradients that are independent modulo π. With fewer equations
-/// than variables, as many coordinates move as there are equations. `None` if time runs out.
+/// `system` gives a ring with at least the digits asked, and the equations in it. They must vanish modulo π at the
+/// point, with gradients that are independent modulo π. With fewer equations than variables, as many coordinates move
+/// as there are equations. A doubling, with all that the caller does after it, is expected to take `growth` times as
+/// long as the lifting before.
 pub fn lift<R: Truncated>(
+    system: impl Fn(u32) -> (R, Vec<Sparse<R::Elem>>),
+    point: &mut [R::Exact],
+    digits: u32,
+    budget: &Budget,
+    growth: u32,
+) -> Option<u32> {
+    let mut reached = 1;
+    for digits in Doubling::from(digits.min(SHORT).div_ceil(2)).steps_within(digits, budget, growth) {
+        let (ring, equations) = system(digits);
+        let mut local: Vec<_> = point.iter().map(|x| ring.integral(x)).collect();
+        converge(&ring, &equations, &mut local, budget)?;
+        point.iter_mut().zip(&local).for_each(|(x, local)| *x = ring.lift(local));
+        reached = digits;
+    }
+    Some(reached)
+}
+
+/// Takes Newton's steps in one ring, until the equations vanish.
+fn converge<R: Truncated>(
     ring: &R,
     equations: &[Sparse<R::Elem>],
     point: &mut [R::Elem],
     budget: &Budget,
 ) -> Option<()> {
     let in_time = |f: &Sparse<_>| f.terms().len() * ring.element_size() < QUICK_BYTES || budget.has_time();
-    // Each step doubles the digits that are right.
-    for _ in 0..=ring.digits().ilog2() {
+    for _ in Doubling::from(1).steps(ring.digits()) {
         let values = equations.iter().map(|f| in_time(f).then(|| f.evaluate(ring, point)));
         let values: Vec<_> = values.collect::<Option<_>>()?;
         if values.iter().all(|value| ring.is_zero(value)) {

@@ -1,8 +1,7 @@
 //! Power series over F_2 that fit one word.
 
-use super::newton_inverse;
 use super::rational_function::{RationalFunction, RationalFunctions};
-use crate::arith::{Natural, Ring, Truncated, WordModulus, carryless};
+use crate::arith::{Natural, Ring, Truncated, WordModulus, carryless, newton_inverse};
 
 /// `F_2[π]/(π^64)`.
 #[derive(Clone, Debug)]

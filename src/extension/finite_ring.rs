@@ -1,9 +1,8 @@
 //! The integers of an extension of Q_p, to any number of digits.
 
 use super::finite::{AlgebraicNumber, Extension};
-use super::newton_inverse;
 use crate::algebra::{Algebra, Dense, Galois};
-use crate::arith::{BigModulus, BitTest, Natural, Rational, Rationals, Ring, Truncated};
+use crate::arith::{BigModulus, BitTest, Natural, Rational, Rationals, Ring, Truncated, newton_inverse};
 use crate::budget::QUICK_BYTES;
 use crate::field::LocalField;
 

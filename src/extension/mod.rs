@@ -17,23 +17,12 @@ pub use laurent::Laurent;
 pub(crate) use precompiled::{of_type, precompiled};
 pub use rational_function::RationalFunction;
 
-use crate::arith::{Rational, Ring, Truncated};
+use crate::arith::Rational;
 use crate::error::Limit;
 
 const DEGREE: Limit = Limit { what: "the degree of the extension", most: 128 };
 /// One product of this length takes about as long as one in Q_p at the greatest precision.
 const PLACES: Limit = Limit { what: "the precision times the degree of the field", most: 1 << 20 };
-
-/// The inverse of a unit, by Newton's method. `step` improves an inverse to a number of digits.
-fn newton_inverse<R: Truncated>(
-    ring: &R,
-    a: &R::Elem,
-    step: impl Fn(u32, &R::Elem) -> R::Elem,
-) -> Option<R::Elem> {
-    let first = ring.digit(&ring.residues().inverse(&ring.residue(a))?);
-    let halvings = ring.digits().next_power_of_two().ilog2();
-    Some((0..halvings).rev().fold(first, |inverse, k| step(ring.digits().div_ceil(1 << k), &inverse)))
-}
 
 /// `c*power`, without a factor of 1.
 fn term(c: String, power: String) -> String {

@@ -1,10 +1,9 @@
 //! Power series over a finite field, to any number of digits.
 
-use super::newton_inverse;
 use super::packed::Packed;
 use super::rational_function::{RationalFunction, RationalFunctions};
 use crate::algebra::Galois;
-use crate::arith::{Natural, Ring, Truncated};
+use crate::arith::{Natural, Ring, Truncated, newton_inverse};
 
 /// `F_q[π]/(π^digits)`.
 #[derive(Clone, Debug)]

@@ -1,7 +1,9 @@
 //! Inverses and roots of units by Newton's method, in one word or through moduli that double in length.
 
 use super::repr::modulus;
-use crate::arith::{BigModulus, BitTest, FiniteField, Natural, Ring, Truncated, WordModulus, WordRing};
+use crate::arith::{
+    BigModulus, BitTest, Doubling, FiniteField, Natural, Ring, Truncated, WordModulus, WordRing,
+};
 use crate::field::{LocalField, Qp};
 
 /// Below this prime, trying every digit finds a square root sooner than Tonelli–Shanks.
@@ -41,52 +43,14 @@ fn teichmuller_step<R: Ring>(ring: &R, p: &Natural, slope: &R::Elem, x: &R::Elem
     ring.mul_add(&ring.sub(&ring.pow(x, p), x), slope, x)
 }
 
-/// How far a guess has come: its equation holds to `known` digits, and after a step to `2·known - loss`.
-#[derive(Clone, Copy)]
-struct Progress {
-    known: u32,
-    loss: u32,
-}
-
-const ONE_DIGIT: Progress = Progress { known: 1, loss: 0 };
+const ONE_DIGIT: Doubling = Doubling::from(1);
 /// Odd squares are 1 modulo 8, and halving costs digits.
-const ROOT_AT_TWO: Progress = Progress { known: 3, loss: 2 };
-
-impl Progress {
-    #[inline]
-    fn lift_word(mut self, digits: u32, mut x: u64, step: impl Fn(&u64) -> u64) -> u64 {
-        while self.known < digits {
-            x = step(&x);
-            self.known = 2 * self.known - self.loss;
-        }
-        x
-    }
-
-    /// `ring` has `digits` digits. Each earlier step works with only as many as the next one needs.
-    fn lift_long(
-        self,
-        field: &Qp,
-        (ring, digits): (&BigModulus, u32),
-        a: &Natural,
-        guess: Natural,
-        step: &impl Fn(&BigModulus, &Natural, &Natural) -> Natural,
-    ) -> Natural {
-        if digits <= self.known {
-            return guess;
-        }
-        let fewer = (digits + self.loss).div_ceil(2);
-        if fewer <= self.known {
-            return step(ring, a, &guess);
-        }
-        let smaller = modulus(field, fewer);
-        step(ring, a, &self.lift_long(field, (&smaller, fewer), &smaller.natural(a.clone()), guess, step))
-    }
-}
+const ROOT_AT_TWO: Doubling = Doubling { known: 3, loss: 2 };
 
 #[inline]
 pub fn word_inverse(ring: &WordRing, digits: u32, unit: u64) -> u64 {
     let guess = ring.residues().inverse(&ring.residue(&unit)).expect("a unit has an inverse");
-    ONE_DIGIT.lift_word(digits, ring.digit(&guess), |x| ring.modulus().improve_inverse(&unit, x))
+    ONE_DIGIT.steps(digits).fold(ring.digit(&guess), |x, _| ring.modulus().improve_inverse(&unit, &x))
 }
 
 /// `ring` has `digits` digits.
@@ -98,7 +62,7 @@ pub fn long_inverse(field: &Qp, ring: &BigModulus, digits: u32, unit: &Natural) 
         }
         None => (1, modulus(field, 1).inverse(unit).expect("a unit has an inverse")),
     };
-    Progress { known, loss: 0 }.lift_long(field, (ring, digits), unit, guess, &BigModulus::improve_inverse)
+    ring.newton((field.prime(), digits), unit, (Doubling::from(known), guess), BigModulus::improve_inverse)
 }
 
 /// The square root whose first digit is below p/2. At p = 2 it is the one that is 1 modulo 4, and it has one
@@ -109,7 +73,7 @@ pub fn word_sqrt(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> Option<
 }
 
 #[inline]
-fn word_inverse_root(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> Option<(Progress, u64)> {
+fn word_inverse_root(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> Option<(Doubling, u64)> {
     let (residues, residue) = (ring.residues(), ring.residue(&unit));
     let (progress, guess) = match field.prime().as_word()? {
         2 => (unit % 8 == 1).then_some((ROOT_AT_TWO, 1))?,
@@ -121,11 +85,9 @@ fn word_inverse_root(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> Opt
         }
         _ => (ONE_DIGIT, residue_inverse_root(field, &residues.number(&residue))?.try_into().ok()?),
     };
-    let step = |x: &u64| inverse_root_step(ring.modulus(), &unit, x);
-    Some((
-        Progress { known: digits, ..progress },
-        progress.lift_word(digits, ring.modulus().word(guess), step),
-    ))
+    let step = |x: u64, _| inverse_root_step(ring.modulus(), &unit, &x);
+    let inverse_root = progress.steps(digits).fold(ring.modulus().word(guess), step);
+    Some((Doubling { known: digits, ..progress }, inverse_root))
 }
 
 fn residue_inverse_root(field: &Qp, unit: &Natural) -> Option<Natural> {
@@ -146,7 +108,7 @@ pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &Natural) -> 
     let fewer = (digits + progress.loss).div_ceil(2);
     let half = modulus(field, fewer);
     let short = half.natural(unit.clone());
-    let inverse = progress.lift_long(field, (&half, fewer), &short, guess, &inverse_root_step);
+    let inverse = half.newton((field.prime(), fewer), &short, (progress, guess), inverse_root_step);
     let root = half.mul(&short, &inverse);
     Some(ring.mul_add(&inverse, &ring.halve(ring.sub(unit, &ring.mul(&root, &root))), &root))
 }
@@ -154,7 +116,7 @@ pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &Natural) -> 
 /// The root of `x^p = x` with the same first digit as `unit`.
 pub fn word_teichmuller(field: &Qp, ring: &WordRing, digits: u32, unit: u64) -> u64 {
     let slope = word_inverse(ring, digits, ring.sub(&ring.one(), &ring.shift_up(&ring.one(), 1)));
-    ONE_DIGIT.lift_word(digits, unit, |x| teichmuller_step(ring, field.prime().get(), &slope, x))
+    ONE_DIGIT.steps(digits).fold(unit, |x, _| teichmuller_step(ring, field.prime().get(), &slope, &x))
 }
 
 /// The root of `x^p = x` whose first digit is `digit`.
@@ -162,7 +124,7 @@ pub fn long_teichmuller(field: &Qp, ring: &BigModulus, digits: u32, digit: Natur
     let p = field.prime().get();
     // 1/(1 - p) = 1 + p + p² + …
     let slope = (ring.get() - 1u8) / (p - 1u8);
-    ONE_DIGIT.lift_long(field, (ring, digits), &slope, digit, &|ring, slope, x| {
+    ring.newton((field.prime(), digits), &slope, (ONE_DIGIT, digit), |ring, slope, x| {
         teichmuller_step(ring, p, slope, x)
     })
 }

@@ -4,7 +4,6 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
-use std::time::Instant;
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -16,8 +15,8 @@ use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
 use super::state::{Axis, State};
 use super::tally::Tally;
-use crate::algebra::{Sparse, matrix};
-use crate::arith::{Residue, Ring, Truncated};
+use crate::algebra::matrix;
+use crate::arith::{Residue, Ring};
 use crate::cell::{Cell, Reduction, Substitution, hensel};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
@@ -31,12 +30,12 @@ const RARITY: u32 = 16;
 /// Up to this many affine terms for each variable are solved by elimination, which needs no simple zero.
 const LINEAR_SURPLUS: usize = 4;
 
-/// Newton's method goes straight to a precision of about this many digits.
-const SHORT: u32 = 64;
+/// A term must vanish to this many more digits than were lifted before it is tried exactly.
+const SPARE_DIGITS: u32 = 64;
 
 /// Doubling the precision, and then evaluating and writing out the point, takes about this many times as long as
-/// the doubling before.
-const DOUBLING: u32 = 24;
+/// all the lifting before.
+const DOUBLING: u32 = 16;
 
 /// A term with more coefficients than this is tried in truncated arithmetic before it is tried exactly.
 const LONG_TERM: usize = 64;
@@ -73,22 +72,16 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         } else if is_linear {
             terms = eliminate(&problem.field.wide(digits), &terms, &cell, &mut u);
         } else {
-            // Long precision is reached by doubling, so that only the last steps are at full length.
-            // If there is no time for the next, the polydisc has the precision that was reached.
-            for halvings in (0..=(room / SHORT).checked_ilog2().unwrap_or(0)).rev() {
-                let started = (halvings > 0).then(Instant::now);
-                reach = room.div_ceil(1 << halvings);
+            let system = |reach| {
                 let wide = problem.field.wide(lost.unwrap_or(0) + reach);
-                let equations: Vec<Sparse<_>> = terms.iter().map(|term| term.on(&wide, &cell)).collect();
-                let mut lifted: Vec<_> = u.iter().map(|u| wide.integral(u)).collect();
-                if hensel::lift(&wide, &equations, &mut lifted, split.budget).is_none() {
-                    return Ok(());
-                }
-                u = lifted.iter().map(|u| wide.lift(u)).collect();
-                if started.is_some_and(|started| !split.budget.has_time_for(DOUBLING * started.elapsed())) {
-                    break;
-                }
-            }
+                let equations = terms.iter().map(|term| term.on(&wide, &cell)).collect();
+                (wide, equations)
+            };
+            // If there is no time for all the digits, the polydisc has those that were reached.
+            let Some(reached) = hensel::lift(system, &mut u, room, split.budget, DOUBLING) else {
+                return Ok(());
+            };
+            reach = reached;
         }
         if !split.budget.has_time() {
             return Ok(());
@@ -243,7 +236,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         };
         let cell = Cell(around.0.iter().map(row).collect::<Option<_>>()?);
         let may_vanish = |term: &Term<K>| {
-            term.support.len() <= LONG_TERM || term.on(&field.wide(digits + SHORT), &cell).is_zero()
+            term.support.len() <= LONG_TERM || term.on(&field.wide(digits + SPARE_DIGITS), &cell).is_zero()
         };
         let vanishes =
             |term: &&Term<K>| term.is_exact() && may_vanish(term) && term.vanishes_on(field, &cell);

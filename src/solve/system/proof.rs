@@ -1,7 +1,5 @@
 //! Proofs that a cell holds a solution.
 
-use std::time::Instant;
-
 use super::algebra::multiplier;
 use super::cell::{Cell, Digit, Exact, primitive, translate};
 use super::infinity::only_origin;
@@ -79,21 +77,15 @@ impl<K: LocalField> Search<'_, K> {
         Some(Solution { is_exact: exact.is_some(), point: exact.unwrap_or(point), is_on_curve })
     }
 
-    /// Lifts in rings of doubling size, so that only the last steps are costly. `None` if there is no time for them.
+    /// The zero of `forms` in a class. `None` if there is no time for all its digits.
     fn newton(&self, forms: &[Exact<K>], zero: &[Digit<K>], digits: u32) -> Option<Vec<K::Element>> {
-        let start = match digits {
-            ..=SURPLUS_DIGITS => zero.iter().map(|digit| self.ring.lift(&self.ring.digit(digit))).collect(),
-            _ => {
-                let started = Instant::now();
-                let half = self.newton(forms, zero, digits.div_ceil(2))?;
-                self.job.budget.has_time_for(DOUBLING * started.elapsed()).then_some(half)?
-            }
+        let system = |digits| {
+            let ring = self.job.field.wide(digits);
+            let forms = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
+            (ring, forms)
         };
-        let ring = self.job.field.wide(digits);
-        let forms: Vec<_> = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
-        let mut point: Vec<_> = start.iter().map(|u| ring.integral(u)).collect();
-        hensel::lift(&ring, &forms, &mut point, self.job.budget)?;
-        Some(point.iter().map(|u| ring.lift(u)).collect())
+        let mut point: Vec<_> = zero.iter().map(|digit| self.ring.lift(&self.ring.digit(digit))).collect();
+        (hensel::lift(system, &mut point, digits, self.job.budget, DOUBLING)? == digits).then_some(point)
     }
 
     /// A rational solution in the cell, and whether the search of the cell may end with it.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::side::Side;
 use super::terms::Terms;
 use crate::algebra::Dense;
-use crate::arith::{Approximation, Ring, Truncated};
+use crate::arith::{Approximation, Doubling, Ring, Truncated};
 use crate::field::LocalField;
 use crate::solve::Budget;
 
@@ -184,7 +184,7 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
     ) -> Approximation<R::Exact> {
         // Longer elements do better with moduli that double, which come later.
         let digits = if ring.element_size() > size_of::<E>() { 1 } else { ring.digits() - self.order };
-        for _ in 0..digits.next_power_of_two().ilog2() {
+        for _ in Doubling::from(1).steps(digits) {
             u = ring.sub(&u, &ring.mul(&value.evaluate(ring, &u), &inverse));
             inverse = ring.improve_inverse(&slope.evaluate(ring, &u), &inverse);
         }

@@ -1,13 +1,11 @@
 //! Newton's method at long precision, through moduli that double in length.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use super::side::Side;
-use crate::arith::{Approximation, Online, Rational, Ring, Truncated};
-use crate::budget::QUICK_BYTES;
+use crate::arith::{Approximation, Doubling, Online, Rational, Ring, Truncated};
+use crate::budget::{Budget, QUICK_BYTES};
 use crate::field::LocalField;
-use crate::solve::Budget;
 
 /// Fewer digits than this are lifted too soon to be worth timing.
 const TIMED_DIGITS: u32 = 1 << 12;
@@ -67,19 +65,23 @@ impl<K: LocalField> Lifter<'_, K> {
 
     /// Makes the root right to `known` digits. `None` if time runs out.
     pub fn lift(&self, root: &mut Approximation<K::Element>, known: u32) -> Option<()> {
-        if known <= root.known() {
-            return Some(());
+        let (depth, digits) = (root.depth, known.saturating_sub(root.depth));
+        let mut longest = Doubling::from(root.digits).steps(digits).rev();
+        if let Some((online, digits)) = longest.find_map(|k| Some((self.online(root, depth + k)?, k))) {
+            (root.x, root.digits) = (self.by_words(online, root, depth + digits)?, digits);
         }
-        let (rings, digits) = (self.rings, known - root.depth);
-        if let Some(online) = self.online(root, known) {
-            (root.x, root.digits) = (self.by_words(online, root, known)?, digits);
-            return Some(());
-        }
-        let half = digits.div_ceil(2);
-        let started = (digits >= TIMED_DIGITS).then(Instant::now);
-        self.lift(root, root.depth + half)?;
         // A doubling takes at least as long as all those before it.
-        self.budget.has_time_for(started.map_or(Duration::ZERO, |started| started.elapsed())).then_some(())?;
+        let growth = (digits >= TIMED_DIGITS).into();
+        (root.digits >= digits || self.budget.has_time()).then_some(())?;
+        for digits in Doubling::from(root.digits).steps_within(digits, self.budget, growth) {
+            self.step(root, digits)?;
+        }
+        (root.digits >= digits).then_some(())
+    }
+
+    /// Newton's step to `digits` digits of the local variable, of which half are known.
+    fn step(&self, root: &mut Approximation<K::Element>, digits: u32) -> Option<()> {
+        let (rings, half) = (self.rings, digits.div_ceil(2));
         let (short, middle, long) =
             (rings.get(half), rings.get(root.order + half), rings.get(root.order + digits));
         let inverse = self.inverse(root, &short, &middle)?;
@@ -95,12 +97,20 @@ impl<K: LocalField> Lifter<'_, K> {
     /// The first `digits` digits of the inverse of a unit. `None` if time runs out.
     pub fn reciprocal(&self, unit: &K::Element, digits: u32) -> Option<K::Element> {
         let ring = self.rings.get(digits);
-        let unit = ring.integral(unit);
-        if ring.element_size() < QUICK_BYTES || digits == 1 {
-            return Some(ring.lift(&ring.inverse(&unit).expect("a unit has an inverse")));
+        let quick = (digits as usize * QUICK_BYTES / ring.element_size()).clamp(1, digits as usize) as u32;
+        let short = self.rings.get(quick);
+        let first = short.lift(&short.inverse(&short.integral(unit)).expect("a unit has an inverse"));
+        if quick == digits {
+            return Some(first);
         }
-        let half = ring.integral(&self.reciprocal(&ring.lift(&unit), digits.div_ceil(2))?);
-        self.budget.has_time().then(|| ring.lift(&ring.improve_inverse(&unit, &half)))
+        let whole = (ring.integral(unit), ring);
+        let mut problems = Doubling::from(quick).problems(digits, whole, |(unit, long), digits| {
+            let ring = self.rings.get(digits);
+            (ring.recast(long, unit), ring)
+        });
+        problems.try_fold(first, |x, (unit, ring)| {
+            self.budget.has_time().then(|| ring.lift(&ring.improve_inverse(&unit, &ring.integral(&x))))
+        })
     }
 
     /// The quick way to more digits, if the field is Q_p and they are not too many.
