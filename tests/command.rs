@@ -202,6 +202,7 @@ fn an_option_that_the_method_ignores_is_refused() {
     }
     for (arguments, message) in [
         ("minimise -p2 |x| --optimiser greedy --memory 1", "`memory` is not for greedy"),
+        ("soluble -p2 x^2+y^2 --projective --domain Zp", "`domain` does not apply to a `projective` problem"),
         ("plot heat-map -p2 |x-y| --end 0", "`end` is only for a path, not for heat-map"),
         ("plot search -p2 |x| --option patience=1", "mcts: unknown field `patience`"),
     ] {

@@ -141,7 +141,6 @@ fn no_output_replaces_a_file_of_its_run() {
         ("run later".into(), "e.csv", "is an input"),
         ("run < later".into(), "e.csv", "is an input"),
         ("run earlier".into(), "e.csv", "is an input"),
-        ("run twice".into(), "e.csv", "two outputs"),
         (format!("{FIT} --save dangling --plot here/new"), "old", "two outputs"),
         (format!("{FIT} --save old >> old"), "old", "standard output"),
         ("plot tree -p 2 '|x|' --output locked".into(), "locked", "cannot write locked"),
@@ -154,6 +153,11 @@ fn no_output_replaces_a_file_of_its_run() {
         assert!(output.status.code() == Some(1) && printed.contains(cause), "{arguments}: {output:?}");
         assert_eq!(text(&folder, kept), before, "{arguments}");
     }
+    // A session that lives long may save under one name again.
+    let output = run(&folder, "printf 'x,y\\n0,5\\n1,9\\n2,13\\n' > e.csv", "run twice", Stdio::piped());
+    assert!(output.status.success(), "{output:?}");
+    run(&folder, "", "fit e.csv --target y -p 7 --save second", Stdio::null());
+    assert_eq!(text(&folder, "model"), text(&folder, "second"));
 }
 
 fn links_and_streams_are_written_through() {

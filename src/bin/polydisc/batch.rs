@@ -7,10 +7,12 @@ use std::process::ExitCode;
 
 use serde_json::value::RawValue;
 
+use crate::error::Result;
 use crate::fields::Fields;
 use crate::files::{Files, STANDARD_INPUT};
-use crate::json::Value;
-use crate::{Result, print, tasks, watch};
+use crate::json::{Value, json};
+use crate::output::print;
+use crate::{tasks, watch};
 
 const LONGEST_LINE: usize = 1 << 27;
 /// The fields that name a file to read. No problem has the others without `data`.
@@ -35,13 +37,13 @@ pub fn run(file: Option<&Path>) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for number in (1u64..).take_while(|_| !watch::interrupted()) {
         let Some(line) = next_line(&mut input)? else { break };
-        let mut answer = Vec::new();
-        if let Err(error) = answer_line(&line, &mut answer) {
-            answer.extend([("error", error.to_string().into()), ("line", number.into())]);
+        let mut id = json! {};
+        let answer = answer_line(&line, &mut id).unwrap_or_else(|error| {
             status = ExitCode::FAILURE;
-        }
-        if !answer.is_empty() {
-            print(Value::from_iter(answer))?;
+            Some(json! {"error": error.to_string(), "line": number})
+        });
+        if let Some(answer) = answer {
+            print(&id.and(answer))?;
         }
         skip_rest(&line, &mut input)?;
     }
@@ -82,21 +84,20 @@ fn claim_inputs(mut file: &File) -> Result<()> {
     Ok(())
 }
 
-/// Fills in the answer, whose `id` stays if the problem is refused. A blank line gets none.
-fn answer_line(line: &[u8], answer: &mut Vec<(&'static str, Value)>) -> Result<()> {
+/// The answer, unless the line is blank. `named` gets its `id`, even if the problem is refused.
+fn answer_line(line: &[u8], named: &mut Value) -> Result<Option<Value>> {
     if line.len() > LONGEST_LINE {
         return Err(format!("the line is past the limit of {LONGEST_LINE} bytes").into());
     }
     let text = str::from_utf8(line).map_err(|error| format!("the line is not UTF-8: {error}"))?;
     let text = text.trim_start_matches('\u{feff}').trim_end();
     if text.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let mut fields = Fields::new(text)?;
     if let Some(id) = fields.written("id") {
         // A carriage return can only be spacing here, and some readers would end the line at it.
-        answer.push(("id", Value::Raw(RawValue::from_string(id.get().replace('\r', " "))?)));
+        *named = json! {"id": Value::Raw(RawValue::from_string(id.get().replace('\r', " "))?)};
     }
-    answer.extend(tasks::answer(fields)?);
-    Ok(())
+    tasks::answer(fields).map(Some)
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use clap::ValueEnum;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::Result;
+use crate::error::{Error, Result};
 
 /// The values stay as text until they are asked for, so that no number loses digits on the way.
 pub struct Fields<'a> {
@@ -55,12 +56,20 @@ impl<'a> Fields<'a> {
     }
 
     pub fn required<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T> {
-        self.optional(name)?.ok_or_else(|| format!("the field `{name}` is missing").into())
+        self.optional(name)?.ok_or_else(|| missing(name))
     }
 
     /// An optional field that is one of some words, each with its meaning.
     pub fn choice<T: Copy>(&mut self, name: &'static str, choices: &[(&str, T)]) -> Result<Option<T>> {
         self.optional::<String>(name)?.map(|word| choose(name, &word, choices)).transpose()
+    }
+
+    /// An optional field that is one of the words that its argument takes.
+    pub fn word<T: ValueEnum>(&mut self, name: &'static str) -> Result<Option<T>> {
+        let values =
+            Vec::from_iter(T::value_variants().iter().filter_map(|it| Some((it.to_possible_value()?, it))));
+        let choices = Vec::from_iter(values.iter().map(|(word, it)| (word.get_name(), *it)));
+        Ok(self.choice(name, &choices)?.cloned())
     }
 
     /// Refuses any field that nothing asked for.
@@ -73,6 +82,10 @@ impl<'a> Fields<'a> {
             (Some(name), known) => Err(format!("unknown field `{name}`; the fields are {known}").into()),
         }
     }
+}
+
+pub fn missing(name: &str) -> Error {
+    format!("the field `{name}` is missing").into()
 }
 
 /// The meaning of a word, which is the value of the field or option `name`.

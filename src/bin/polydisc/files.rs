@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use tempfile::NamedTempFile;
 
-use crate::Result;
+use crate::error::Result;
 
 pub const STANDARD_INPUT: &str = "/dev/stdin";
 const STANDARD_OUTPUT: &str = "/dev/stdout";

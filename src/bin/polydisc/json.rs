@@ -8,9 +8,10 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(untagged)]
 pub enum Value {
+    #[default]
     Null,
     Bool(bool),
     Integer(i128),
@@ -27,16 +28,10 @@ fn in_order<S: Serializer>(fields: &[(String, Value)], serializer: S) -> Result<
     serializer.collect_map(fields.iter().map(|(name, value)| (name, value)))
 }
 
-/// An object or a list of anything that serde writes, or one such value.
+/// An object of anything that converts to a [`Value`].
 macro_rules! json {
-    ({ $($name:tt: $value:expr),* $(,)? }) => {
-        $crate::json::Value::Object(vec![$(($name.into(), $crate::json::Value::of(&$value))),*])
-    };
-    ([ $($item:expr),* $(,)? ]) => {
-        $crate::json::Value::Array(vec![$($crate::json::Value::of(&$item)),*])
-    };
-    ($value:expr) => {
-        $crate::json::Value::of(&$value)
+    ($($name:tt: $value:expr),* $(,)?) => {
+        $crate::json::Value::Object(vec![$(($name.into(), $crate::json::Value::from($value))),*])
     };
 }
 pub(crate) use json;
@@ -46,10 +41,15 @@ impl Value {
         Self::Raw(serde_json::value::to_raw_value(value).expect("an answer holds only plain data"))
     }
 
-    /// An object with one more field.
-    pub fn with(mut self, name: &str, value: impl Into<Self>) -> Self {
-        if let Self::Object(fields) = &mut self {
-            fields.push((name.into(), value.into()));
+    /// A list of things as they print.
+    pub fn strings(items: impl IntoIterator<Item: ToString>) -> Self {
+        items.into_iter().map(|item| item.to_string()).collect()
+    }
+
+    /// An object with the fields of another after its own.
+    pub fn and(mut self, more: Self) -> Self {
+        if let (Self::Object(fields), Self::Object(more)) = (&mut self, more) {
+            fields.extend(more);
         }
         self
     }

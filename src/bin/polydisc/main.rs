@@ -1,28 +1,37 @@
 //! The `polydisc` command: arguments and JSON in, text and JSON out. The library does the mathematics.
 
-mod batch;
+// Each module uses only those above it.
+mod error;
+
+mod json;
+
 mod fields;
 mod files;
-mod json;
-mod left_out;
-mod models;
-mod optimisers;
 mod output;
-mod task;
-mod tasks;
+
+mod options;
 mod values;
+
+mod answer;
+mod optimisers;
+mod settings;
+
+mod names;
+mod task;
 mod watch;
 
+mod models;
+
+mod tasks;
+
+mod batch;
+
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-/// Anything that goes wrong ends as a message, so one type serves.
-type Error = Box<dyn std::error::Error + Send + Sync>;
-type Result<T> = std::result::Result<T, Error>;
 
 /// Exact optimisation and learning over the p-adics
 #[derive(Parser)]
@@ -53,7 +62,7 @@ fn main() -> ExitCode {
     let status = status.unwrap_or_else(|error| {
         // A reader that has gone, such as `head`, wants no message.
         if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
-            report("error", error);
+            output::report(&format!("error: {error}"));
         }
         ExitCode::FAILURE
     });
@@ -74,16 +83,4 @@ fn shield_minus(argument: OsString) -> OsString {
         Some(rest) if !is_option(rest) => format!("−{rest}").into(),
         _ => argument,
     }
-}
-
-/// Writes one answer and sends it on at once.
-fn print(answer: impl std::fmt::Display) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    let written = out.write_all(format!("{answer}\n").as_bytes()).and_then(|()| out.flush());
-    written.map_err(|error| io::Error::new(error.kind(), format!("cannot write the answer: {error}")))
-}
-
-/// Writes a line to standard error. If that fails there is nowhere left to say so, and `eprintln!` would panic.
-fn report(kind: &str, message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{kind}: {message}");
 }

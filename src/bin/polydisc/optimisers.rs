@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use clap::Args;
 use polydisc::{
     Backup, BranchAndBound, Commit, Doo, ExpressionNode, GradientDescent, Greedy, LocalField, Mcts,
     Optimiser, RandomDescent,
@@ -10,21 +9,28 @@ use polydisc::{
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::Result;
+use crate::error::Result;
 use crate::fields::Fields;
+use crate::options::options;
 
 type Method<K> = Box<dyn Optimiser<ExpressionNode<K>>>;
 /// The name of an option, and its value as JSON.
 pub type Setting = (String, Box<RawValue>);
 
-#[derive(Args)]
-pub struct Choice {
-    /// branch-and-bound, doo, gradient, greedy, mcts or random [default: branch-and-bound]
-    #[arg(long, alias = "optimizer", value_name = "NAME")]
-    pub optimiser: Option<String>,
-    /// A setting of the optimiser, such as degree=2; repeat for more
-    #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
-    pub options: Vec<Setting>,
+options! {
+    #[derive(Default)]
+    pub struct Choice {
+        /// branch-and-bound, doo, gradient, greedy, mcts or random [default: branch-and-bound]
+        #[arg(long, alias = "optimizer", value_name = "NAME")]
+        pub optimiser: Option<String>,
+        /// A setting of the optimiser, such as degree=2; repeat for more
+        #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
+        pub options: Vec<Setting> = options_from_json,
+    }
+}
+
+pub fn options_from_json(fields: &mut Fields, name: &'static str) -> Result<Vec<Setting>> {
+    Ok(fields.optional::<BTreeMap<_, _>>(name)?.into_iter().flatten().collect())
 }
 
 pub fn option(text: &str) -> Result<Setting> {
@@ -34,10 +40,6 @@ pub fn option(text: &str) -> Result<Setting> {
 
 impl Choice {
     const DEFAULT: &str = "branch-and-bound";
-
-    pub fn from_json(fields: &mut Fields) -> Result<Self> {
-        Ok(Self { optimiser: fields.optional("optimiser")?, options: Self::options_from_json(fields)? })
-    }
 
     pub fn name(&self) -> &str {
         self.optimiser.as_deref().unwrap_or(Self::DEFAULT)
@@ -56,10 +58,6 @@ impl Choice {
     pub fn branching(&self) -> Option<&str> {
         let given = self.options.iter().filter(|(_, value)| value.get() != "null");
         given.map(|(name, _)| name.as_str()).find(|name| ["degree", "every_coordinate"].contains(name))
-    }
-
-    pub fn options_from_json(fields: &mut Fields) -> Result<Vec<Setting>> {
-        Ok(fields.optional::<BTreeMap<_, _>>("options")?.into_iter().flatten().collect())
     }
 
     pub fn build<K: LocalField>(&self) -> Result<Method<K>> {

@@ -4,9 +4,12 @@ use polydisc::{LocalField, Parser, Polydisc, Polynomial, Rational, Valuation};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
+use crate::error::{Error, Result};
 use crate::fields::{float, is_integer, is_number, is_string, read};
-use crate::json::Value;
-use crate::{Error, Result};
+use crate::json::{Value, json};
+
+/// People are shown only the size of a fraction that is longer than this.
+const LONGEST_FRACTION: usize = 200;
 
 /// The text of an exact number, given as a JSON integer or a string.
 #[derive(Clone, Deserialize)]
@@ -168,8 +171,8 @@ impl Region {
 }
 
 pub fn polydisc_json<K: LocalField>(disc: &Polydisc<K>) -> Value {
-    let centre: Value = disc.centre().iter().map(ToString::to_string).collect();
-    Value::from_iter([("centre", centre), ("digits", disc.digits().iter().map(valuation_json).collect())])
+    let digits = Value::from_iter(disc.digits().iter().map(valuation_json));
+    json! {"centre": Value::strings(disc.centre()), "digits": digits}
 }
 
 /// A float where the value is one, and a string where it is a fraction or no float can hold it.
@@ -181,11 +184,13 @@ pub fn real_json(value: &polydisc::Value) -> Value {
 
 /// A value for people, who want the size of a long fraction too.
 pub fn real_text(value: &polydisc::Value) -> String {
-    match (value.to_string(), value.to_f64()) {
-        (text, _) if text.len() <= 8 || value.exact().is_none() => text,
-        (text, float) if float.is_normal() => format!("{text} ≈ {float:.4e}"),
-        (text, _) => format!("{text} ≈ {}", value.estimate()),
+    let (text, float) = (value.to_string(), value.to_f64());
+    if text.len() <= 8 || value.exact().is_none() {
+        return text;
     }
+    let size =
+        if float.is_normal() { format!("≈ {float:.4e}") } else { format!("≈ {}", value.estimate()) };
+    if text.len() > LONGEST_FRACTION { size } else { format!("{text} {size}") }
 }
 
 /// An integer, a float for a real radius, and else a string.

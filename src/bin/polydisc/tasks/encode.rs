@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use polydisc::{Encoding, HierarchyReader, LocalField, Padic, Qp, Rational};
+use polydisc::{Encoding, LocalField, Padic, Qp, Rational};
 
+use crate::error::Result;
 use crate::files::Files;
 use crate::json::{Value, json};
-use crate::output::csv;
-use crate::{Result, print, report};
+use crate::names::HierarchyChoice;
+use crate::output::{csv, print, report};
 
 #[derive(Args)]
 pub struct Encode {
@@ -18,7 +19,7 @@ pub struct Encode {
     #[arg(short, long = "prime", value_name = "PRIME")]
     p: Option<Rational>,
     #[command(flatten)]
-    choice: Choice,
+    choice: HierarchyChoice,
     /// Print the deepest name that each number fixes, such as 7 or '1 + O(3)'
     #[arg(long, value_name = "NUMBER", num_args = 1..)]
     decode: Vec<String>,
@@ -27,43 +28,10 @@ pub struct Encode {
     json: bool,
 }
 
-/// Where in a file its hierarchy is.
-#[derive(Args, Clone, Default)]
-#[group(id = "hierarchy")]
-pub struct Choice {
-    /// The column that names each node [default: the one in which the parents are found]
-    #[arg(long, value_name = "COLUMN")]
-    id: Option<String>,
-    /// The column of parents [default: the one with 'parent' in its name]
-    #[arg(long, value_name = "COLUMN")]
-    parent: Option<String>,
-    /// The column of paths, such as animal/mammal/cat
-    #[arg(long, value_name = "COLUMN")]
-    path: Option<String>,
-    /// Which of several trees, by name or by number [default: 1]
-    #[arg(long, value_name = "TREE")]
-    which: Option<String>,
-}
-
-impl Choice {
-    /// Each option, and whether it is given.
-    pub fn given(&self) -> [(&'static str, bool); 4] {
-        [("id", &self.id), ("parent", &self.parent), ("path", &self.path), ("which", &self.which)]
-            .map(|(name, value)| (name, value.is_some()))
-    }
-
-    pub fn reader(self) -> HierarchyReader {
-        let reader = self.id.into_iter().fold(HierarchyReader::new(), HierarchyReader::id);
-        let reader = self.parent.into_iter().fold(reader, HierarchyReader::parent);
-        let reader = self.path.into_iter().fold(reader, HierarchyReader::path);
-        self.which.into_iter().fold(reader, HierarchyReader::tree)
-    }
-}
-
 impl Encode {
     pub fn run(self) -> Result<()> {
         Files::default().reading([&self.file]).claim()?;
-        let hierarchy = self.choice.reader().read(&self.file)?;
+        let hierarchy = self.choice.read(&self.file)?;
         let codes = match self.p {
             Some(p) => Encoding::over(&Qp::new(p)?, hierarchy),
             None => Encoding::new(hierarchy),
@@ -87,9 +55,9 @@ impl Encode {
         if self.json {
             let object = |row: Vec<Value>| header.iter().copied().zip(row).collect::<Value>();
             let rows: Value = rows.into_iter().map(object).collect();
-            return Ok(print(json!({ "p": p, "notes": tree.notes(), key: rows }))?);
+            return print(&json! {"p": p, "notes": Value::strings(tree.notes()), key: rows});
         }
-        tree.notes().iter().for_each(|note| report("note", note));
-        Ok(print(csv(header, rows)?)?)
+        tree.notes().iter().for_each(|note| report(&format!("note: {note}")));
+        print(&csv(header, rows.into_iter()))
     }
 }

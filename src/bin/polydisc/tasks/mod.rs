@@ -1,24 +1,22 @@
 //! The tasks, one a file. A new task adds a line to each list here.
 
-mod approximate;
 mod discover;
 mod encode;
-mod everywhere;
 mod fit;
 mod formulas;
 mod laws;
+mod method;
 mod minimise;
 mod norm;
 mod plot;
 mod predict;
+mod regress;
 mod roots;
 mod soluble;
 
 use clap::Subcommand;
 
-pub use encode::Choice as HierarchyChoice;
-
-use crate::Result;
+use crate::error::Result;
 use crate::fields::Fields;
 use crate::json::Value;
 use crate::task::{self, Invocation};
@@ -65,7 +63,7 @@ impl Command {
 }
 
 /// Answers a JSON problem.
-pub fn answer(mut fields: Fields) -> Result<Vec<(&'static str, Value)>> {
+pub fn answer(mut fields: Fields) -> Result<Value> {
     match fields.required::<String>("task")?.as_str() {
         "norm" => task::answer::<norm::Norm>(fields),
         "minimise" | "minimize" => task::answer::<minimise::Minimise>(fields),

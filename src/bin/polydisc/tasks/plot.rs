@@ -2,17 +2,21 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::ValueEnum;
 use polydisc::plot::{self, Picture, SearchTree, Trace};
-use polydisc::{BranchAndBound, Expression, Hull, LocalField, Optimiser, Polydisc, Polydiscs};
+use polydisc::{Hull, LocalField, Optimiser, Polydisc, Polydiscs};
 
-use crate::fields::Fields;
+use crate::answer::Answer;
+use crate::error::Result;
+use crate::fields::{Fields, missing};
 use crate::files::{Files, write_file};
-use crate::json::Value;
-use crate::optimisers::{Choice, Setting};
-use crate::task::{Answer, Settings, Task, Timed, timed};
+use crate::json::json;
+use crate::optimisers::{Choice, Setting, mcts, option, options_from_json};
+use crate::options::{Given, argument_only, options};
+use crate::settings::{Settings, in_field};
+use crate::task::Task;
 use crate::values::{Number, Region};
-use crate::{Result, watch};
+use crate::watch::{self, interruptible};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
@@ -32,60 +36,50 @@ enum Kind {
     Animation,
 }
 
-#[derive(Args)]
-pub struct Plot {
-    /// What to draw
-    #[arg(ignore_case = true)]
-    picture: Kind,
-    /// An expression in absolute polynomials, such as '|T^2 - 1|', or the points and discs of a hull
-    #[arg(required = true)]
-    subject: Vec<String>,
-    /// The SVG file to write [default: standard output]
-    #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// The title of the picture
-    #[arg(long)]
-    title: Option<String>,
-    /// The polydisc to draw inside, such as '1 + O(2^3)' [default: Z_p^n]
-    #[arg(long, value_name = "POLYDISC")]
-    start: Option<Region>,
-    /// The point or polydisc at which a path ends [default: a minimiser]
-    #[arg(long, value_name = "POLYDISC")]
-    end: Option<Region>,
-    /// The optimisers whose convergence is drawn [default: branch-and-bound,doo,greedy,mcts]
-    #[arg(long, alias = "optimizers", value_name = "NAMES", value_delimiter = ',')]
-    optimisers: Option<Vec<String>>,
-    /// A setting of the search, such as exploration=1; repeat for more
-    #[arg(long = "option", value_name = "NAME=VALUE", value_parser = crate::optimisers::option)]
-    options: Vec<Setting>,
+impl Given for Kind {}
+
+options! {
+    pub struct Plot {
+        /// What to draw
+        #[arg(ignore_case = true)]
+        picture: Kind = |fields, name| fields.word(name)?.ok_or_else(|| missing(name)),
+        /// An expression in absolute polynomials, such as '|T^2 - 1|', or the points and discs of a hull
+        #[arg(required = true)]
+        subject: Vec<String> = |fields, _| subject_from_json(fields, picture),
+        /// The SVG file to write [default: standard output]
+        #[arg(long, value_name = "FILE")]
+        output: Option<PathBuf> = argument_only,
+        /// The title of the picture
+        #[arg(long)]
+        title: Option<String>,
+        /// The polydisc to draw inside, such as '1 + O(2^3)' [default: Z_p^n]
+        #[arg(long, value_name = "POLYDISC")]
+        start: Option<Region>,
+        /// The point or polydisc at which a path ends [default: a minimiser]
+        #[arg(long, value_name = "POLYDISC")]
+        end: Option<Region>,
+        /// The optimisers whose convergence is drawn [default: branch-and-bound,doo,greedy,mcts]
+        #[arg(long, alias = "optimizers", value_name = "NAMES", value_delimiter = ',')]
+        optimisers: Option<Vec<String>>,
+        /// A setting of the search, such as exploration=1; repeat for more
+        #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
+        options: Vec<Setting> = options_from_json,
+    }
+}
+
+fn subject_from_json(fields: &mut Fields, picture: Kind) -> Result<Vec<String>> {
+    Ok(match picture {
+        Kind::Hull => fields.required::<Vec<Number>>("discs")?.into_iter().map(|disc| disc.0).collect(),
+        _ => vec![fields.required("objective")?],
+    })
 }
 
 impl Task for Plot {
-    fn from_json(fields: &mut Fields) -> Result<Self> {
-        let picture = Kind::from_str(&fields.required::<String>("picture")?, true)
-            .map_err(|error| format!("in `picture`: {error}"))?;
-        Ok(Self {
-            picture,
-            subject: match picture {
-                Kind::Hull => {
-                    fields.required::<Vec<Number>>("discs")?.into_iter().map(|disc| disc.0).collect()
-                }
-                _ => vec![fields.required("objective")?],
-            },
-            output: None,
-            title: fields.optional("title")?,
-            start: fields.optional("start")?,
-            end: fields.optional("end")?,
-            optimisers: fields.optional("optimisers")?,
-            options: Choice::options_from_json(fields)?,
-        })
-    }
-
     fn files(&self) -> Files<'_> {
         Files::default().writing(&self.output)
     }
 
-    fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+    fn solve(&self, settings: &Settings, answer: &mut Answer) -> Result<()> {
         let searches = matches!(self.picture, Kind::Convergence | Kind::Search | Kind::Animation);
         for (name, stray, owner) in [
             ("start", self.start.is_some() && self.picture == Kind::Hull, "a picture of an objective"),
@@ -98,95 +92,65 @@ impl Task for Plot {
                 return Err(format!("`{name}` is only for {owner}, not for {}", picture.get_name()).into());
             }
         }
-        let (picture, seconds) = timed(|| self.draw(field, settings))?;
-        let svg = self.title.into_iter().fold(picture, Picture::title).to_string();
-        let drawn = match self.output {
-            Some(path) => write_file(&path, &svg).map(|()| Drawn::File(path))?,
-            None => Drawn::Svg(svg),
-        };
-        Ok((Box::new(drawn), seconds))
+        let picture = in_field!(settings, |field| answer.timed(|| self.draw(field, settings)))?;
+        let svg = self.title.iter().fold(picture, Picture::title).to_string();
+        match &self.output {
+            Some(path) => {
+                write_file(path, &svg)?;
+                answer.fields(json! {"file": path.display().to_string()});
+                answer.line(format!("wrote {}", path.display()));
+            }
+            None if answer.is_json => answer.fields(json! {"svg": svg}),
+            None => answer.line(svg),
+        }
+        Ok(())
     }
 }
 
 impl Plot {
-    fn problem<K: LocalField>(&self, field: &K, settings: &Settings) -> Result<(Expression, Polydiscs<K>)> {
+    fn draw<K: LocalField>(&self, field: &K, settings: &Settings) -> Result<Picture> {
+        if self.picture == Kind::Hull {
+            let discs = self.subject.iter().map(|disc| Polydisc::parse(field, disc));
+            return Ok(plot::hull(&Hull::new(&discs.collect::<polydisc::Result<Vec<_>>>()?)?));
+        }
         let [objective] = &self.subject[..] else {
             return Err(format!("expected one objective, in quotes, but found {}", self.subject.len()).into());
         };
         let objective = settings.parser()?.over(field)?.expression(objective)?;
         let start = Region::start(self.start.as_ref(), field, objective.coordinates(field).len())?;
-        Ok((objective, Polydiscs::inside(start).precision(settings.precision)))
-    }
-
-    fn draw<K: LocalField>(&self, field: &K, settings: &Settings) -> Result<Picture> {
-        let problem = || self.problem(field, settings);
+        let space = Polydiscs::inside(start).precision(settings.precision);
         let choice =
             |name: &str| Choice { optimiser: Some(name.trim().into()), options: self.options.clone() };
+        let search =
+            |choice: Choice| Result::Ok(watch::search(choice.build()?.search(&space, &objective)?, settings));
         Ok(match self.picture {
-            Kind::Hull => {
-                let discs = self.subject.iter().map(|disc| Polydisc::parse(field, disc));
-                plot::hull(&Hull::new(&discs.collect::<polydisc::Result<Vec<_>>>()?)?)
-            }
-            Kind::Tree => {
-                let (objective, space) = problem()?;
-                plot::tree(&objective, &space)?
-            }
-            Kind::HeatMap => {
-                let (objective, space) = problem()?;
-                plot::heat_map(&objective, &space)?
-            }
+            Kind::Tree => plot::tree(&objective, &space)?,
+            Kind::HeatMap => plot::heat_map(&objective, &space)?,
             Kind::Path => {
-                let (objective, space) = problem()?;
                 let end = match &self.end {
                     Some(region) => region.polydisc(field).map_err(|error| format!("in the end: {error}"))?,
                     None => {
-                        let search = BranchAndBound::new().search(&space, &objective)?;
-                        Polydisc::point(
-                            field,
-                            watch::run(search, settings, |search| search.run()).best.centre(),
-                        )
+                        let search = search(Choice::default())?;
+                        Polydisc::point(field, interruptible(|| search.run()).best.centre())
                     }
                 };
                 plot::path(&objective, &space, &end)?
             }
             Kind::Convergence => {
-                let (objective, space) = problem()?;
                 let usual = ["branch-and-bound", "doo", "greedy", "mcts"].map(String::from);
                 let mut traces = Vec::new();
                 for name in self.optimisers.as_deref().unwrap_or(&usual) {
-                    let search = choice(name).build()?.search(&space, &objective)?;
-                    traces.push(watch::run(search, settings, |search| Trace::record(name, search))?);
+                    let search = search(choice(name))?;
+                    traces.push(interruptible(|| Trace::record(name, search))?);
                 }
                 plot::convergence(&traces).title(format!("Minimising {objective} over {field}"))
             }
-            Kind::Search | Kind::Animation => {
-                let (objective, space) = problem()?;
-                let search = choice("mcts").configure(crate::optimisers::mcts)?.search(&space, &objective)?;
-                let tree = watch::run(search, settings, SearchTree::record)?;
+            _ => {
+                let search = choice("mcts").configure(mcts)?.search(&space, &objective)?;
+                let tree = interruptible(|| SearchTree::record(watch::search(search, settings)))?;
                 let picture = if self.picture == Kind::Search { tree.picture() } else { tree.animation() };
                 picture.title(format!("Monte Carlo search for {objective} over {field}"))
             }
         })
-    }
-}
-
-enum Drawn {
-    Svg(String),
-    File(PathBuf),
-}
-
-impl Answer for Drawn {
-    fn json(&self) -> Vec<(&'static str, Value)> {
-        match self {
-            Self::Svg(svg) => vec![("svg", svg.as_str().into())],
-            Self::File(path) => vec![("file", path.display().to_string().into())],
-        }
-    }
-
-    fn text(&self) -> String {
-        match self {
-            Self::Svg(svg) => svg.clone(),
-            Self::File(path) => format!("wrote {}", path.display()),
-        }
     }
 }

@@ -1,15 +1,16 @@
 //! What a saved model predicts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use polydisc::Predictions;
+use polydisc::{Predictions, Predictor};
 
+use crate::error::Result;
 use crate::files::Files;
 use crate::json::{Value, json};
-use crate::models::{Names, Scores, load};
-use crate::output::csv;
-use crate::{Result, print};
+use crate::models::Scores;
+use crate::names::Names;
+use crate::output::{csv, print};
 
 #[derive(Args)]
 pub struct Predict {
@@ -35,49 +36,44 @@ impl Predict {
         let table = self.names.read(&self.data, encoding.as_ref())?;
         if self.score {
             let scores = Scores::of(&model, &table)?;
-            return Ok(if self.json {
-                print(scores.json())
-            } else {
-                print(scores.lines("score").join("\n"))
-            }?);
+            return if self.json { print(&scores.json()) } else { print(&scores.lines("score").join("\n")) };
         }
         let mut columns = Vec::<(String, Vec<Value>)>::new();
         for ((target, _), predictions) in model.outputs().iter().zip(model.predict(&table)?) {
-            columns.push((
-                target.clone(),
-                match &predictions {
-                    Predictions::Real(numbers) => numbers.iter().map(|&x| x.into()).collect(),
-                    Predictions::Partial(numbers) if self.json => {
-                        let cells = numbers.iter().zip(predictions.cells());
-                        cells.map(|(x, cell)| x.is_some().then_some(cell).into()).collect()
-                    }
-                    other => other.cells().into_iter().map(Value::from).collect(),
-                },
-            ));
+            let cells = match &predictions {
+                Predictions::Real(numbers) => numbers.iter().map(|&x| x.into()).collect(),
+                Predictions::Partial(numbers) if self.json => {
+                    let cells = numbers.iter().zip(predictions.cells());
+                    cells.map(|(x, cell)| x.is_some().then_some(cell).into()).collect()
+                }
+                other => other.cells().into_iter().map(Value::from).collect(),
+            };
+            columns.push((target.clone(), cells));
             match (&predictions, &encoding) {
                 (Predictions::Class { labels, probabilities }, _) => {
-                    let chances = |class: usize| probabilities.iter().map(|row| row[class].into()).collect();
-                    columns.extend(
-                        labels
-                            .iter()
-                            .enumerate()
-                            .map(|(class, label)| (format!("P({label})"), chances(class))),
-                    );
+                    for (class, label) in labels.iter().enumerate() {
+                        let chances = probabilities.iter().map(|row| row[class].into());
+                        columns.push((format!("P({label})"), chances.collect()));
+                    }
                 }
                 (Predictions::Padic(_) | Predictions::Partial(_), Some(encoding)) => {
-                    columns.push((
-                        format!("{target} name"),
-                        encoding.decode_predictions(&predictions)?.into_iter().map(Value::from).collect(),
-                    ));
+                    let names = encoding.decode_predictions(&predictions)?.into_iter().map(Value::from);
+                    columns.push((format!("{target} name"), names.collect()));
                 }
                 _ => {}
             }
         }
         if self.json {
-            return Ok(print(json!({"predictions": columns.into_iter().collect::<Value>()}))?);
+            return print(&json! {"predictions": Value::from_iter(columns)});
         }
         let header: Vec<_> = columns.iter().map(|column| column.0.as_str()).collect();
         let row = |row: usize| columns.iter().map(|column| column.1[row].clone()).collect();
-        Ok(print(csv(&header, (0..table.rows()).map(row))?)?)
+        print(&csv(&header, (0..table.rows()).map(row)))
     }
+}
+
+fn load(path: &Path) -> Result<Predictor> {
+    let text = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| format!("cannot load a model from {}: {error}", path.display()))?)
 }

@@ -1,97 +1,107 @@
 //! Whether equations have a solution.
 
-use clap::Args;
-use polydisc::{Domain, LocalField, Solubility};
+use polydisc::{Domain, Hyperelliptic, LocalField, Solubility};
 
-use super::everywhere;
 use super::roots::{FindRoots, undecided_lines};
-use crate::fields::Fields;
-use crate::json::Value;
-use crate::task::{Answer, NO_PRIME, Settings, Task, Timed, timed};
+use crate::answer::Answer;
+use crate::error::Result;
+use crate::json::{Value, json};
+use crate::options::{Given, options};
+use crate::settings::{Settings, in_field};
+use crate::task::Task;
 use crate::values::{named, polydisc_json};
-use crate::{Result, watch};
+use crate::watch::{interruptible, limited};
 
-#[derive(Args)]
-pub struct Soluble {
-    #[command(flatten)]
-    equations: FindRoots,
-    /// The polynomials are homogeneous, and zero does not count
-    #[arg(long)]
-    projective: bool,
-    /// Check a curve y^2 = f(x) over the reals and at every prime, in place of one prime
-    #[arg(long)]
-    everywhere: bool,
+options! {
+    pub struct Soluble {
+        #[command(flatten)]
+        equations: FindRoots,
+        /// The polynomials are homogeneous, and zero does not count
+        #[arg(long)]
+        projective: bool,
+        /// Check a curve y^2 = f(x) over the reals and at every prime, in place of one prime
+        #[arg(long)]
+        everywhere: bool,
+    }
 }
 
 impl Task for Soluble {
-    fn from_json(fields: &mut Fields) -> Result<Self> {
-        let equations = FindRoots::from_json(fields)?;
-        let projective = fields.optional("projective")?.unwrap_or(false);
-        Ok(Self { equations, projective, everywhere: fields.optional("everywhere")?.unwrap_or(false) })
-    }
-
-    fn solve_globally(self, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
-        if !self.everywhere {
-            return Err(NO_PRIME.into());
-        }
-        if self.projective || self.equations.domain != Domain::Field {
-            return Err("`everywhere` takes neither `projective` nor the domain Zp".into());
-        }
-        everywhere::solve(&self.equations.polynomials, settings)
-    }
-
-    fn solve<K: LocalField>(self, field: &K, settings: &Settings) -> Result<Timed<Box<dyn Answer>>> {
+    fn solve(&self, settings: &Settings, answer: &mut Answer) -> Result<()> {
         if self.everywhere {
-            return Err("`everywhere` checks every prime, so leave out `p`".into());
+            return self.solve_everywhere(settings, answer);
         }
-        let polynomials = settings.parser()?.over(field)?.polynomials(&self.equations.polynomials)?;
-        let variables = polynomials.first().map_or_else(Vec::new, |f| f.coordinates(field));
-        let (verdict, seconds) = timed(|| {
-            Ok(watch::solve(field, settings, |solver| match self.projective {
+        if self.projective {
+            let method = "a `projective` problem, whose solutions can be scaled into Zp";
+            self.equations.domain.refuse("domain", method)?;
+        }
+        in_field!(settings, |field| self.solve_over(field, settings, answer))
+    }
+}
+
+impl Soluble {
+    fn solve_over<K: LocalField>(&self, field: &K, settings: &Settings, answer: &mut Answer) -> Result<()> {
+        let (polynomials, variables) = settings.polynomials(field, &self.equations.polynomials)?;
+        let verdict = answer.timed(|| {
+            let solver = self.equations.solver(field, settings);
+            Ok(interruptible(|| match self.projective {
                 true => solver.soluble_projective(&polynomials),
-                false => solver.domain(self.equations.domain).soluble(&polynomials),
+                false => solver.soluble(&polynomials),
             })?)
         })?;
-        Ok((Box::new(Verdict { variables, verdict }), seconds))
-    }
-}
-
-struct Verdict<K: LocalField> {
-    variables: Vec<String>,
-    verdict: Solubility<K>,
-}
-
-impl<K: LocalField> Answer for Verdict<K> {
-    fn json(&self) -> Vec<(&'static str, Value)> {
-        let mut fields =
-            vec![("variables", self.variables.clone().into()), ("soluble", self.verdict.is_soluble().into())];
-        match &self.verdict {
-            Solubility::Soluble(witness) => {
-                fields.push((
-                    "witness",
-                    witness.enclosure().centre().iter().map(ToString::to_string).collect(),
-                ));
+        answer.fields(json! {"variables": variables.clone(), "soluble": verdict.is_soluble()});
+        match &verdict {
+            Solubility::Soluble(witness) if answer.is_json => {
+                answer.fields(json! {"witness": Value::strings(witness.enclosure().centre())});
             }
-            Solubility::Insoluble => {}
+            Solubility::Soluble(witness) => {
+                answer.line(format!("soluble: {}", named(&variables, &witness.enclosure())))
+            }
+            Solubility::Insoluble => answer.line("insoluble (proved)"),
+            Solubility::Undecided { regions, unbounded, .. } if answer.is_json => {
+                let regions = Value::from_iter(regions.iter().map(polydisc_json));
+                answer.fields(json! {"undecided": regions, "unbounded": *unbounded});
+            }
             Solubility::Undecided { regions, unbounded, .. } => {
-                fields.push(("undecided", regions.iter().map(polydisc_json).collect()));
-                fields.push(("unbounded", (*unbounded).into()));
+                answer.lines(undecided_lines(&variables, regions));
+                answer.lines(unbounded.then(|| "undecided: points near infinity".into()));
             }
         }
-        fields
+        Ok(())
     }
 
-    fn text(&self) -> String {
-        match &self.verdict {
-            Solubility::Soluble(witness) => {
-                format!("soluble: {}", named(&self.variables, &witness.enclosure()))
-            }
-            Solubility::Insoluble => "insoluble (proved)".into(),
-            Solubility::Undecided { regions, unbounded, .. } => {
-                let mut lines = undecided_lines(&self.variables, regions);
-                lines.extend(unbounded.then(|| "undecided: points near infinity".into()));
-                lines.join("\n")
-            }
+    /// Whether a curve y² = f(x) has a point at every place of Q.
+    fn solve_everywhere(&self, settings: &Settings, answer: &mut Answer) -> Result<()> {
+        if settings.field()?.is_some() {
+            return Err("`everywhere` checks every prime, so leave out `p`".into());
         }
+        if self.projective || self.equations.domain == Some(Domain::Integers) {
+            return Err("`everywhere` takes neither `projective` nor the domain Zp".into());
+        }
+        let [equation] = &settings.parser()?.polynomials(&self.equations.polynomials)?[..] else {
+            return Err("`everywhere` takes one equation, y^2 = f(x)".into());
+        };
+        let places = answer.timed(|| {
+            let curve = limited!(Hyperelliptic::new(equation)?, settings, evaluations);
+            Ok(interruptible(|| curve.everywhere())?)
+        })?;
+        let failing = Vec::from_iter(places.failing.iter().map(ToString::to_string));
+        answer.line(match places.soluble() {
+            Some(true) => "soluble over R and every Q_p".into(),
+            Some(false) => format!("insoluble over {}", failing.join(", ")),
+            None => "soluble at every place that was decided".into(),
+        });
+        match &places.undecided[..] {
+            [] => {}
+            [only] => answer.line(format!("undecided: {only}")),
+            [first, ..] => answer.line(format!("undecided: {} places, from {first}", places.undecided.len())),
+        }
+        answer.lines(places.unfactored.iter().map(|n| format!("undecided: the prime factors of {n}")));
+        answer.fields(json! {
+            "soluble": places.soluble(),
+            "failing": failing,
+            "undecided": Value::strings(&places.undecided),
+            "unfactored": Value::strings(&places.unfactored),
+        });
+        Ok(())
     }
 }

@@ -1,0 +1,182 @@
+//! How to search, for any task that ends in minimising an expression, and how the search went.
+
+use clap::ValueEnum;
+use polydisc::{
+    Estimate, Expression, LocalField, Optimiser, Outcome, Polydisc, Polydiscs, Rational, Regions, StopReason,
+};
+
+use crate::answer::Answer;
+use crate::error::Result;
+use crate::fields::{Fields, is_string, read};
+use crate::json::{Value, json};
+use crate::optimisers::Choice;
+use crate::options::options;
+use crate::settings::Settings;
+use crate::values::{named, norm_text, polydisc_json, real_json, real_text};
+use crate::watch;
+
+options! {
+    pub struct Method {
+        #[command(flatten)]
+        pub choice: Choice,
+        /// The gap between value and lower bound that counts as optimal [default: none; optimal then means that no
+        /// polydisc with radii down to the precision is better]
+        #[arg(long, value_name = "GAP")]
+        tolerance: Option<String> = number_as_written,
+        /// Whether radii are powers of p, or any reals [default: rational]
+        #[arg(long, value_enum, ignore_case = true)]
+        radii: Option<Radii> = Fields::word,
+        /// The most memory that the search tree takes
+        #[arg(long, value_name = "MIB")]
+        memory: Option<usize>,
+        /// Also print the best value against evaluations
+        #[arg(long)]
+        history: bool,
+        /// Also list the optimal regions, up to this many
+        #[arg(long, value_name = "COUNT", num_args = 0..=1, require_equals = true, default_missing_value = "100")]
+        pub regions: Option<usize>,
+    }
+}
+
+fn number_as_written(fields: &mut Fields, name: &'static str) -> Result<Option<String>> {
+    fields.given(name).map(|gap| if is_string(gap) { read(gap) } else { Ok(gap.to_string()) }).transpose()
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Radii {
+    Rational,
+    Real,
+}
+
+pub type Found<K> = (Outcome<Polydisc<K>>, Option<Regions<K>>);
+
+impl Method {
+    pub fn tolerance(&self) -> Result<Option<Rational>> {
+        let Some(text) = &self.tolerance else { return Ok(None) };
+        let gap: Rational = text.parse().map_err(|error| format!("in the tolerance: {error}"))?;
+        if gap.is_negative() {
+            return Err(format!("the tolerance must be at least 0, not {gap}").into());
+        }
+        Ok(Some(gap))
+    }
+
+    pub fn memory(&self) -> Result<Option<usize>> {
+        if self.memory.is_some() && !self.choice.keeps_tree() {
+            return Err(format!("`memory` is not for {}, which keeps no tree", self.choice.name()).into());
+        }
+        Ok(self.memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20)))
+    }
+
+    pub fn minimise<K: LocalField>(
+        &self,
+        objective: &Expression,
+        start: Polydisc<K>,
+        settings: &Settings,
+    ) -> Result<Found<K>> {
+        if settings.evaluations == Some(0) {
+            return Err("a search needs at least 1 evaluation, for its start".into());
+        }
+        if let Some(name) = self.choice.branching().filter(|_| self.radii == Some(Radii::Real)) {
+            let optimiser = self.choice.name();
+            return Err(format!(
+                "`{name}` is not for {optimiser} with real radii, which split one coordinate at a time"
+            )
+            .into());
+        }
+        let space = Polydiscs::inside(start).precision(settings.precision);
+        let space = if self.radii == Some(Radii::Real) { space.real_radii() } else { space };
+        let mut search = self.choice.build()?.search(&space, objective)?;
+        if let Some(gap) = self.tolerance()? {
+            search = search.tolerance(gap);
+        }
+        if let Some(bytes) = self.memory()? {
+            search = search.memory(bytes);
+        }
+        let search = watch::search(search, settings);
+        let (outcome, regions) = watch::interruptible(|| match self.regions {
+            Some(most) => {
+                let (outcome, regions) = search.run_for_regions(most);
+                (outcome, Some(regions))
+            }
+            None => (search.run(), None),
+        });
+        match &outcome.failure {
+            Some(error) => {
+                let (best, value) = (&outcome.best, real_text(&outcome.value));
+                Err(format!("{error}; the best until then was {value}, on {best}").into())
+            }
+            None => Ok((outcome, regions)),
+        }
+    }
+
+    /// Adds how the search went. People are told of the best polydisc by the caller.
+    pub fn describe<K: LocalField>(
+        &self,
+        found: &Found<K>,
+        variables: &[String],
+        settings: &Settings,
+        answer: &mut Answer,
+    ) {
+        let (outcome, regions) = found;
+        if answer.is_json {
+            return self.add_json(found, variables, answer);
+        }
+        let status = match outcome.stop {
+            StopReason::Optimal if self.tolerance.is_some() => {
+                format!("optimal, to within {}", real_text(&outcome.tolerance))
+            }
+            StopReason::Optimal if outcome.lower_bound.as_ref() == Some(&outcome.value) => "optimal".into(),
+            StopReason::Optimal => {
+                let radius = norm_text(&outcome.best.field().p().to_string(), &settings.precision.into());
+                format!("optimal among radii down to {radius}")
+            }
+            stop => format!("{stop}, and not proved optimal"),
+        };
+        answer.row("value", &real_text(&outcome.value));
+        answer.row("lower bound", &outcome.lower_bound.as_ref().map_or("none known".into(), real_text));
+        answer.row("status", &status);
+        answer.row("evaluations", &format!("{} in {:.1?}", outcome.evaluations, outcome.elapsed));
+        if let Some(regions) = regions {
+            answer
+                .line(format!("\n{} the optimal regions", if regions.complete { "all" } else { "some of" }));
+            answer.lines(regions.polydiscs.iter().map(|region| format!("  {}", named(variables, region))));
+        }
+        if self.history {
+            answer.line("\nevaluations  best value");
+            answer.lines(outcome.history.iter().map(|at| format!("{:>11}  {}", at.evaluations, at.value)));
+        }
+    }
+
+    fn add_json<K: LocalField>(
+        &self,
+        (outcome, regions): &Found<K>,
+        variables: &[String],
+        answer: &mut Answer,
+    ) {
+        let status = match outcome.stop {
+            StopReason::Optimal => "optimal",
+            StopReason::Converged => "converged",
+            _ => "budget",
+        };
+        let is_finite = outcome.tolerance != polydisc::Value::from(Estimate::from(f64::INFINITY));
+        answer.fields(json! {
+            "variables": variables.to_vec(),
+            "best": polydisc_json(&outcome.best),
+            "value": real_json(&outcome.value),
+            "lower_bound": outcome.lower_bound.as_ref().map(real_json),
+            "status": status,
+            "stop": outcome.stop.to_string(),
+            "evaluations": outcome.evaluations,
+            "tolerance": is_finite.then(|| real_json(&outcome.tolerance)),
+        });
+        if let Some(regions) = regions {
+            let polydiscs = Value::from_iter(regions.polydiscs.iter().map(polydisc_json));
+            answer.fields(json! {"regions": polydiscs, "regions_complete": regions.complete});
+        }
+        if self.history {
+            let points =
+                outcome.history.iter().map(|at| vec![at.evaluations.into(), real_json(&at.value.into())]);
+            answer.fields(json! {"history": Value::from_iter(points)});
+        }
+    }
+}
