@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::limits::{DEGREE, EXPANDED_BYTES, NUMBER_BITS, WORK};
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{BitTest, Rational, Rationals};
+use crate::budget::{Budget, ENDLESS};
 use crate::error::Result;
 use crate::polynomial::Polynomial;
 
@@ -13,23 +14,21 @@ const TERM_WORK: f64 = 100.0;
 /// The bytes that one term takes, besides its coefficient.
 const TERM_BYTES: f64 = 80.0;
 
-/// The work spent on one text.
-pub struct Expander {
-    work: f64,
-}
+/// Arithmetic within the allowance of one text, whose steps are word operations.
+pub struct Expander(Budget<'static>);
 
 impl Expander {
     /// The limit is on blowing up, so a text may first spend in proportion to its length.
     pub fn for_length(bytes: usize) -> Self {
-        Self { work: -10.0 * TERM_WORK * bytes as f64 }
+        Self(ENDLESS.allowing((WORK.most as f64 + 10.0 * TERM_WORK * bytes as f64) as usize))
     }
 
-    pub fn spend(&mut self, work: f64) -> Result<()> {
-        self.work += work;
-        WORK.check_estimate(self.work)
+    pub fn spend(&self, work: f64) -> Result<()> {
+        let excess = work - self.0.steps_left() as f64;
+        self.0.charge(work as usize).ok_or_else(|| WORK.passed_by(WORK.most as f64 + excess))
     }
 
-    pub fn sum(&mut self, parts: Vec<Polynomial>) -> Result<Polynomial> {
+    pub fn sum(&self, parts: Vec<Polynomial>) -> Result<Polynomial> {
         // Like terms with denominators take gcds, which are quadratic.
         let (mut denominators, mut work) = (FxHashMap::<&Monomial, f64>::default(), 0.0);
         for (monomial, c) in parts.iter().flat_map(|f| f.exact.terms()) {
@@ -44,12 +43,12 @@ impl Expander {
         Ok(parts.into_iter().sum())
     }
 
-    pub fn negative(&mut self, f: &Polynomial) -> Result<Polynomial> {
+    pub fn negative(&self, f: &Polynomial) -> Result<Polynomial> {
         self.spend(f.exact.terms().iter().map(|term| TERM_WORK + term.1.bits() as f64 / 16.0).sum())?;
         Ok(-f)
     }
 
-    pub fn product(&mut self, mut factors: Vec<Polynomial>) -> Result<Polynomial> {
+    pub fn product(&self, mut factors: Vec<Polynomial>) -> Result<Polynomial> {
         let terms: f64 = factors.iter().map(|f| f.exact.terms().len() as f64).product();
         if terms > 1e3 {
             let degree = factors.iter().map(|f| f64::from(f.degree())).sum();
@@ -67,7 +66,7 @@ impl Expander {
         factors.try_fold(first, |f, g| self.times(&f, &g))
     }
 
-    fn times(&mut self, f: &Polynomial, g: &Polynomial) -> Result<Polynomial> {
+    fn times(&self, f: &Polynomial, g: &Polynomial) -> Result<Polynomial> {
         DEGREE.check(f.degree() + g.degree())?;
         let (a, b) = (Size::of(f), Size::of(g));
         NUMBER_BITS.check_estimate(a.bits + b.bits)?;
@@ -79,7 +78,7 @@ impl Expander {
     }
 
     /// `f^exponent`, for a natural number.
-    pub fn power(&mut self, f: &Polynomial, exponent: &Rational) -> Result<Polynomial> {
+    pub fn power(&self, f: &Polynomial, exponent: &Rational) -> Result<Polynomial> {
         let (n, size) = (exponent.to_f64().min(f64::MAX), Size::of(f));
         let (degree, bits) = (n * f64::from(f.degree()), n * (size.bits + size.terms.max(1.0).log2()));
         DEGREE.check_estimate(degree)?;
@@ -111,7 +110,7 @@ impl Expander {
 
     /// `(term + rest)^n` by the binomial theorem, which spares the products of long polynomials that squaring
     /// needs.
-    fn binomial(&mut self, term: &Polynomial, rest: &Polynomial, n: u32) -> Result<Polynomial> {
+    fn binomial(&self, term: &Polynomial, rest: &Polynomial, n: u32) -> Result<Polynomial> {
         let (mut parts, mut choices, mut rest_power) = (Vec::new(), Rational::ONE, Polynomial::constant(1));
         for k in 0..=n {
             if k > 0 {

@@ -5,12 +5,13 @@ use std::str::FromStr;
 
 use super::Parser;
 use super::meaning::Evaluator;
-use super::syntax::{Call, Kind, Node};
+use super::syntax::{Kind, Node};
+use super::token::Call;
 use crate::arith::{Rational, Ring};
 use crate::error::{Error, Limit, Result};
-use crate::extension::{Extension, Laurent};
+use crate::extension::{Extension, Laurent, precompiled};
 use crate::field::{LocalField, Qp, Valuation};
-use crate::space::Disc;
+use crate::space::{Disc, Polydisc};
 
 const POWER_SIZE: Limit =
     Limit { what: "the size in words of a power or reciprocal in a field", most: 1 << 16 };
@@ -97,8 +98,38 @@ impl Parser {
     /// # Errors
     /// If the text is not an exact element of the field.
     pub fn element<K: LocalField>(field: &K, text: &str) -> Result<K::Element> {
-        Self::without_variables()?.over(field)?.read(text, |evaluator, node| evaluator.element(field, node))
+        precompiled!(element, fn(&K, &str) -> Result<<K as LocalField>::Element>)(field, text)
     }
+}
+
+fn element<K: LocalField>(field: &K, text: &str) -> Result<K::Element> {
+    Parser::without_variables()?.over(field)?.read(text, |evaluator, node| evaluator.element(field, node))
+}
+
+impl<K: LocalField> Polydisc<K> {
+    /// Reads a polydisc as it prints: each coordinate is `centre + O(p^digits)`, or a point.
+    ///
+    /// ```
+    /// use polydisc::{Polydisc, Qp};
+    ///
+    /// let disc = Polydisc::parse(&Qp::new(2)?, "(9 + O(2^2), 1/3, O(2^(1/2)))")?;
+    /// assert_eq!(disc.to_string(), "(1 + O(2^2), 1/3, O(2^(1/2)))");
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is not of that form, or names another prime.
+    pub fn parse(field: &K, text: &str) -> Result<Self> {
+        precompiled!(polydisc, fn(&K, &str) -> Result<Polydisc<K>>)(field, text)
+    }
+}
+
+fn polydisc<K: LocalField>(field: &K, text: &str) -> Result<Polydisc<K>> {
+    Parser::without_variables()?.over(field)?.read(text, |evaluator, node| {
+        let items = if let Kind::List(items) = &node.kind { items } else { std::slice::from_ref(node) };
+        let discs = items.iter().map(|item| evaluator.disc(field, item));
+        Ok(Polydisc::of(field, discs.collect::<Result<Vec<_>>>()?))
+    })
 }
 
 impl Evaluator<'_> {
@@ -143,12 +174,8 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn is_named(&self, node: &Node, name: &str) -> bool {
-        matches!(node.kind, Kind::Variable(place) if self.names[place] == name)
-    }
-
     /// A centre, plus at most one `O(p^digits)` or `O(t^digits)`.
-    pub fn disc<K: LocalField>(&mut self, field: &K, node: &Node) -> Result<Disc<K>> {
+    fn disc<K: LocalField>(&mut self, field: &K, node: &Node) -> Result<Disc<K>> {
         let terms = if let Kind::Sum(terms) = &node.kind { terms } else { std::slice::from_ref(node) };
         let (mut numbers, mut centre, mut digits) = (Vec::new(), field.exact().zero(), Valuation::INFINITE);
         for term in terms {

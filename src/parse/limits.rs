@@ -14,10 +14,11 @@ pub const WORK: Limit = Limit { what: "the work of expanding, in word operations
 impl Limit {
     /// As `check`, for an estimate, which may be too large for any integer type.
     pub(super) fn check_estimate(self, size: f64) -> Result<()> {
-        if size <= self.most as f64 {
-            return Ok(());
-        }
+        if size <= self.most as f64 { Ok(()) } else { Err(self.passed_by(size)) }
+    }
+
+    pub(super) fn passed_by(self, size: f64) -> Error {
         let found = if size < 1e300 { format!("about {size:.2e}") } else { "over 1e300".into() };
-        Err(Error::TooLarge { what: self.what, found, limit: self.most })
+        Error::TooLarge { what: self.what, found, limit: self.most }
     }
 }

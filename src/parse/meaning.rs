@@ -3,7 +3,8 @@
 use super::expand::{Expander, anonymous};
 use super::limits::DEGREE;
 use super::source::Source;
-use super::syntax::{Call, Kind, Node};
+use super::syntax::{Kind, Node};
+use super::token::Call;
 use crate::algebra::Monomial;
 use crate::arith::{Prime, Rational};
 use crate::error::{Error, Result};
@@ -26,6 +27,10 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn error(&self, node: &Node, message: impl Into<String>) -> Error {
         self.source.error(node.at, message)
+    }
+
+    pub(super) fn is_named(&self, node: &Node, name: &str) -> bool {
+        matches!(node.kind, Kind::Variable(place) if self.names[place] == name)
     }
 
     pub fn polynomial(&mut self, node: &Node) -> Result<Polynomial> {

@@ -7,9 +7,10 @@ use winnow::prelude::*;
 use winnow::token::{one_of, take_while};
 
 use super::limits::{LENGTH, NUMBER_BITS};
-use super::token::Lexed;
 use crate::arith::{Integer, Natural, Rational};
 use crate::error::Result;
+
+pub type Lexed<T> = winnow::Result<T, EmptyError>;
 
 pub struct Numeral<'a> {
     radix: u32,

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::meaning::Evaluator;
 use super::source::Source;
 use super::statement::{Statement, check_labels};
-use super::syntax::{Kind, Node, tree};
+use super::syntax::{Node, tree};
 use super::token::tokens;
 use super::vocabulary::Vocabulary;
 use crate::arith::Rational;
@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::field::{LocalField, Valuation};
 use crate::objective::Expression;
 use crate::polynomial::{Names, Polynomial};
-use crate::space::Polydisc;
 
 /// Reads polynomials and objectives as people, computer algebra systems and LaTeX write them.
 ///
@@ -48,7 +47,10 @@ impl Parser {
     /// # Errors
     /// If a name is repeated, or is `O`.
     pub fn variables(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let names = Names::new(names)?;
+        self.declare(Names::new(names)?)
+    }
+
+    fn declare(self, names: Names) -> Result<Self> {
         if let Some(name) = names.iter().find(|name| self.symbols.contains(name)) {
             return Err(Error::Name(format!(
                 "`{name}` is a constant of the field, so it cannot be a variable"
@@ -64,7 +66,10 @@ impl Parser {
     /// # Errors
     /// If one of them is a declared variable.
     pub fn over(self, field: &impl LocalField) -> Result<Self> {
-        let symbols = field.symbols().iter().map(|symbol| symbol.0.clone()).collect();
+        self.with_symbols(field.symbols().iter().map(|symbol| symbol.0.clone()).collect())
+    }
+
+    fn with_symbols(self, symbols: Vec<String>) -> Result<Self> {
         let parser = Self { declared: None, symbols };
         match self.declared {
             Some(declared) => parser.variables(&declared.names[..declared.names.len() - self.symbols.len()]),
@@ -86,8 +91,11 @@ impl Parser {
     /// As for [`polynomial`](Self::polynomial), or if their `O(p^n)` differ in the prime.
     pub fn polynomials(&self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Polynomial>> {
         let texts: Vec<_> = texts.into_iter().collect();
-        let sources: Vec<_> = texts.iter().map(|text| Source(text.as_ref())).collect();
-        self.read_all(&sources, Statement::items, |evaluator, node| evaluator.polynomial(node))
+        let (sources, mut all) = (Vec::from_iter(texts.iter().map(|text| Source(text.as_ref()))), Vec::new());
+        self.read_all(&sources, Statement::items, &mut |evaluator, node| {
+            evaluator.polynomial(node).map(|f| all.push(f))
+        })?;
+        Ok(all)
     }
 
     /// Reads an objective: a real expression in absolute polynomials, such as `|x - y|^2 - max(|x|, 1/2)`.
@@ -107,16 +115,20 @@ impl Parser {
         text: &str,
         meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>,
     ) -> Result<T> {
-        Ok(self.read_all(&[Source(text)], |whole| Ok(vec![whole]), meaning)?.swap_remove(0))
+        let mut only = None;
+        self.read_all(&[Source(text)], |whole| Ok(vec![whole]), &mut |evaluator, node| {
+            meaning(evaluator, node).map(|it| only = Some(it))
+        })?;
+        Ok(only.expect("a text is one statement"))
     }
 
-    /// Reads each of the statements that `split` makes of each text.
-    fn read_all<'a, T>(
+    /// Visits each of the statements that `split` makes of each text.
+    fn read_all<'a>(
         &self,
         sources: &[Source<'a>],
-        split: impl Fn(Statement<'a>) -> Result<Vec<Statement<'a>>>,
-        meaning: impl Fn(&mut Evaluator, &Node) -> Result<T>,
-    ) -> Result<Vec<T>> {
+        split: fn(Statement<'a>) -> Result<Vec<Statement<'a>>>,
+        visit: &mut dyn FnMut(&mut Evaluator, &Node) -> Result<()>,
+    ) -> Result<()> {
         let (mut statements, mut labels) = (Vec::new(), Vec::new());
         for &source in sources {
             let mut whole = Statement { source, tokens: tokens(source)? };
@@ -139,9 +151,9 @@ impl Parser {
         let read = |statement: Statement| {
             let (source, length) = (statement.source, statement.length());
             let node = tree(source, vocabulary.resolve(source, statement.tokens)?)?;
-            meaning(&mut Evaluator::new(source, length, &vocabulary.names, &mut field), &node)
+            visit(&mut Evaluator::new(source, length, &vocabulary.names, &mut field), &node)
         };
-        statements.into_iter().map(read).collect()
+        statements.into_iter().try_for_each(read)
     }
 }
 
@@ -181,27 +193,5 @@ impl FromStr for Expression {
 
     fn from_str(text: &str) -> Result<Self> {
         Parser::new().expression(text)
-    }
-}
-
-impl<K: LocalField> Polydisc<K> {
-    /// Reads a polydisc as it prints: each coordinate is `centre + O(p^digits)`, or a point.
-    ///
-    /// ```
-    /// use polydisc::{Polydisc, Qp};
-    ///
-    /// let disc = Polydisc::parse(&Qp::new(2)?, "(9 + O(2^2), 1/3, O(2^(1/2)))")?;
-    /// assert_eq!(disc.to_string(), "(1 + O(2^2), 1/3, O(2^(1/2)))");
-    /// # Ok::<(), polydisc::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the text is not of that form, or names another prime.
-    pub fn parse(field: &K, text: &str) -> Result<Self> {
-        Parser::without_variables()?.over(field)?.read(text, |evaluator, node| {
-            let items = if let Kind::List(items) = &node.kind { items } else { std::slice::from_ref(node) };
-            let discs = items.iter().map(|item| evaluator.disc(field, item));
-            Ok(Self::of(field, discs.collect::<Result<Vec<_>>>()?))
-        })
     }
 }

@@ -1,8 +1,7 @@
 //! What surrounds a formula: a label such as `f(x) =`, and the brackets of a list.
 
 use super::source::Source;
-use super::syntax::Call;
-use super::token::{Token, Tokens};
+use super::token::{Call, Token, Tokens};
 use super::vocabulary::Vocabulary;
 use crate::error::Result;
 

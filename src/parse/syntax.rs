@@ -11,37 +11,9 @@
 
 use super::limits::NESTING;
 use super::source::Source;
-use super::token::{Token, Tokens};
+use super::token::{Call, Token, Tokens};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Call {
-    Abs,
-    BigO,
-    Max,
-    Min,
-    Exp,
-    Log,
-    Sigmoid,
-    Softplus,
-}
-
-impl Call {
-    pub fn named(word: &str) -> Option<Self> {
-        Some(match word {
-            "abs" | "Abs" => Self::Abs,
-            "O" => Self::BigO,
-            "max" | "Max" => Self::Max,
-            "min" | "Min" => Self::Min,
-            "exp" | "Exp" => Self::Exp,
-            "log" | "Log" | "ln" => Self::Log,
-            "sigmoid" | "LogisticSigmoid" => Self::Sigmoid,
-            "softplus" => Self::Softplus,
-            _ => return None,
-        })
-    }
-}
 
 #[derive(Debug)]
 pub struct Node {

@@ -8,15 +8,42 @@ use winnow::token::{any, one_of, take_while};
 
 use super::letters::{GREEK, is_letter};
 use super::limits::{LENGTH, NAME_LENGTH};
-use super::number::numeral;
+use super::number::{Lexed, numeral};
 use super::source::Source;
-use super::syntax::Call;
 use crate::arith::Rational;
 use crate::error::Result;
 
 const SUPERSCRIPTS: [char; 12] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹', '⁻', '⁺'];
 const SUBSCRIPTS: [char; 10] = ['₀', '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'];
 const INVISIBLE: [char; 2] = ['\u{feff}', '\u{200b}'];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Call {
+    Abs,
+    BigO,
+    Max,
+    Min,
+    Exp,
+    Log,
+    Sigmoid,
+    Softplus,
+}
+
+impl Call {
+    pub fn named(word: &str) -> Option<Self> {
+        Some(match word {
+            "abs" | "Abs" => Self::Abs,
+            "O" => Self::BigO,
+            "max" | "Max" => Self::Max,
+            "min" | "Min" => Self::Min,
+            "exp" | "Exp" => Self::Exp,
+            "log" | "Log" | "ln" => Self::Log,
+            "sigmoid" | "LogisticSigmoid" => Self::Sigmoid,
+            "softplus" => Self::Softplus,
+            _ => return None,
+        })
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
@@ -55,8 +82,6 @@ impl Token {
 
 /// Tokens with the bytes at which they start. The last is `End`.
 pub type Tokens = Vec<(Token, usize)>;
-
-pub type Lexed<T> = winnow::Result<T, EmptyError>;
 
 pub fn tokens(source: Source) -> Result<Tokens> {
     LENGTH.check(source.0.len())?;

@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::letters::{GREEK, appearance};
 use super::number::{digits_as_name, exponent_as_name, has_type_suffix};
 use super::source::Source;
-use super::syntax::Call;
-use super::token::{Token, Tokens, spelling};
+use super::token::{Call, Token, Tokens, spelling};
 use crate::error::{Error, Result};
 use crate::polynomial::Names;
 

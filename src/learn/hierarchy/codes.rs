@@ -1,6 +1,6 @@
 //! From nodes to p-adic numbers and discs, and back.
 
-use super::Hierarchy;
+use super::tree::Hierarchy;
 use crate::arith::{Natural, Rational};
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Padic, Qp};

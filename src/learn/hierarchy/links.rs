@@ -5,17 +5,12 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Hierarchy, NAME_BYTES};
+use super::tree::{Hierarchy, NAME_BYTES, parts};
 use crate::error::{Error, Limit, Result};
 use crate::table::{Column, is_missing};
 
 /// Every node on a path is named by the path to it, so names grow as the square of its length.
 const PARTS: Limit = Limit { what: "the number of parts in a path", most: 1000 };
-
-/// The names along a path.
-pub fn parts(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').map(str::trim).filter(|part| !part.is_empty())
-}
 
 /// `1` for `1.0` or `1e+00`, as pandas and R write integers that they hold as floats. Other names are unchanged.
 pub fn as_integer(name: &str) -> Cow<'_, str> {

@@ -1,7 +1,7 @@
 //! Trees in brackets, such as `((cat,dog)mammal:0.5,hen);`.
 
-use super::Hierarchy;
 use super::tokens::{Token, Tokens};
+use super::tree::Hierarchy;
 use crate::error::Result;
 
 /// Whether a text starts with a bracket, or with a tree of one node, as in `A;`, that no row of a table follows.

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::newick;
 use super::tokens::{Token, Tokens};
-use super::{Hierarchy, NAME_BYTES, newick};
+use super::tree::{Hierarchy, NAME_BYTES};
 use crate::error::Result;
 
 const COMMAND_MARKS: &str = ",;=";

@@ -1,13 +1,34 @@
 //! Which format a text has, and which of its trees or columns are meant.
 
 use std::path::Path;
+use std::str::FromStr;
 
 use rustc_hash::FxHashSet;
 
 use super::tokens::Tokens;
-use super::{Hierarchy, links, newick, nexus};
+use super::tree::{Hierarchy, parts};
+use super::{links, newick, nexus};
 use crate::error::{Error, Result};
 use crate::table::{Column, Table, read_file};
+
+impl Hierarchy {
+    /// Reads a file, whose content shows its format. A [`HierarchyReader`] chooses columns or a tree.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is malformed, has a cycle, or is more than 10 000 levels deep.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        HierarchyReader::new().read(path)
+    }
+}
+
+/// As [`Hierarchy::read`].
+impl FromStr for Hierarchy {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        HierarchyReader::new().parse(text)
+    }
+}
 
 /// Reads a [`Hierarchy`] from a chosen tree, or from chosen columns.
 ///
@@ -162,7 +183,7 @@ fn is_ncbi_dump(text: &str) -> bool {
 }
 
 fn starts_a_path(paths: &Column) -> bool {
-    paths.cells().any(|path| links::parts(path).next() == Some(paths.name()))
+    paths.cells().any(|path| parts(path).next() == Some(paths.name()))
 }
 
 fn names<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String {
