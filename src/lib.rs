@@ -21,11 +21,16 @@
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
-//! | `cli` | yes | The `polydisc` command, and `serde` |
+//! | `cli` | yes | The `polydisc` command, and all the features below |
+//! | `learn` | yes | [`Table`], [`Hierarchy`], fitted models and the discovery of formulas |
+//! | `plot` | yes | The module [`plot`]; its pictures of models need `learn` too |
 //! | `serde` | with `cli` | `Serialize` and `Deserialize` for numbers, fields, polynomials, expressions, polydiscs, roots, verdicts, settings and [`Predictor`]; `Serialize` for [`Outcome`] and [`Score`] |
 
+// Parts of the core serve only learning or pictures. The build that has both finds what is truly unused.
+#![cfg_attr(not(all(feature = "learn", feature = "plot")), allow(dead_code, unused_imports))]
+
 // Runs every Rust snippet of the manual as a test.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "cli"))]
 mod manual;
 
 // Each module uses only those above it, and decides in its `mod.rs` which of its names are public.
@@ -64,16 +69,21 @@ mod parse;
 #[cfg(feature = "serde")]
 mod stored;
 
+#[cfg(feature = "learn")]
 mod table;
 
+#[cfg(feature = "learn")]
 mod learn;
 
+#[cfg(feature = "plot")]
 pub mod plot;
 
 /// The version of `rand` whose traits [`Random`] has, and which functions that take a generator expect.
 pub use rand;
 pub use {
-    arith::*, budget::Cancellation, error::*, extension::*, field::*, geometry::*, learn::*, norm::*,
-    objective::*, optimise::*, parse::*, polynomial::*, solve::*, space::*, table::*,
+    arith::*, budget::Cancellation, error::*, extension::*, field::*, geometry::*, norm::*, objective::*,
+    optimise::*, parse::*, polynomial::*, solve::*, space::*,
 };
+#[cfg(feature = "learn")]
+pub use {learn::*, table::*};
 pub use {num_bigint::BigInt, num_bigint::BigUint, num_rational::BigRational};

@@ -2,6 +2,7 @@
 
 use super::chart::{MOST_LEAVES, Picture, Scale, Symbol, Tree, Vertex, brief};
 use crate::error::Result;
+use crate::extension::precompiled;
 use crate::field::LocalField;
 use crate::objective::{Expression, Value};
 use crate::optimise::{BranchAndBound, Optimiser};
@@ -34,6 +35,10 @@ struct Drawn<K: LocalField> {
 /// # Errors
 /// If the objective does not fit the space, or has no value on a disc.
 pub fn tree<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<Picture> {
+    precompiled!(draw, fn(&Expression, &Polydiscs<K>) -> Result<Picture>)(objective, space)
+}
+
+fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<Picture> {
     let search = BranchAndBound::new().search(space, objective)?.evaluations(EVALUATIONS);
     let (outcome, regions) = search.run_for_regions(MOST_REGIONS);
     let targets: Vec<_> = regions.polydiscs.into_iter().chain([outcome.best]).collect();

@@ -2,6 +2,7 @@
 
 use super::chart::{Axis, Frame, Picture, Scale, Symbol, brief};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::LocalField;
 use crate::objective::{Expression, Value};
 use crate::space::{Polydisc, PolydiscSpace, Polydiscs};
@@ -63,6 +64,10 @@ impl<K: LocalField> Side<K> {
 /// # Errors
 /// If there are not two variables, or the objective has no value on a cell.
 pub fn heat_map<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<Picture> {
+    precompiled!(draw, fn(&Expression, &Polydiscs<K>) -> Result<Picture>)(objective, space)
+}
+
+fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<Picture> {
     space.validate()?;
     let (names, field) = (objective.coordinates(space.start.field()), space.start.field());
     let [x_name, y_name] = &names[..] else {

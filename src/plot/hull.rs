@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::chart::{MOST_LEAVES, Picture, Symbol, Tree, Vertex, series_colour};
 use super::path::digits_label;
+use crate::extension::precompiled;
 use crate::field::LocalField;
 use crate::geometry::Hull;
 
@@ -13,6 +14,10 @@ const MOST_VERTICES: usize = 3 * MOST_LEAVES;
 /// A hull, with each disc at the height of its digits and the points along the bottom. A large one keeps its
 /// upper levels.
 pub fn hull<K: LocalField>(hull: &Hull<K>) -> Picture {
+    precompiled!(draw, fn(&Hull<K>) -> Picture)(hull)
+}
+
+fn draw<K: LocalField>(hull: &Hull<K>) -> Picture {
     let (given, joined) = (series_colour(1), series_colour(0));
     let (mut vertices, mut waiting, mut leaves) = (Vec::new(), VecDeque::from([(hull.root(), None)]), 1);
     while let Some((vertex, parent)) = waiting.pop_front() {

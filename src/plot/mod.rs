@@ -11,22 +11,20 @@
 
 mod chart;
 mod convergence;
-mod discovery;
 mod discs;
-mod graph;
 mod heat_map;
 mod hull;
+#[cfg(feature = "learn")]
+mod models;
 mod path;
-mod residuals;
 mod search;
 
 pub use chart::Picture;
 pub use convergence::{Trace, convergence};
-pub use discovery::{trade_off, weights};
 pub use discs::tree;
-pub use graph::graph;
 pub use heat_map::heat_map;
 pub use hull::hull;
+#[cfg(feature = "learn")]
+pub use models::*;
 pub use path::path;
-pub use residuals::{predicted, residuals};
 pub use search::SearchTree;

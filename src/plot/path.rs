@@ -2,6 +2,7 @@
 
 use super::chart::{Axis, Frame, Picture, Scale, Symbol, brief, series_colour, shorten};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
 use crate::objective::Expression;
 use crate::space::{Polydisc, PolydiscSpace, Polydiscs};
@@ -24,6 +25,10 @@ pub fn path<K: LocalField>(
     space: &Polydiscs<K>,
     end: &Polydisc<K>,
 ) -> Result<Picture> {
+    precompiled!(draw, fn(&Expression, &Polydiscs<K>, &Polydisc<K>) -> Result<Picture>)(objective, space, end)
+}
+
+fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>, end: &Polydisc<K>) -> Result<Picture> {
     space.validate()?;
     let (start, field) = (&space.start, space.start.field());
     end.check_in(field, start.dimension())?;

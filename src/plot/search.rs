@@ -60,6 +60,42 @@ fn watch<N: Node>(search: &mut Search<'_, N, Mcts<N>>) -> Vec<Snapshot> {
     }
 }
 
+/// What decides whether a vertex is drawn.
+struct Standing {
+    visits: u32,
+    least_loss: i64,
+    depth: u32,
+}
+
+/// Each vertex that is drawn, with its parent's place in this list and whether it has hidden children.
+fn most_visited(
+    children_of: &dyn Fn(u32) -> Vec<u32>,
+    standing: &dyn Fn(u32) -> Standing,
+) -> Vec<(u32, Option<usize>, bool)> {
+    let (mut drawn, mut leaves) = (vec![(0, None, false)], 1);
+    let promise = |at: u32| (standing(at).visits, Reverse(standing(at).least_loss));
+    let mut open = BinaryHeap::from([(promise(0), Reverse(0))]);
+    while let Some((_, Reverse(place))) = open.pop() {
+        let at = drawn[place].0;
+        let mut children = children_of(at);
+        let count = children.len();
+        let room = match standing(at).depth - standing(0).depth < MOST_LEVELS {
+            true if leaves < MOST_LEAVES => (MOST_LEAVES + 1 - leaves).min(MOST_CHILDREN),
+            true => usize::from(standing(at).least_loss == standing(0).least_loss),
+            false => 0,
+        };
+        children.arrange_by_key(|&child| (standing(child).least_loss, Reverse(standing(child).visits)));
+        children.truncate(room);
+        drawn[place].2 = children.len() < count;
+        leaves += children.len().saturating_sub(1);
+        for child in children {
+            open.push((promise(child), Reverse(drawn.len())));
+            drawn.push((child, Some(place), false));
+        }
+    }
+    drawn
+}
+
 impl SearchTree {
     /// Runs a search to its end. A large tree keeps its most visited branches.
     ///
@@ -69,29 +105,11 @@ impl SearchTree {
         let snapshots = watch(&mut search);
         let (grown, best) = (search.optimiser().tree(), search.progress().value());
 
-        // Each vertex that is drawn, with its parent's place in this list and whether it has hidden children.
-        let (mut drawn, mut leaves) = (vec![(0, None, false)], 1);
-        let promise = |at: u32| (grown[at].visits, Reverse(grown[at].least_loss));
-        let mut open = BinaryHeap::from([(promise(0), Reverse(0))]);
-        while let Some((_, Reverse(place))) = open.pop() {
-            let at = drawn[place].0;
-            let mut children: Vec<_> = grown.children(at).collect();
-            let count = children.len();
-            let room = match grown[at].node.depth() - grown[0].node.depth() < MOST_LEVELS {
-                true if leaves < MOST_LEAVES => (MOST_LEAVES + 1 - leaves).min(MOST_CHILDREN),
-                true => usize::from(grown[at].least_loss == grown[0].least_loss),
-                false => 0,
-            };
-            children.arrange_by_key(|&child| (grown[child].least_loss, Reverse(grown[child].visits)));
-            children.truncate(room);
-            drawn[place].2 = children.len() < count;
-            leaves += children.len().saturating_sub(1);
-            for child in children {
-                open.push((promise(child), Reverse(drawn.len())));
-                drawn.push((child, Some(place), false));
-            }
-        }
-
+        let drawn = most_visited(&|at| grown.children(at).collect(), &|at| Standing {
+            visits: grown[at].visits,
+            least_loss: grown[at].least_loss,
+            depth: grown[at].node.depth(),
+        });
         let scale = Scale::fitting(drawn.iter().map(|&(at, ..)| grown[at].node.estimate()));
         let most = f64::from(drawn.iter().map(|&(at, ..)| grown[at].visits).fold(16, u32::max));
         // The best polydisc is not itself in the tree if nothing inside it can do better.

@@ -1,11 +1,10 @@
 //! How a fitted model misses its rows.
 
-use super::Picture;
-use super::chart::{Axis, Frame, Scale, Symbol, series_colour};
 use crate::arith::Rational;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::learn::{Predictions, least_residue};
 use crate::objective::Estimate;
+use crate::plot::chart::{Axis, Frame, Picture, Scale, Symbol, series_colour};
 use crate::sort::Arrange;
 use crate::table::Column;
 
@@ -62,70 +61,54 @@ pub fn residuals(predictions: &Predictions, actual: &Column) -> Result<Picture> 
 /// As for [`residuals`].
 pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> {
     let score = predictions.score(actual)?;
-    let exact = |number: &dyn Fn(usize, &Rational) -> [Rational; 2]| {
-        Ok::<_, Error>(
-            actual
-                .numbers()?
-                .iter()
-                .enumerate()
-                .map(|(row, y)| number(row, y).each_ref().map(Estimate::from))
-                .collect(),
-        )
-    };
     // Only the predicted digits of the actual value can be compared.
     let digits = |x: &crate::field::Padic, y: &Rational| [(x + &(y - &x.centre())).centre(), x.centre()];
-    let mut picture = Picture::new(format!("Predicted against actual {}", actual.name()));
+    let mut picture =
+        Picture::new(format!("Predicted against actual {}", actual.name())).note(format!("{score}."));
+    let estimates = |pair: [Rational; 2]| pair.each_ref().map(Estimate::from);
     let pairs: Vec<[Estimate; 2]> = match predictions {
-        Predictions::Real(numbers) => actual
-            .reals()?
-            .into_iter()
-            .zip(numbers)
-            .filter(|pair| pair.1.is_finite())
-            .map(|(y, &x)| [y.into(), x.into()])
-            .collect(),
-        Predictions::Exact(numbers, modulus) => {
-            exact(&|row, y| [y, &numbers[row]].map(|x| least_residue(x, modulus)))?
+        Predictions::Real(numbers) => {
+            let rows = numbers.iter().zip(actual.reals()?);
+            rows.filter(|row| row.0.is_finite()).map(|(&x, y)| [y.into(), x.into()]).collect()
         }
-        Predictions::Padic(numbers) => exact(&|row, y| digits(&numbers[row], y))?,
+        Predictions::Exact(numbers, modulus) => {
+            let rows = numbers.iter().zip(actual.numbers()?);
+            rows.map(|(x, y)| estimates([&y, x].map(|x| least_residue(x, modulus)))).collect()
+        }
+        Predictions::Padic(numbers) => {
+            numbers.iter().zip(actual.numbers()?).map(|(x, y)| estimates(digits(x, &y))).collect()
+        }
         Predictions::Partial(numbers) => {
             let rows = numbers.iter().zip(actual.numbers()?);
-            rows.filter_map(|(x, y)| Some(digits(x.as_ref()?, &y).each_ref().map(Estimate::from))).collect()
+            rows.filter_map(|(x, y)| Some(estimates(digits(x.as_ref()?, &y)))).collect()
         }
-        Predictions::Class { labels, probabilities } => {
-            let (x, y) = (
-                Scale::linear([0.0, probabilities.len() as f64]).padded(),
-                Scale::linear([0.0, 1.0]).padded(),
-            );
-            let mut rows: Vec<_> = actual.cells().zip(predictions.residuals(actual)?).collect();
-            rows.arrange_by(|a, b| a.0.cmp(b.0).then(a.1.total_cmp(&b.1)));
-            let mut frame = Frame::new(
-                &mut picture,
-                &Axis::whole(&x, "rows, by true class"),
-                &Axis::of(&y, "probability given to the true class"),
-            );
-            for (number, label) in labels.iter().enumerate() {
-                let own = rows.iter().zip(0..).filter(|(row, _)| row.0 == label);
-                frame.scatter(
-                    thinned(own.map(|(row, place)| (x.fraction(f64::from(place)), y.fraction(1.0 - row.1)))),
-                    series_colour(number),
-                );
-            }
-            labels
-                .iter()
-                .enumerate()
-                .take(12)
-                .for_each(|(number, label)| picture.key(Symbol::Dot(series_colour(number)), label));
-            return Ok(picture.note(format!("{score}.")));
+        Predictions::Class { labels, .. } => {
+            draw_classes(&mut picture, labels, actual.cells().zip(predictions.residuals(actual)?).collect());
+            return Ok(picture);
         }
     };
     let scale = Scale::fitting(pairs.iter().flatten().copied()).padded();
     let mut frame = Frame::new(&mut picture, &Axis::of(&scale, "actual"), &Axis::of(&scale, "predicted"));
     frame.dashes([(0.0, 0.0), (1.0, 1.0)], "grey");
-    frame.scatter(
-        thinned(pairs.iter().map(|[y, x]| (scale.fraction(*y), scale.fraction(*x)))),
-        series_colour(0),
-    );
-    Ok(picture.note(format!("{score}.")))
+    let points = pairs.iter().map(|[y, x]| (scale.fraction(*y), scale.fraction(*x)));
+    frame.scatter(thinned(points), series_colour(0));
+    Ok(picture)
+}
+
+/// Draws rows, each with its true class and its residual.
+fn draw_classes(picture: &mut Picture, labels: &[String], mut rows: Vec<(&str, f64)>) {
+    let [x, y] = [rows.len() as f64, 1.0].map(|end| Scale::linear([0.0, end]).padded());
+    rows.arrange_by(|a, b| a.0.cmp(b.0).then(a.1.total_cmp(&b.1)));
+    let upright = Axis::of(&y, "probability given to the true class");
+    let mut frame = Frame::new(picture, &Axis::whole(&x, "rows, by true class"), &upright);
+    for (number, label) in labels.iter().enumerate() {
+        let own = rows.iter().zip(0..).filter(|(row, _)| row.0 == label);
+        let points = own.map(|(row, place)| (x.fraction(f64::from(place)), y.fraction(1.0 - row.1)));
+        frame.scatter(thinned(points), series_colour(number));
+    }
+    for (number, label) in labels.iter().enumerate().take(12) {
+        picture.key(Symbol::Dot(series_colour(number)), label);
+    }
 }
 
 /// The points that would not be hidden by earlier ones, so that a million rows make a small file.

@@ -1,10 +1,9 @@
 //! A formula as a tree of operations.
 
-use super::Picture;
-use super::chart::{MOST_LEAVES, Symbol, Tree, Vertex, series_colour};
 use crate::error::{Error, Result};
 use crate::learn::{Graph, Notation, Predictor, Rule};
 use crate::objective::{Fold, Function};
+use crate::plot::chart::{MOST_LEAVES, Picture, Symbol, Tree, Vertex, series_colour};
 
 /// The graph of a discovered model, with its target at the top and its inputs at the leaves.
 ///

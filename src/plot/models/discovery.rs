@@ -1,9 +1,8 @@
 //! What a search for formulas found and learned.
 
-use super::Picture;
-use super::chart::{Axis, Frame, Scale, Symbol, series_colour, shorten};
 use crate::learn::{Candidate, Lattice, Notation};
 use crate::objective::Estimate;
+use crate::plot::chart::{Axis, Frame, Picture, Scale, Symbol, series_colour, shorten};
 use crate::sort::Arrange;
 
 /// More than this many bars or formulas are not legible.

@@ -1,0 +1,9 @@
+//! Pictures of what was learned from a table.
+
+mod discovery;
+mod graph;
+mod residuals;
+
+pub use discovery::{trade_off, weights};
+pub use graph::graph;
+pub use residuals::{predicted, residuals};
