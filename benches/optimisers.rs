@@ -1,6 +1,7 @@
 //! Each optimiser on small and hard objectives, and one thread against two.
 
 use std::hint::black_box;
+use std::ops::ControlFlow;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use polydisc::*;
@@ -87,12 +88,31 @@ fn closures(criterion: &mut Criterion) {
     }
 }
 
+/// An optimiser from outside the crate: a beam of the best children.
+struct Beam(Vec<ExpressionNode>);
+
+impl Optimiser<ExpressionNode> for Beam {
+    fn start(&mut self, context: &mut Context<ExpressionNode>) -> Result<()> {
+        self.0 = vec![context.root().clone()];
+        Ok(())
+    }
+
+    fn step(&mut self, context: &mut Context<ExpressionNode>) -> ControlFlow<StopReason> {
+        context.expand_all(&std::mem::take(&mut self.0), 1, &mut self.0, |_, _, _, _| {})?;
+        self.0.sort_by_key(|node| node.estimate().rank());
+        self.0.truncate(32);
+        if self.0.is_empty() { ControlFlow::Break(StopReason::Converged) } else { ControlFlow::Continue(()) }
+    }
+}
+
 fn threads(criterion: &mut Criterion) {
-    for (name, problem) in [("t2-minus-1", t2_minus_1()), ("10000-terms", affine_terms(10_000, 8))] {
+    let problem = affine_terms(10_000, 8);
+    let own: (&str, Maker) = ("own", || Box::new(Beam(Vec::new())));
+    for (name, method) in METHODS.into_iter().filter(|method| method.0 != "random").chain([own]) {
         let mut group = criterion.benchmark_group(format!("threads/{name}"));
         for threads in [1, 2] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let search = || run(Box::new(Doo::new()), &problem);
+            let search = || run(method(), &problem);
             group
                 .sample_size(10)
                 .bench_function(threads.to_string(), |bencher| pool.install(|| bencher.iter(search)));

@@ -153,6 +153,11 @@ pub enum Error {
     Invalid(String),
 }
 
+/// Refuses a count of zero for the setting with this name.
+pub(crate) fn at_least_one(name: &str, count: usize) -> Result<()> {
+    if count == 0 { Err(Error::Setting(format!("the {name} must be at least 1"))) } else { Ok(()) }
+}
+
 /// A stated limit of size, which refuses input before any work is spent on it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limit {

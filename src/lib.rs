@@ -38,6 +38,8 @@ mod error;
 
 mod budget;
 
+mod parallel;
+
 mod sort;
 
 mod arith;

@@ -1,6 +1,8 @@
 //! Closures, and a space, an objective and an optimiser made through the public API alone.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use polydisc::*;
 
@@ -90,9 +92,7 @@ impl<N: Node> Optimiser<N> for BreadthFirst<N> {
     }
 
     fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
-        for node in std::mem::take(&mut self.0) {
-            context.expand(&node, 1, &mut self.0)?;
-        }
+        context.expand_all(&std::mem::take(&mut self.0), 1, &mut self.0, |_, _, _, _| {})?;
         if self.0.is_empty() { ControlFlow::Break(StopReason::Optimal) } else { ControlFlow::Continue(()) }
     }
 }
@@ -113,8 +113,134 @@ fn own_spaces_objectives_and_optimisers_mix_with_the_built_in_ones() {
         StopReason::Converged
     );
 
+    assert!(BranchAndBound::new().minimise(&Words(4), &Misses("abzc")).unwrap().is_optimal());
+
     let closure = |prefix: &String| 4 - prefix.matches('c').count();
     assert_eq!(Mcts::new().minimise(&Words(4), &closure).unwrap().best, "cccc");
+}
+
+/// Pairs of 3-adic integers whose first three digits are 0 or 2.
+struct Dust(Qp);
+
+impl PolydiscSpace for Dust {
+    type Polydisc = Polydisc;
+
+    fn start(&self) -> Polydisc {
+        Polydisc::unit(&self.0, 2)
+    }
+
+    fn dimension(&self) -> usize {
+        2
+    }
+
+    fn child_count(&self, polydisc: &Polydisc, coordinate: usize) -> u64 {
+        if polydisc.digits()[coordinate] < 3.into() { 2 } else { 0 }
+    }
+
+    fn child(&self, polydisc: &Polydisc, coordinate: usize, number: u64) -> Polydisc {
+        polydisc.children(&[coordinate]).unwrap().nth(2 * number as usize).unwrap()
+    }
+}
+
+impl FieldSpace for Dust {
+    type Field = Qp;
+
+    fn polydisc(&self, node: &Polydisc) -> Result<Polydisc> {
+        Ok(node.clone())
+    }
+}
+
+#[test]
+fn an_expression_is_minimised_over_an_own_space_by_every_method() {
+    let space = Dust(Qp::new(3).unwrap());
+    let mut all = vec![space.start()];
+    for coordinate in 0..2 {
+        let mut next = 0;
+        while let Some(polydisc) = all.get(next).cloned() {
+            all.extend(
+                (0..space.child_count(&polydisc, coordinate)).map(|n| space.child(&polydisc, coordinate, n)),
+            );
+            next += 1;
+        }
+    }
+    for text in ["|x - 17| + |x*y - 4|", "|y - 8| - 2*|x^2 - x| + 1/2*|x - 5|"] {
+        let objective: Expression = text.parse().unwrap();
+        let least = all
+            .iter()
+            .map(|polydisc| objective.value(polydisc).unwrap())
+            .reduce(|a, b| if b < a { b } else { a });
+        let methods: [Box<dyn Optimiser<_>>; 4] = [
+            Box::new(BranchAndBound::new()),
+            Box::new(Doo::new()),
+            Box::new(Mcts::new()),
+            Box::new(Greedy::new()),
+        ];
+        for (place, method) in methods.into_iter().enumerate() {
+            let outcome = method.minimise(&space, &objective).unwrap();
+            assert!(all.contains(&outcome.best) && outcome.value == objective.value(&outcome.best).unwrap());
+            assert!(place > 1 || outcome.is_optimal(), "{place}: {outcome:?}");
+            assert!(place > 2 || Some(outcome.value) == least, "{place}: {text}");
+        }
+    }
+}
+
+/// A costly node, whose expansions two levels down wait until two of them are under way.
+#[derive(Clone)]
+struct Meeting<'a>(u32, &'a AtomicUsize);
+
+impl Objective<Words> for Meeting<'_> {
+    type Error = Error;
+    type Node<'a>
+        = Self
+    where
+        Self: 'a;
+
+    fn root<'a>(&'a self, _: &'a Words) -> Result<Self> {
+        Ok(self.clone())
+    }
+}
+
+impl Node for Meeting<'_> {
+    type Polydisc = String;
+    type Error = Error;
+
+    fn polydisc(&self) -> String {
+        "a".repeat(self.0 as usize)
+    }
+
+    fn value(&self) -> Value {
+        0.into()
+    }
+
+    fn depth(&self) -> u32 {
+        self.0
+    }
+
+    fn work(&self) -> usize {
+        1_000_000
+    }
+
+    fn expand(&self, _: &mut Split, children: &mut Vec<Self>) -> Result<Expansion> {
+        if self.0 < 2 {
+            children.extend(vec![Self(self.0 + 1, self.1); 3]);
+        } else {
+            self.1.fetch_add(1, Ordering::SeqCst);
+            let met = (0..30_000).any(|_| {
+                std::thread::sleep(Duration::from_millis(1));
+                self.1.load(Ordering::SeqCst) > 1
+            });
+            assert!(met, "the expansions ran one after another");
+        }
+        Ok(Expansion { complete: true, choices: 1 })
+    }
+}
+
+#[test]
+fn an_own_optimiser_expands_costly_nodes_on_two_threads_at_once() {
+    let (pool, started) =
+        (rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap(), AtomicUsize::new(0));
+    let outcome = pool.install(|| BreadthFirst(vec![]).minimise(&Words(2), &Meeting(0, &started)).unwrap());
+    assert_eq!((outcome.evaluations, started.into_inner()), (13, 9));
 }
 
 fn plane() -> (Polydiscs, Expression) {
@@ -139,7 +265,7 @@ fn a_closure_with_no_bound_is_never_optimal() {
 }
 
 #[test]
-fn the_bounds_of_children_count_only_for_a_monotone_closure() {
+fn a_closure_that_is_not_monotone_may_keep_a_coordinate_large() {
     // The minimum of −2 keeps x large. Bounds on the children of x alone would "prove" −3/2.
     let (space, hidden) = (
         Polydiscs::unit(&Qp::new(2).unwrap(), 2).precision(3),
@@ -147,12 +273,13 @@ fn the_bounds_of_children_count_only_for_a_monotone_closure() {
     );
     let closure = Closure::fallible(|b| hidden.value(b)).bound(|b| hidden.bounds(b).unwrap().0);
     let outcome = Doo::new().search(&space, &closure).unwrap().tolerance(0.25).run();
-    assert_eq!((outcome.stop, outcome.lower_bound), (StopReason::Converged, Some((-2).into())));
+    assert_eq!((outcome.stop, outcome.lower_bound), (StopReason::Optimal, Some((-2).into())));
+    assert_eq!(outcome.best.digits()[0], 0.into());
 
     let depth = |b: &Polydisc| b.digits()[0].to_f64();
     let flat = Closure::new(|_: &Polydisc| 1).bound(|b| depth(b).min(1.0));
-    assert!(!Doo::new().minimise(&space, &flat).unwrap().is_optimal());
-    assert!(Doo::new().minimise(&space, &flat.monotone()).unwrap().is_optimal());
+    assert_eq!(Doo::new().minimise(&space, &flat).unwrap().lower_bound, Some(0.into()));
+    assert_eq!(Doo::new().minimise(&space, &flat.monotone()).unwrap().lower_bound, Some(1.into()));
 }
 
 #[test]

@@ -63,6 +63,10 @@ impl<E: Clone> Sparse<E> {
         self.0.last().map_or(0, |term| term.0.degree())
     }
 
+    pub fn is_homogeneous(&self) -> bool {
+        self.0.first().is_none_or(|lowest| lowest.0.degree() == self.degree())
+    }
+
     pub fn degree_in(&self, variable: usize) -> u32 {
         self.0.iter().map(|term| term.0.exponent(variable)).max().unwrap_or(0)
     }

@@ -2,13 +2,15 @@
 //!
 //! The norm on the cell is `|π|^order`, and the reduction `ḡ` of `g` modulo π says where it gets smaller. A form
 //! is a slice of coefficients laid out by a [`Support`], and moves to a smaller cell by a [`Substitution`].
+//! Where only their common zeros matter, forms are combined with each other in a [`system::System`].
 
 mod form;
 pub mod hensel;
 mod lattice;
 pub mod residue;
 mod support;
+pub mod system;
 
 pub use form::{Reduction, make_primitive};
-pub use lattice::{Cell, Substitution};
+pub use lattice::{Cell, Subspace, Substitution, substitute};
 pub use support::{Support, Supports};

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Substitution;
+use super::{Cell, Substitution};
 use crate::algebra::{Monomial, Sparse};
-use crate::arith::Ring;
+use crate::arith::{Ring, Truncated};
 use crate::error::{Limit, Result};
 
 const SIZE: Limit = Limit { what: "the number of Taylor coefficients of a polynomial", most: 1 << 20 };
@@ -128,6 +128,22 @@ impl Support {
     /// The polynomial with these coefficients.
     pub fn gather<R: Ring>(&self, ring: &R, form: Vec<R::Elem>) -> Sparse<R::Elem> {
         Sparse::new(ring, self.monomials.iter().cloned().zip(form))
+    }
+
+    /// Rewrites a form in the own variables of an integral cell.
+    pub fn pull_back<R: Truncated<Exact: Clone>>(
+        &self,
+        ring: &R,
+        form: &mut [R::Elem],
+        cell: &Cell<R::Exact>,
+    ) {
+        let one = ring.one();
+        for row in &cell.0 {
+            let change = row.map(|c| ring.integral(c));
+            if change.scale != one || !ring.is_zero(&change.offset) || !change.shears.is_empty() {
+                self.substitute(ring, form, &change);
+            }
+        }
     }
 
     /// Changes one variable of a form in place.

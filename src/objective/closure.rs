@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::{Expansion, Node, Objective, Split, Value};
 use crate::error::Error;
+use crate::parallel;
 use crate::space::PolydiscSpace;
 
 /// An expansion with more children than this evaluates a random sample of this size.
@@ -20,7 +20,6 @@ const MOST_CHILDREN: u64 = 512;
 const HAND_OFF: Duration = Duration::from_micros(200);
 
 type Each<'f, P, T> = Arc<dyn Fn(&P) -> T + Send + Sync + 'f>;
-type Batch<'f, P, E> = Arc<dyn Fn(&[P]) -> Result<Vec<Value>, E> + Send + Sync + 'f>;
 
 /// An objective given by a function of a polydisc `P`, which may borrow data.
 ///
@@ -47,9 +46,25 @@ pub struct Closure<'f, P, E = Error> {
     monotone: bool,
 }
 
-enum Function<'f, P, E> {
-    Each(Each<'f, P, Result<Value, E>>),
-    Batch(Batch<'f, P, E>),
+/// The values of some polydiscs in order, at least as far as the first failure.
+type Function<'f, P, E> = Arc<dyn Fn(&[P]) -> Vec<Result<Value, E>> + Send + Sync + 'f>;
+
+/// Calls a function on one polydisc at a time, and on several threads if the last siblings took long.
+fn one_by_one<'f, P: Sync, E: Send>(
+    each: impl Fn(&P) -> Result<Value, E> + Send + Sync + 'f,
+) -> Function<'f, P, E> {
+    let slow = AtomicBool::new(false);
+    Arc::new(move |polydiscs| {
+        let (started, mut values) = (Instant::now(), Vec::with_capacity(polydiscs.len()));
+        if slow.load(Ordering::Relaxed) {
+            values = parallel::map(polydiscs, &each);
+        }
+        while values.len() < polydiscs.len() && !values.last().is_some_and(Result::is_err) {
+            values.push(each(&polydiscs[values.len()]));
+        }
+        slow.store(started.elapsed() > HAND_OFF, Ordering::Relaxed);
+        values
+    })
 }
 
 /// Why a search over a fallible [`Closure`] failed.
@@ -63,29 +78,44 @@ pub enum ClosureError<E> {
     Search(#[from] Error),
 }
 
-impl<'f, P> Closure<'f, P> {
+impl<'f, P: Sync> Closure<'f, P> {
     /// An objective that cannot fail.
     pub fn new<V: Into<Value>>(function: impl Fn(&P) -> V + Send + Sync + 'f) -> Self {
-        Self::of(Function::Each(Arc::new(move |polydisc| Ok(function(polydisc).into()))))
+        Self::of(one_by_one(move |polydisc| Ok(function(polydisc).into())))
     }
 }
 
-impl<'f, P, E> Closure<'f, P, ClosureError<E>> {
+impl<'f, P: Sync, E: Send> Closure<'f, P, ClosureError<E>> {
     /// An objective that can fail with an error of its own.
     pub fn fallible<V: Into<Value>>(function: impl Fn(&P) -> Result<V, E> + Send + Sync + 'f) -> Self {
-        let each = move |polydisc: &P| function(polydisc).map(V::into).map_err(ClosureError::Own);
-        Self::of(Function::Each(Arc::new(each)))
+        Self::of(one_by_one(move |polydisc| function(polydisc).map(V::into).map_err(ClosureError::Own)))
     }
 
     /// An objective that takes all the children of a polydisc at once, and returns a value for each.
     pub fn batch<V: Into<Value>>(function: impl Fn(&[P]) -> Result<Vec<V>, E> + Send + Sync + 'f) -> Self {
-        let batch =
-            move |all: &[P]| Ok(function(all).map_err(ClosureError::Own)?.into_iter().map(V::into).collect());
-        Self::of(Function::Batch(Arc::new(batch)))
+        Self::of(Arc::new(move |all| match function(all) {
+            Ok(values) if values.len() == all.len() => {
+                values.into_iter().map(|value| Ok(value.into())).collect()
+            }
+            Ok(values) => {
+                let (expected, found) = (all.len(), values.len());
+                vec![Err(Error::Dimension { what: "values from the batch", expected, found }.into())]
+            }
+            Err(error) => vec![Err(ClosureError::Own(error))],
+        }))
     }
 }
 
 impl<'f, P, E> Closure<'f, P, E> {
+    /// One whose errors are the search's own.
+    pub(super) fn checked(function: impl Fn(&P) -> Result<Value, E> + Send + Sync + 'f) -> Self
+    where
+        P: Sync,
+        E: Send,
+    {
+        Self::of(one_by_one(function))
+    }
+
     fn of(function: Function<'f, P, E>) -> Self {
         Self { function, bound: None, monotone: false }
     }
@@ -97,8 +127,8 @@ impl<'f, P, E> Closure<'f, P, E> {
         Self { bound: Some(Arc::new(move |polydisc| bound(polydisc).into())), ..self }
     }
 
-    /// Promises that shrinking a polydisc never raises the value. In more than one dimension, only then do the
-    /// bounds of the children replace their parent's: otherwise the minimum may keep the split coordinate large.
+    /// Promises that shrinking a polydisc never raises the value. Without that, the minimum may keep a coordinate
+    /// large, so a search with a [`bound`](Self::bound) has one more child to try, in which it shrinks no further.
     #[must_use]
     pub fn monotone(self) -> Self {
         Self { monotone: true, ..self }
@@ -107,11 +137,7 @@ impl<'f, P, E> Closure<'f, P, E> {
 
 impl<P, E> Clone for Closure<'_, P, E> {
     fn clone(&self) -> Self {
-        let function = match &self.function {
-            Function::Each(each) => Function::Each(each.clone()),
-            Function::Batch(batch) => Function::Batch(batch.clone()),
-        };
-        Self { function, bound: self.bound.clone(), monotone: self.monotone }
+        Self { function: self.function.clone(), bound: self.bound.clone(), monotone: self.monotone }
     }
 }
 
@@ -149,78 +175,50 @@ impl<S: PolydiscSpace, V: Into<Value>, F: Fn(&S::Polydisc) -> V + Sync> Objectiv
 
 /// The [`Node`] of a closure: a polydisc and its value. Coordinates take turns to shrink.
 pub struct ClosureNode<'a, S: PolydiscSpace, E> {
-    shared: Arc<Shared<'a, S, E>>,
+    space: &'a S,
+    closure: Arc<Closure<'a, S::Polydisc, E>>,
     polydisc: S::Polydisc,
     value: Value,
     bound: Option<Value>,
     depth: u32,
     /// The coordinate whose turn is next.
     turn: usize,
-}
-
-struct Shared<'a, S: PolydiscSpace, E> {
-    space: &'a S,
-    closure: Closure<'a, S::Polydisc, E>,
-    /// Whether the last siblings took long. It decides only which threads do the work.
-    slow: AtomicBool,
+    /// The coordinates that shrink no further.
+    frozen: Vec<usize>,
 }
 
 impl<'a, S: PolydiscSpace, E: From<Error> + Send> ClosureNode<'a, S, E> {
-    fn root(closure: Closure<'a, S::Polydisc, E>, space: &'a S) -> Result<Self, E> {
-        let (shared, mut nodes) = (Arc::new(Shared { space, closure, slow: false.into() }), Vec::new());
-        Self::evaluate(&shared, vec![space.start()], (0, 0), &mut nodes)?;
+    pub(super) fn root(closure: Closure<'a, S::Polydisc, E>, space: &'a S) -> Result<Self, E> {
+        let (closure, polydisc, frozen) = (Arc::new(closure), space.start(), Vec::new());
+        let (mut nodes, value) = (Vec::new(), 0.into());
+        let unknown = Self { space, closure, polydisc, value, bound: None, depth: 0, turn: 0, frozen };
+        unknown.evaluate(vec![space.start()], (0, 0), &mut nodes)?;
         Ok(nodes.swap_remove(0))
     }
 
     fn evaluate(
-        shared: &Arc<Shared<'a, S, E>>,
+        &self,
         polydiscs: Vec<S::Polydisc>,
         (depth, turn): (u32, usize),
         nodes: &mut Vec<Self>,
     ) -> Result<(), E> {
-        let values = shared.values(&polydiscs)?;
+        let values = (self.closure.function)(&polydiscs);
         for (polydisc, value) in polydiscs.into_iter().zip(values) {
-            let (value, bound) = (value?, shared.closure.bound.as_ref().map(|bound| bound(&polydisc)));
+            let (value, bound) = (value?, self.closure.bound.as_ref().map(|bound| bound(&polydisc)));
             if !value.estimate().is_informative() || bound.iter().any(|bound| bound.to_f64().is_nan()) {
                 return Err(Error::Undefined("an objective that returns NaN".into()).into());
             }
             if let Some(bound) = bound.as_ref().filter(|&bound| *bound > value) {
                 return Err(Error::Invalid(format!("the bound {bound} is above the value {value}")).into());
             }
-            nodes.push(Self { shared: shared.clone(), polydisc, value, bound, depth, turn });
+            let (closure, frozen) = (self.closure.clone(), self.frozen.clone());
+            nodes.push(Self { space: self.space, closure, polydisc, value, bound, depth, turn, frozen });
         }
         Ok(())
     }
-}
 
-impl<S: PolydiscSpace, E: From<Error> + Send> Shared<'_, S, E> {
-    /// The values in order, at least as far as the first failure.
-    fn values(&self, polydiscs: &[S::Polydisc]) -> Result<Vec<Result<Value, E>>, E> {
-        let each = match &self.closure.function {
-            Function::Each(each) => &**each,
-            Function::Batch(batch) => {
-                let values = batch(polydiscs)?;
-                let (expected, found) = (polydiscs.len(), values.len());
-                if expected != found {
-                    return Err(Error::Dimension { what: "values from the batch", expected, found }.into());
-                }
-                return Ok(values.into_iter().map(Ok).collect());
-            }
-        };
-        let started = Instant::now();
-        let mut values = Vec::with_capacity(polydiscs.len());
-        if self.slow.load(Ordering::Relaxed) {
-            values.par_extend(polydiscs.par_iter().map(each));
-        } else {
-            for polydisc in polydiscs {
-                values.push(each(polydisc));
-                if values.last().is_some_and(Result::is_err) {
-                    break;
-                }
-            }
-        }
-        self.slow.store(started.elapsed() > HAND_OFF, Ordering::Relaxed);
-        Ok(values)
+    fn child_count(&self, coordinate: usize) -> u64 {
+        if self.frozen.contains(&coordinate) { 0 } else { self.space.child_count(&self.polydisc, coordinate) }
     }
 }
 
@@ -241,8 +239,7 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
     }
 
     fn bound_to_precision(&self) -> Option<Value> {
-        let space = self.shared.space;
-        let is_smallest = (0..space.dimension()).all(|i| space.child_count(&self.polydisc, i) == 0);
+        let is_smallest = (0..self.space.dimension()).all(|i| self.child_count(i) == 0);
         self.bound.as_ref().map(|bound| if is_smallest { &self.value } else { bound }).cloned()
     }
 
@@ -251,8 +248,8 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
     }
 
     fn expand(&self, split: &mut Split, children: &mut Vec<Self>) -> Result<Expansion, E> {
-        let (space, n) = (self.shared.space, self.shared.space.dimension());
-        let count = |i: &usize| space.child_count(&self.polydisc, *i);
+        let (space, n) = (self.space, self.space.dimension());
+        let count = |i: &usize| self.child_count(*i);
         let mut coordinates: SmallVec<_> =
             (0..n).map(|i| (i + self.turn) % n).filter(|i| count(i) > 0).collect();
         let choices = split.pick(&mut coordinates);
@@ -272,26 +269,37 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
             let first = shrink(&self.polydisc, &coordinates[0]);
             coordinates[1..].iter().fold(first, |polydisc, i| shrink(&polydisc, i))
         });
-        Self::evaluate(&self.shared, polydiscs.collect(), (self.depth + 1, last + 1), children)?;
+        self.evaluate(polydiscs.collect(), (self.depth + 1, last + 1), children)?;
+        let (Closure { monotone, bound, .. }, is_listed) = (&*self.closure, wanted == total);
+        let can_prove = is_listed && bound.is_some() && coordinates.len() == 1 && !space.has_edges();
+        // With every other coordinate frozen, the frozen child would be just this polydisc again.
+        let freezes = can_prove && !monotone && wanted < split.limit as u64 && self.frozen.len() + 1 < n;
+        if freezes {
+            let frozen = [&self.frozen[..], &[last]].concat();
+            children.push(Self { frozen, depth: self.depth + 1, turn: last + 1, ..self.clone() });
+        }
         Ok(Expansion {
-            complete: wanted == total && (self.shared.closure.monotone || n == 1 && !space.has_edges()),
+            complete: is_listed && *monotone || freezes || can_prove && self.frozen.len() + 1 == n,
             choices,
         })
     }
 
     fn key(&self) -> Option<u64> {
-        Some(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(&self.polydisc))
+        Some(
+            std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default()
+                .hash_one((&self.polydisc, &self.frozen)),
+        )
     }
 
     fn heap_size(&self, count: usize) -> usize {
-        count * self.shared.space.heap_size(&self.polydisc)
+        count * self.space.heap_size(&self.polydisc)
     }
 }
 
 impl<S: PolydiscSpace, E> Clone for ClosureNode<'_, S, E> {
     fn clone(&self) -> Self {
-        let (value, bound) = (self.value.clone(), self.bound.clone());
-        Self { shared: self.shared.clone(), polydisc: self.polydisc.clone(), value, bound, ..*self }
+        let (value, bound, frozen) = (self.value.clone(), self.bound.clone(), self.frozen.clone());
+        Self { closure: self.closure.clone(), polydisc: self.polydisc.clone(), value, bound, frozen, ..*self }
     }
 }
 

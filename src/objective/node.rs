@@ -1,5 +1,7 @@
 //! What optimisers see of an objective.
 
+use std::cmp::Ordering;
+
 use super::{Estimate, Value};
 use crate::arith::Random;
 use crate::budget::Budget;
@@ -87,6 +89,31 @@ pub trait Node: Clone + Send + Sync {
         false
     }
 
+    /// The order of two values by their estimates, or else `exactly`. Floats that are too close to tell are equal.
+    #[inline]
+    fn compare(&self, other: &Self, exactly: impl FnOnce() -> Option<Ordering>) -> Ordering {
+        let (a, b) = (self.estimate(), other.estimate());
+        let tie = || if a.is_float() || b.is_float() || self.ties_with(other) { None } else { exactly() };
+        a.compare(b).or_else(tie).unwrap_or(Ordering::Equal)
+    }
+
+    /// For a root, the roots of searches that share no coordinate and whose values add up to its own, if there are
+    /// such. [`BranchAndBound`](crate::BranchAndBound) searches them side by side.
+    fn separate(&self) -> Vec<Self> {
+        Vec::new()
+    }
+
+    /// For a root, that of a search inside `best` to a higher precision, if that could lower the value.
+    fn refine(&self, _best: &Self) -> Option<Self> {
+        None
+    }
+
+    /// For a root, evaluates the polydisc that takes each coordinate from the last of these nodes that has it. They
+    /// may belong to searches that [`separate`](Self::separate) or [`refine`](Self::refine) relates to this one.
+    fn combine(&self, _nodes: &[&Self]) -> Option<Self> {
+        None
+    }
+
     /// How far the objective can move within one smallest polydisc. A search asks for
     /// [`bound_to_precision`](Self::bound_to_precision) only where the bound is within the root's resolution of the best.
     fn resolution(&self) -> Value {
@@ -121,14 +148,16 @@ pub struct Split<'a> {
     pub limit: usize,
     /// The source of any randomness.
     pub rng: Random,
-    pub(crate) cover: Cover,
+    /// What the children have to cover.
+    pub cover: Cover,
     /// Algebra that can take long gives up when this has no time left.
     pub(crate) budget: &'a Budget<'a>,
 }
 
-/// What the children of an expression's node have to cover.
+/// What the children of a node have to cover. A node may always give more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cover {
+#[non_exhaustive]
+pub enum Cover {
     /// Its least value, with polydiscs.
     Minimum,
     /// Its least value, with lattice cells where those are better. A cell has no value of its own.

@@ -5,10 +5,8 @@ use std::ops::ControlFlow;
 
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::context::order;
-use super::optimiser::at_least_one;
 use super::{Context, Optimiser, StopReason};
-use crate::error::Result;
+use crate::error::{Result, at_least_one};
 use crate::objective::{Estimate, Node};
 
 /// Moves to the child with the least value, until there are no children.
@@ -78,7 +76,7 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
         for child in children.into_iter().filter(|child| context.can_improve(child)) {
             if let Some(first) = self.current.first() {
                 let exactly = || child.value().partial_cmp(least.get_or_insert_with(|| first.value()));
-                match order(&child, first, exactly) {
+                match child.compare(first, exactly) {
                     Ordering::Greater => continue,
                     Ordering::Equal => {}
                     Ordering::Less => {

@@ -4,15 +4,13 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::frontier::Frontier;
-use super::optimiser::at_least_one;
-use super::{Context, Optimiser, StopReason};
-use crate::error::Result;
+use super::{Context, Frontier, Optimiser, StopReason};
+use crate::error::{Result, at_least_one};
 use crate::objective::{Estimate, Node, Value};
 
 /// Deterministic optimistic optimisation: always expands the polydisc that could hold the least value.
 ///
-/// That hope is the objective's lower bound where it gives one, and then the search proves its answer if it runs
+/// That least value is the objective's lower bound where it gives one, and then the search proves its answer if it runs
 /// to the end. Otherwise it is the value less [`delta`](Self::delta) of the depth. Ties go to the lesser value,
 /// then to the smaller polydisc.
 ///

@@ -1,6 +1,6 @@
 //! Whether equations have a solution at all.
 
-use super::system::{Chart, Goal, Solution, is_homogeneous};
+use super::system::{Chart, Goal, Solution};
 use super::{Root, Solver};
 use crate::algebra::Sparse;
 use crate::arith::Ring;
@@ -89,7 +89,7 @@ impl<K: LocalField> Solver<K> {
     pub fn soluble_projective(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
         let (names, exact) = (self.variables(polynomials)?, self.field.exact());
         let (budget, equations) = (self.budget(), self.equations(polynomials, &names)?);
-        if let Some((f, _)) = polynomials.iter().zip(&equations).find(|pair| !is_homogeneous(pair.1)) {
+        if let Some((f, _)) = polynomials.iter().zip(&equations).find(|pair| !pair.1.is_homogeneous()) {
             return Err(Error::Unsupported(format!(
                 "a projective variety needs homogeneous polynomials, not {f}"
             )));

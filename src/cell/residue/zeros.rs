@@ -53,7 +53,7 @@ pub fn zeros_within<F: FiniteField>(
     let variables = variables(&system);
     let last = if system.len() < variables.len() { STEPS } else { STEPS * effort };
     for steps in successors(Some(FIRST_STEPS), |&steps| (steps < last).then(|| last.min(8 * steps))) {
-        let mut search = Search {
+        let mut search = Backtracking {
             field,
             variables: &variables,
             point: vec![None; variables.len()],
@@ -64,7 +64,7 @@ pub fn zeros_within<F: FiniteField>(
             budget: &budget.allowing(steps),
         };
         let is_done = search.solve(&system).is_some();
-        let Search { mut points, guesses, .. } = search;
+        let Backtracking { mut points, guesses, .. } = search;
         if is_done {
             points.arrange_by_key(|point| point.iter().map(|x| field.number(x)).collect::<Vec<_>>());
             return Zeros::All { variables, points, guesses };
@@ -77,7 +77,7 @@ pub fn zeros_within<F: FiniteField>(
 }
 
 /// Its methods return `None` to end the search early.
-struct Search<'a, F: FiniteField> {
+struct Backtracking<'a, F: FiniteField> {
     field: &'a F,
     variables: &'a [usize],
     point: Vec<Option<F::Elem>>,
@@ -89,7 +89,7 @@ struct Search<'a, F: FiniteField> {
     budget: &'a Budget<'a>,
 }
 
-impl<F: FiniteField> Search<'_, F> {
+impl<F: FiniteField> Backtracking<'_, F> {
     fn solve(&mut self, system: &[Sparse<F::Elem>]) -> Option<()> {
         self.budget.charge(self.point.len())?;
         if is_absurd(system) {

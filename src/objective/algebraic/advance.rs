@@ -4,16 +4,16 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::block::{Block, NewBlock, Open, Stance};
+use super::block::{Block, Decision, Level, NewBlock, Open};
 use super::outer::mix;
-use super::problem::{Level, RingOf};
-use super::state::{Axis, Place, State, Trail};
+use super::problem::RingOf;
+use super::state::{Axis, Path, Place, State};
 use crate::cell::{Cell, Reduction, Substitution, make_primitive};
 use crate::error::Result;
 use crate::field::LocalField;
 
-/// A trail is cut short after this many steps, which bounds the time to read it and the stack to drop it.
-const LONGEST_TRAIL: u32 = 256;
+/// A path is cut short after this many steps, which bounds the time to read it and the stack to drop it.
+const LONGEST_PATH: u32 = 256;
 
 /// A step from a region to a part of it.
 #[derive(Clone, Debug)]
@@ -21,8 +21,8 @@ pub enum Move<E> {
     Narrow(Substitution<E>),
     /// The polydiscs in which this coordinate shrinks no further.
     Freeze(usize),
-    /// The polydiscs on which this term does as the stance says.
-    Decide(u32, Stance),
+    /// The polydiscs on which this term does as the decision says.
+    Decide(u32, Decision),
 }
 
 /// A move from a state, while the forms are taken through it.
@@ -96,14 +96,14 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
                 new.block.coefficients.extend_from_slice(old.form(open));
                 (next.level, next.reduction) = self.term(open, &mut new.block.coefficients[start..])?;
                 if next.level.order != open.level.order {
-                    new.is_empty |= open.stance == Stance::Held;
+                    new.is_empty |= open.decision == Decision::Held;
                     next = Open::new(outer, open.term as usize, next.level, next.reduction);
-                } else if let Move::Decide(term, stance) = self.step
+                } else if let Move::Decide(term, decision) = self.step
                     && term == open.term
                 {
-                    next.stance = stance;
+                    next.decision = decision;
                 }
-                new.is_empty |= next.stance == Stance::Lower && next.reduction == Reduction::Settled;
+                new.is_empty |= next.decision == Decision::Lower && next.reduction == Reduction::Settled;
             }
             new.push(outer, next, start);
         }
@@ -113,8 +113,8 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
     #[inline(always)]
     pub fn state(self) -> Result<State<K, R>> {
         let from = self.from;
-        let length = if let Trail::Step { length, .. } = *from.place.trail { length + 1 } else { 1 };
-        let (mut axes, mut trail) = (SmallVec::from_slice(&from.place.axes), from.place.trail.clone());
+        let length = if let Path::Step { length, .. } = *from.place.path { length + 1 } else { 1 };
+        let (mut axes, mut path) = (SmallVec::from_slice(&from.place.axes), from.place.path.clone());
         match &self.step {
             Move::Freeze(variable) => axes[*variable] = Axis::Frozen,
             Move::Decide(..) => {}
@@ -122,13 +122,12 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
                 if let Axis::Free(room) = &mut axes[change.variable] {
                     *room = room.saturating_sub(1);
                 }
-                let step = Trail::Step { before: trail, change: change.clone(), length };
-                trail =
-                    Arc::new(if length > LONGEST_TRAIL { Trail::Cell(self.cell().clone()) } else { step });
+                let step = Path::Step { before: path, change: change.clone(), length };
+                path = Arc::new(if length > LONGEST_PATH { Path::Cell(self.cell().clone()) } else { step });
             }
         }
         let mut state =
-            State::empty(&from.problem, Place { axes, trail, key: self.key() }, from.settled.clone());
+            State::empty(&from.problem, Place { axes, path, key: self.key() }, from.settled.clone());
         state.fill(from.blocks(), from.is_heavy(), |old, new| self.fill(old, new))?;
         Ok(state)
     }

@@ -1,11 +1,10 @@
 //! The forms of some of the terms, side by side. A block is what one thread takes at a time.
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::outer::{Outer, Score, Status};
-use super::problem::Level;
 use crate::cell::Reduction;
+use crate::parallel;
 
 /// The most terms in a block. Sums are taken block by block, so they do not depend on the number of threads.
 pub const BLOCK: usize = 256;
@@ -16,16 +15,19 @@ pub fn map_blocks<B: Sync, T: Send>(
     heavy: bool,
     work: impl Fn(&B) -> T + Sync + Send,
 ) -> Vec<T> {
-    if heavy && blocks.len() > 2 {
-        blocks.par_iter().map(work).collect()
-    } else {
-        blocks.iter().map(work).collect()
-    }
+    if heavy && blocks.len() > 2 { parallel::map(blocks, work) } else { blocks.iter().map(work).collect() }
+}
+
+/// The order of a local form, and how many of its digits are right.
+#[derive(Clone, Copy, Debug)]
+pub struct Level {
+    pub order: i64,
+    pub known: u32,
 }
 
 /// What a branch has decided about a term, at its present order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
+pub enum Decision {
     Free,
     /// The region is only the polydiscs on which the norm stays as it is.
     Held,
@@ -40,7 +42,7 @@ pub struct Open {
     /// Where its form lies among the block's coefficients.
     span: (u32, u32),
     pub reduction: Reduction,
-    pub stance: Stance,
+    pub decision: Decision,
     pub level: Level,
     /// See [`Outer::gap`].
     pub gap: i64,
@@ -49,14 +51,14 @@ pub struct Open {
 impl Open {
     pub fn new(outer: &Outer, term: usize, level: Level, reduction: Reduction) -> Self {
         let gap = if reduction == Reduction::Settled { 0 } else { outer.gap(term, level.order) };
-        Self { term: term as u32, span: (0, 0), reduction, stance: Stance::Free, level, gap }
+        Self { term: term as u32, span: (0, 0), reduction, decision: Decision::Free, level, gap }
     }
 
     #[inline]
     pub fn status(&self) -> Status {
         Status {
             order: self.level.order,
-            settled: self.reduction == Reduction::Settled || self.stance == Stance::Held,
+            settled: self.reduction == Reduction::Settled || self.decision == Decision::Held,
         }
     }
 }
@@ -81,7 +83,7 @@ pub struct NewBlock<E> {
     pub block: Block<E>,
     pub dropped: Dropped,
     pub share: Score,
-    /// Some term contradicts its stance on the whole cell.
+    /// Some term contradicts its decision on the whole cell.
     pub is_empty: bool,
 }
 

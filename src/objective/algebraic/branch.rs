@@ -1,6 +1,6 @@
 //! Branching on what a term does, which leads to lattice cells.
 //!
-//! The region of a cell is the polydiscs inside it on which each term has the [`Stance`] that was decided for it.
+//! The region of a cell is the polydiscs inside it on which each term has the [`Decision`] that was decided for it.
 //! A term with an affine reduction either *goes lower*, on a sublattice, or is *held* at its norm. That covers every
 //! polydisc in two branches for any p, where splitting coordinates needs p^(n-1) to follow one hyperplane.
 //!
@@ -10,7 +10,7 @@
 use std::sync::Arc;
 
 use super::advance::Move;
-use super::block::{Open, Stance};
+use super::block::{Decision, Open};
 use super::node::{ExpressionNode, Source, Whole};
 use super::outer::Score;
 use super::problem::RingOf;
@@ -45,7 +45,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let is_affine = |(open, form): Carried<'_, R>| {
             open.reduction == Reduction::Settled || form.len() == 1 + self.place.axes.len()
         };
-        // On a line a cell is a disc. Holding a crowd of terms one by one is quadratic, where a fan takes all at once.
+        // On a line a cell is a disc. Holding a crowd of terms one by one is quadratic, where a split by digits takes all at once.
         let is_crowded_line = self.place.axes.len() == 1
             && !(1..=FEW_DIGITS).contains(&self.problem.digits.len())
             && self.undecided().nth(FEW_DIGITS).is_some();
@@ -104,17 +104,17 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
     /// `None` if no term is undecided.
     fn divide(&self, split: &mut Split) -> Option<Division<R::Elem>> {
-        let lowered: Vec<_> = self.open().filter(|(open, _)| open.stance == Stance::Lower).collect();
+        let lowered: Vec<_> = self.open().filter(|(open, _)| open.decision == Decision::Lower).collect();
         if let Some(division) = self.follow(&lowered, split) {
             return Some(division);
         }
-        let free = self.undecided().filter(|(open, _)| open.stance == Stance::Free);
+        let free = self.undecided().filter(|(open, _)| open.decision == Decision::Free);
         let Some(term @ (open, form)) = free.reduce(|a, b| if b.0.gap > a.0.gap { b } else { a }) else {
             return lowered
                 .first()
                 .map(|&term| self.by_digit(term).unwrap_or_else(|| self.by_sample(&lowered, split)));
         };
-        let decide = |stance| Move::Decide(open.term, stance);
+        let decide = |decision| Move::Decide(open.term, decision);
         let size = self.problem.digits.len();
         Some(if self.is_plane(term) {
             // Holding settles one term, and listing settles all that are parallel to it: that wins in a crowd.
@@ -124,13 +124,13 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             } else {
                 Division::of([
                     Move::Narrow(self.at_level(form, &self.problem.ring.residues().zero())),
-                    decide(Stance::Held),
+                    decide(Decision::Held),
                 ])
             }
         } else {
             self.by_digit(term)
                 .filter(|_| size <= FEW_DIGITS)
-                .unwrap_or_else(|| Division::of([Stance::Lower, Stance::Held].map(decide)))
+                .unwrap_or_else(|| Division::of([Decision::Lower, Decision::Held].map(decide)))
         })
     }
 

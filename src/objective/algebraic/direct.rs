@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::outer::{absolute, is_monotone};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::LocalField;
 use crate::norm::{Norms, Valuations};
 use crate::objective::formula::Formula;
@@ -76,8 +77,15 @@ impl Expression {
     }
 
     fn with_norms_on<K: LocalField>(&self, polydisc: &Polydisc<K>) -> Result<Formula<Value>> {
-        let (numbered, valuations) = self.valuations(polydisc.field(), std::slice::from_ref(polydisc))?;
-        Ok(numbered.map(&mut |&i| absolute(polydisc.field().prime(), &valuations.get(0, i))))
+        fn with_norms<K: LocalField>(
+            expression: &Expression,
+            polydisc: &Polydisc<K>,
+        ) -> Result<Formula<Value>> {
+            let (numbered, valuations) =
+                expression.valuations(polydisc.field(), std::slice::from_ref(polydisc))?;
+            Ok(numbered.map(&mut |&i| absolute(polydisc.field().prime(), &valuations.get(0, i))))
+        }
+        precompiled!(with_norms, fn(&Expression, &Polydisc<K>) -> Result<Formula<Value>>)(self, polydisc)
     }
 }
 

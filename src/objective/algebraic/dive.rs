@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::block::{BLOCK, Stance, map_blocks};
+use super::block::{BLOCK, Decision, map_blocks};
 use super::node::{ExpressionNode, Source, Whole};
 use super::outer::{Score, Status};
 use super::problem::{Problem, RingOf, Term};
@@ -53,7 +53,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let problem = &*self.problem;
         let mut terms: Vec<_> = self.undecided().collect();
         terms.shuffle(&mut split.rng);
-        terms.arrange_by_key(|(open, _)| (open.stance != Stance::Lower, Reverse(open.gap)));
+        terms.arrange_by_key(|(open, _)| (open.decision != Decision::Lower, Reverse(open.gap)));
         let (zero, cell) = (self.common_zero(&terms, split), self.cell());
         let mut u: Vec<_> = zero.iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
         let is_linear = problem.monotone
@@ -158,7 +158,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             let (i, Some(order)) = (start.variable, field.order(&start.scale)) else { return start.clone() };
             let finest = order + i64::from(room.unwrap_or(0).min(reach));
             let widest = || {
-                cell.direction(field.exact(), i)
+                cell.preimage(field.exact(), |j| field.exact().integer((i == j).into()))
                     .iter()
                     .filter_map(|u| field.order(u))
                     .map(|order| -order)

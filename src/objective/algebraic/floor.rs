@@ -3,8 +3,9 @@
 //! A term's *floor* is an order that it passes on none of them. A Taylor coefficient that outweighs those of its
 //! multiples has the same size at every centre, so it holds the norm up.
 
+use super::block::Level;
 use super::outer::{Status, VANISHED};
-use super::problem::{Level, Problem, RingOf, Term};
+use super::problem::{Problem, RingOf, Term};
 use super::state::{Axis, State};
 use crate::arith::Ring;
 use crate::budget::ENDLESS;
@@ -44,15 +45,24 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// The smallest polydisc around the cell whose radii stop at the precision, and how often each can still shrink.
     fn hull(&self) -> (Cell<K::Element>, Vec<u32>) {
         let (problem, field) = (&*self.problem, &self.problem.field);
-        let coordinate = |row: Substitution<K::Element>| {
+        let coordinate = |(row, order): (&Substitution<K::Element>, Option<i64>)| {
             let i = row.variable;
-            let Some(start) = field.order(&problem.start.0[i].scale) else { return (row, 0) };
+            let Some((start, order)) = field.order(&problem.start.0[i].scale).zip(order) else {
+                return (row.clone(), 0);
+            };
             let finest = start + i64::from(problem.room[i].unwrap_or(0));
-            let order = row.entries().skip(1).filter_map(|c| field.order(c)).fold(finest, i64::min);
-            let room = if self.place.axes[i] == Axis::Frozen { 0 } else { (finest - order) as u32 };
-            (Substitution::along(i, row.offset, field.shift(&field.exact().one(), order)), room)
+            let room = if self.place.axes[i] == Axis::Frozen { 0 } else { (finest - order).max(0) as u32 };
+            (
+                Substitution::along(
+                    i,
+                    row.offset.clone(),
+                    field.shift(&field.exact().one(), order.min(finest)),
+                ),
+                room,
+            )
         };
-        let (rows, rooms) = self.cell().0.into_iter().map(coordinate).unzip();
+        let cell = self.cell();
+        let (rows, rooms) = cell.0.iter().zip(cell.orders(field)).map(coordinate).unzip();
         (Cell(rows), rooms)
     }
 }

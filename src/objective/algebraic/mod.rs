@@ -3,21 +3,22 @@
 //! A `Problem` holds what a whole search shares. A `State` holds the local forms on one cell, derived from its
 //! parent's. Only expanded nodes have a state: a leaf is its parent's state and the number of a child.
 //!
-//! `fan` splits polydiscs along coordinates, for every optimiser. `branch` and `dive` serve the certified search.
+//! `siblings` splits polydiscs along coordinates, for every optimiser. `branch` and `dive` serve the certified search.
 
 mod advance;
 mod block;
 mod branch;
 mod direct;
 mod dive;
-mod fan;
 mod floor;
 mod node;
 mod outer;
 mod problem;
 mod radial;
 mod residues;
+mod root;
 mod separate;
+mod siblings;
 mod state;
 mod tally;
 

@@ -5,21 +5,11 @@ use std::sync::Arc;
 
 use super::direct::defined;
 use super::outer::{Score, mix};
-use super::problem::{Problem, RingOf};
-use super::radial;
-use super::state::State;
-use crate::arith::Truncated;
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Qp};
-use crate::objective::{Estimate, Expansion, Expression, Node, Objective, Real, Split, Value};
+use crate::objective::{Estimate, Expansion, Expression, Node, Real, Split, Value};
 use crate::space::{Polydisc, Polydiscs};
-
-/// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
-const FEWEST_WORD_DIGITS: u32 = 4;
-
-/// The digits of a form when a word will not do.
-const WIDE_DIGITS: u32 = 8;
 
 /// Something with numbered children, which knows all about each.
 pub trait Source<K: LocalField>: Send + Sync {
@@ -57,8 +47,7 @@ pub trait Source<K: LocalField>: Send + Sync {
 /// What is the same for every node of a search.
 pub trait Whole<K: LocalField> {
     fn setting(&self) -> (&Expression, &Polydiscs<K>);
-    fn resolution(&self) -> Estimate;
-    fn exact_resolution(&self) -> Value;
+    fn resolution(&self) -> Value;
     fn heap_size(&self, count: usize) -> usize;
 }
 
@@ -89,17 +78,18 @@ impl<K: LocalField> ExpressionNode<K> {
     }
 
     /// What is being minimised, and where.
-    pub(crate) fn setting(&self) -> (&Expression, &Polydiscs<K>) {
+    pub fn setting(&self) -> (&Expression, &Polydiscs<K>) {
         self.source.whole().setting()
     }
 
-    /// [`Node::resolution`] as a fraction, where it is one.
-    pub(crate) fn exact_resolution(&self) -> Value {
-        self.source.whole().exact_resolution()
-    }
-
-    /// Evaluates any polydisc from scratch, in the search of this root.
-    pub(crate) fn evaluate(&self, polydisc: Polydisc<K>) -> Result<Self> {
+    /// Evaluates any polydisc from scratch, for an optimiser to [`offer`](crate::Context::offer). Its region is empty.
+    ///
+    /// # Errors
+    /// If it is not inside the start, or the objective has no value there.
+    pub fn evaluate(&self, polydisc: Polydisc<K>) -> Result<Self> {
+        if !self.setting().1.start.contains(&polydisc) {
+            return Err(Error::Outside(format!("{polydisc} is not inside the start")));
+        }
         let value = self.setting().0.value(&polydisc)?;
         let score =
             Score { value: value.estimate(), bound: Estimate::infinite(1.0), signature: mix(&polydisc) };
@@ -125,38 +115,6 @@ impl<K: LocalField> Source<K> for Lone<K> {
 
     fn value(&self, _: u32) -> Value {
         self.value.clone()
-    }
-}
-
-impl<K: LocalField> Objective<Polydiscs<K>> for Expression {
-    type Error = Error;
-    type Node<'a> = ExpressionNode<K>;
-
-    fn root(&self, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
-        precompiled!(Expression::root_in, fn(&Expression, &Polydiscs<K>) -> Result<ExpressionNode<K>>)(
-            self, space,
-        )
-    }
-}
-
-impl Expression {
-    fn root_in<K: LocalField>(&self, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
-        fn root<K: LocalField>(
-            expression: &Expression,
-            space: &Polydiscs<K>,
-            ring: impl RingOf<K>,
-        ) -> Result<ExpressionNode<K>> {
-            State::root(&Arc::new(Problem::new(expression, space, ring)?))?.into_root()
-        }
-        // A monotone objective is least at points, so the edges between vertices hold nothing better.
-        if space.real_radii && !self.is_monotone() {
-            return radial::root(self, space);
-        }
-        let field = space.start.field();
-        match field.word().filter(|word| word.digits() >= FEWEST_WORD_DIGITS) {
-            Some(word) => root(self, space, word.clone()),
-            None => root(self, space, field.wide(WIDE_DIGITS)),
-        }
     }
 }
 
@@ -201,7 +159,26 @@ impl<K: LocalField> Node for ExpressionNode<K> {
     }
 
     fn resolution(&self) -> Value {
-        self.source.whole().resolution().into()
+        self.source.whole().resolution()
+    }
+
+    fn separate(&self) -> Vec<Self> {
+        precompiled!(ExpressionNode::parts, fn(&ExpressionNode<K>) -> Option<Vec<ExpressionNode<K>>>)(self)
+            .unwrap_or_default()
+    }
+
+    fn refine(&self, best: &Self) -> Option<Self> {
+        precompiled!(
+            ExpressionNode::finer,
+            fn(&ExpressionNode<K>, &ExpressionNode<K>) -> Option<ExpressionNode<K>>
+        )(self, best)
+    }
+
+    fn combine(&self, nodes: &[&Self]) -> Option<Self> {
+        precompiled!(
+            ExpressionNode::joined,
+            fn(&ExpressionNode<K>, &[&ExpressionNode<K>]) -> Option<ExpressionNode<K>>
+        )(self, nodes)
     }
 
     fn key(&self) -> Option<u64> {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::block::{BLOCK, map_blocks};
+use super::block::{BLOCK, Level, map_blocks};
 use super::node::Whole;
 use super::outer::{Outer, Score, VANISHED};
 use crate::algebra::{Monomial, Sparse};
@@ -17,6 +17,9 @@ use crate::space::{Disc, Polydisc, Polydiscs};
 
 /// The largest residue field whose elements are ever listed.
 const MOST_LISTED: u32 = 1024;
+
+/// The decimal digits of a fraction that takes no time to write out.
+const SHORT_FRACTION: f64 = 1e5;
 
 /// A truncated ring of the field `K`.
 pub trait RingOf<K: LocalField>: Truncated<Exact = K::Element> {}
@@ -54,13 +57,6 @@ pub struct Term<K: LocalField> {
     noise: Vec<(Monomial, i64)>,
     /// See [`Problem::floor`].
     pub floor: OnceLock<i64>,
-}
-
-/// The order of a local form, and how many of its digits are right.
-#[derive(Clone, Copy, Debug)]
-pub struct Level {
-    pub order: i64,
-    pub known: u32,
 }
 
 impl<K: LocalField> Term<K> {
@@ -110,7 +106,7 @@ impl<K: LocalField> Term<K> {
         form: &mut [R::Elem],
     ) -> Option<Level> {
         form.iter_mut().zip(&self.coefficients).for_each(|(c, exact)| *c = ring.integral(exact));
-        cell.pull_back(ring, &self.support, form);
+        self.support.pull_back(ring, form, cell);
         let lost = make_primitive(ring, form, ring.digits())?;
         Some(Level { order: self.order + i64::from(lost), known: ring.digits() - lost })
     }
@@ -249,12 +245,7 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
     }
 
     pub fn polydisc(&self, cell: &Cell<K::Element>) -> Polydisc<K> {
-        let field = &self.field;
-        let discs = cell.0.iter().zip(&self.shifts).map(|(row, &shift)| {
-            let digits = field.valuation(&field.shift(&row.scale, shift));
-            Disc::canonical(field, &field.shift(&row.offset, shift), digits)
-        });
-        Polydisc::of(field, discs)
+        cell.hull(&self.field, |i| self.shifts[i])
     }
 
     /// [`finest_order`](Self::finest_order) for each term.
@@ -292,12 +283,14 @@ impl<K: LocalField, R: RingOf<K>> Whole<K> for Problem<K, R> {
         (&self.expression, &self.space)
     }
 
-    fn resolution(&self) -> Estimate {
-        self.outer.movement(self.finest_orders())
-    }
-
-    fn exact_resolution(&self) -> Value {
-        self.outer.movement(self.finest_orders())
+    fn resolution(&self) -> Value {
+        // A fraction lets parts share a tolerance exactly, but a high power can make it very long.
+        let estimate: Estimate = self.outer.movement(self.finest_orders());
+        if estimate.log10().abs() < SHORT_FRACTION {
+            self.outer.movement(self.finest_orders())
+        } else {
+            estimate.into()
+        }
     }
 
     fn heap_size(&self, _: usize) -> usize {

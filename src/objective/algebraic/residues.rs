@@ -45,25 +45,14 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         Substitution::along(variable, self.problem.ring.digit(residue), self.problem.uniformiser.clone())
     }
 
-    /// The part of the cell on which an affine reduction has this value. It solves for the last variable, which
-    /// keeps the cell triangular.
+    /// The part of the cell on which an affine reduction has this value.
     pub fn at_level(&self, form: &[R::Elem], value: &Residue<R>) -> Substitution<R::Elem> {
         let (ring, field) = (&self.problem.ring, self.problem.ring.residues());
         let slopes =
             form[1..=self.place.axes.len()].iter().enumerate().filter(|(_, slope)| ring.is_unit(slope));
-        let mut slopes: Vec<_> = slopes.map(|(k, slope)| (k, ring.residue(slope))).collect();
-        let (pivot, inverse) = slopes
-            .pop()
-            .and_then(|(k, slope)| Some((k, field.inverse(&slope)?)))
-            .expect("the term is not settled");
-        let shears = slopes
-            .iter()
-            .map(|(k, slope)| (*k, ring.digit(&field.neg(&field.mul(slope, &inverse)))))
-            .collect();
-        Substitution {
-            shears,
-            ..self.at_digit(pivot, &field.mul(&field.sub(value, &ring.residue(&form[0])), &inverse))
-        }
+        let slopes = slopes.map(|(k, slope)| (k, ring.residue(slope))).collect();
+        let plane = Substitution::solving(field, &field.sub(&ring.residue(&form[0]), value), slopes);
+        plane.expect("the term is not settled").lifted(ring)
     }
 
     /// A random point of the residue field at which the reductions of the earlier terms vanish, and of as many as

@@ -31,7 +31,7 @@ pub struct Settled {
 }
 
 /// How to find a state's cell. Most states never need it, so it is kept as steps from an ancestor's.
-pub enum Trail<X, E> {
+pub enum Path<X, E> {
     Cell(Cell<X>),
     Step { before: Arc<Self>, change: Substitution<E>, length: u32 },
 }
@@ -39,7 +39,7 @@ pub enum Trail<X, E> {
 /// Where a state is in the tree.
 pub struct Place<X, E> {
     pub axes: SmallVec<[Axis; 6]>,
-    pub trail: Arc<Trail<X, E>>,
+    pub path: Arc<Path<X, E>>,
     /// The sum of a hash of each step, which does not depend on their order.
     pub key: u64,
 }
@@ -75,7 +75,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             }
             Ok(())
         };
-        let place = Place { axes: axes.clone(), trail: Arc::new(Trail::Cell(problem.start.clone())), key: 0 };
+        let place = Place { axes: axes.clone(), path: Arc::new(Path::Cell(problem.start.clone())), key: 0 };
         let mut state = Self::empty(problem, place, None);
         state.fill(&(0..problem.terms.len()).step_by(BLOCK).collect::<Vec<_>>(), true, load)?;
         Ok(state)
@@ -121,7 +121,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
     #[inline(always)]
     fn add(&mut self, NewBlock { block, dropped, share: mut total, is_empty }: NewBlock<R::Elem>) {
-        // This covers the allocator's overhead, and a share of the trail and of the settled terms.
+        // This covers the allocator's overhead, and a share of the path and of the settled terms.
         let mut bytes = size_of::<Self>() + 256;
         if !dropped.is_empty() {
             total += *self.settled_total();
@@ -139,13 +139,13 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     pub fn cell(&self) -> Cell<K::Element> {
-        let (mut trail, mut changes) = (&*self.place.trail, Vec::new());
+        let (mut path, mut changes) = (&*self.place.path, Vec::new());
         let mut cell = loop {
-            match trail {
-                Trail::Cell(cell) => break cell.clone(),
-                Trail::Step { before, change, .. } => {
+            match path {
+                Path::Cell(cell) => break cell.clone(),
+                Path::Step { before, change, .. } => {
                     changes.push(change);
-                    trail = before;
+                    path = before;
                 }
             }
         };

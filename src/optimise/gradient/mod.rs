@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 
 use super::{Context, Optimiser, StopReason};
 use crate::error::Result;
+use crate::extension::precompiled;
 use crate::field::LocalField;
 use crate::geometry::{Expanded, Metric};
 use crate::objective::{ExpressionNode, Node};
@@ -48,15 +49,24 @@ impl<K: LocalField> Optimiser<ExpressionNode<K>> for GradientDescent {
 
     /// The walk stands on the best polydisc, so it needs no state of its own.
     fn step(&mut self, context: &mut Context<ExpressionNode<K>>) -> ControlFlow<StopReason> {
-        let (from, improvements) = (context.best().clone(), context.history.len());
+        precompiled!(GradientDescent::descend, fn(&mut Context<ExpressionNode<K>>) -> ControlFlow<StopReason>)(
+            context,
+        )
+    }
+}
+
+impl GradientDescent {
+    fn descend<K: LocalField>(context: &mut Context<ExpressionNode<K>>) -> ControlFlow<StopReason> {
+        let (from, improvements) = (context.best().clone(), context.history().len());
         let (objective, space) = from.setting();
         let base = from.polydisc();
         let mut descents = Vec::new();
         let here = context.unless_failed(Expanded::new(objective, base.field(), &base.centre()))?;
-        for direction in directions::promising(&here, space, &base, &mut context.rng, &context.budget) {
-            if !context.budget.has_time() {
-                break;
-            }
+        let mut rng = context.rng().clone();
+        let promising = directions::promising(&here, space, &base, &mut rng, context.budget());
+        *context.rng() = rng;
+        for direction in promising {
+            context.in_time()?;
             let expanded = here.around(&direction.centre());
             let slope = context
                 .unless_failed(expanded.derivative(&base.digits(), &direction.headings, Metric::Valuative))?
@@ -68,8 +78,9 @@ impl<K: LocalField> Optimiser<ExpressionNode<K>> for GradientDescent {
         descents.arrange_by_key(|descent| descent.0);
         for (_, line) in descents {
             let end = line.minimum(space.real_radii).and_then(|end| context.root().evaluate(end));
-            context.offer(end)?;
-            if context.history.len() > improvements {
+            let end = context.unless_failed(end)?;
+            context.offer(&end)?;
+            if context.history().len() > improvements {
                 return ControlFlow::Continue(());
             }
         }

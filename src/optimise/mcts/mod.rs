@@ -10,9 +10,8 @@ use std::sync::Arc;
 use rand::seq::SliceRandom;
 use smallvec::SmallVec;
 
-use super::optimiser::at_least_one;
 use super::{Context, Optimiser, StopReason};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, at_least_one};
 use crate::objective::{Estimate, Node};
 use policy::Scale;
 pub use policy::{Backup, Commit, Statistics};
@@ -38,14 +37,7 @@ const MOST_WALKS: usize = 16;
 /// ```
 #[derive(Clone)]
 pub struct Mcts<N> {
-    degree: usize,
-    exploration: f64,
-    backup: Backup,
-    selection: Arc<dyn Fn(&Statistics) -> f64 + Send + Sync>,
-    commit: Option<(usize, Commit)>,
-    every_coordinate: bool,
-    merge: bool,
-    patience: usize,
+    settings: Settings,
     tree: Tree<N>,
     /// The simulations under way, each from the root.
     paths: Vec<Vec<u32>>,
@@ -54,9 +46,21 @@ pub struct Mcts<N> {
     children: Vec<N>,
 }
 
+#[derive(Clone)]
+struct Settings {
+    degree: usize,
+    exploration: f64,
+    backup: Backup,
+    selection: Arc<dyn Fn(&Statistics) -> f64 + Send + Sync>,
+    commit: Option<(usize, Commit)>,
+    every_coordinate: bool,
+    merge: bool,
+    patience: usize,
+}
+
 impl<N> Default for Mcts<N> {
     fn default() -> Self {
-        Self {
+        let settings = Settings {
             degree: 1,
             exploration: 0.25,
             backup: Backup::Mean,
@@ -65,11 +69,9 @@ impl<N> Default for Mcts<N> {
             every_coordinate: false,
             merge: true,
             patience: 8,
-            tree: Tree::default(),
-            paths: Vec::new(),
-            simulations: 0,
-            children: Vec::new(),
-        }
+        };
+        let (tree, paths, simulations, children) = Default::default();
+        Self { settings, tree, paths, simulations, children }
     }
 }
 
@@ -82,51 +84,51 @@ impl<N> Mcts<N> {
     /// Sets how many coordinates a step shrinks.
     #[must_use]
     pub fn degree(self, degree: usize) -> Self {
-        Self { degree, ..self }
+        Self { settings: Settings { degree, ..self.settings }, ..self }
     }
 
     /// Sets the exploration constant. Rewards lie between 0 and 1.
     #[must_use]
     pub fn exploration(self, exploration: f64) -> Self {
-        Self { exploration, ..self }
+        Self { settings: Settings { exploration, ..self.settings }, ..self }
     }
 
     /// Sets how the rewards below a node make up its own.
     #[must_use]
     pub fn backup(self, backup: Backup) -> Self {
-        Self { backup, ..self }
+        Self { settings: Settings { backup, ..self.settings }, ..self }
     }
 
     /// Replaces [`Statistics::uct`] as the score by which a simulation picks among children that have been tried.
     #[must_use]
     pub fn selection(self, rule: impl Fn(&Statistics) -> f64 + Send + Sync + 'static) -> Self {
-        Self { selection: Arc::new(rule), ..self }
+        Self { settings: Settings { selection: Arc::new(rule), ..self.settings }, ..self }
     }
 
     /// After every so many simulations, moves the root to one of its children and keeps only that subtree.
     #[must_use]
     pub fn commit_after(self, simulations: usize, rule: Commit) -> Self {
-        Self { commit: Some((simulations, rule)), ..self }
+        Self { settings: Settings { commit: Some((simulations, rule)), ..self.settings }, ..self }
     }
 
     /// Gives each node the children along every coordinate, so that the search also learns which to shrink.
     /// Several paths then lead to one polydisc.
     #[must_use]
     pub fn every_coordinate(self, every_coordinate: bool) -> Self {
-        Self { every_coordinate, ..self }
+        Self { settings: Settings { every_coordinate, ..self.settings }, ..self }
     }
 
     /// Sets how many steps in a row may fail to lower the value before a simulation ends, if the objective has no
     /// bound to end it. A later simulation can go on from there.
     #[must_use]
     pub fn patience(self, patience: usize) -> Self {
-        Self { patience, ..self }
+        Self { settings: Settings { patience, ..self.settings }, ..self }
     }
 
     /// Sets whether paths that lead to one polydisc share its statistics and subtree. By default they do.
     #[must_use]
     pub fn merge_transpositions(self, merge: bool) -> Self {
-        Self { merge, ..self }
+        Self { settings: Settings { merge, ..self.settings }, ..self }
     }
 }
 
@@ -143,25 +145,26 @@ impl<N: Node> Mcts<N> {
         leaves.dedup();
         let nodes: SmallVec<[N; 1]> = leaves.iter().map(|&at| self.tree[at].node.clone()).collect();
         let mut counts = SmallVec::<[usize; 1]>::new();
-        if self.every_coordinate {
+        if self.settings.every_coordinate {
             for node in &nodes {
                 let before = self.children.len();
-                context.expand_every_way(node, self.degree, &mut self.children)?;
+                context.expand_every_way(node, self.settings.degree, &mut self.children)?;
                 counts.push(self.children.len() - before);
             }
         } else {
-            context
-                .expand_all(&nodes, self.degree, &mut self.children, |_, _, count, _| counts.push(count))?;
+            context.expand_all(&nodes, self.settings.degree, &mut self.children, |_, _, count, _| {
+                counts.push(count)
+            })?;
         }
         for (at, count) in leaves.into_iter().zip(counts).rev() {
             let first = self.children.len() - count;
-            let brood = &mut self.children[first..];
-            let loss = brood.iter().map(|child| child.estimate().rank()).min();
-            brood.shuffle(context.rng());
-            brood.sort_by_key(|child| (child.bound_estimate().map(Estimate::rank), child.estimate().rank()));
+            let own = &mut self.children[first..];
+            let loss = own.iter().map(|child| child.estimate().rank()).min();
+            own.shuffle(context.rng());
+            own.sort_by_key(|child| (child.bound_estimate().map(Estimate::rank), child.estimate().rank()));
             let open = self.children.drain(first..).filter(|child| context.can_improve(child));
             // With one choice of coordinates at each node, only one path leads to each.
-            self.tree.attach(at, open, loss, self.merge && self.every_coordinate);
+            self.tree.attach(at, open, loss, self.settings.merge && self.settings.every_coordinate);
         }
         ControlFlow::Continue(())
     }
@@ -192,7 +195,9 @@ impl<N: Node> Mcts<N> {
 
     /// Whether the last `patience` steps were all new ground, and none of them lowered the value.
     fn has_stalled(&self, path: &[u32]) -> bool {
-        let Some(first) = path.len().checked_sub(self.patience.saturating_add(1)) else { return false };
+        let Some(first) = path.len().checked_sub(self.settings.patience.saturating_add(1)) else {
+            return false;
+        };
         let (first, last) = (&self.tree[path[first]], &self.tree[path[path.len() - 1]].node);
         first.visits == 2
             && last.bound_estimate().is_none()
@@ -204,20 +209,23 @@ impl<N: Node> Mcts<N> {
         loop {
             let siblings = self.tree.children(at).map(|child| &self.tree[child]);
             let tried = Scale::of(
-                siblings.clone().filter(|child| child.visits > 1).map(|child| child.loss(self.backup)),
+                siblings
+                    .clone()
+                    .filter(|child| child.visits > 1)
+                    .map(|child| child.loss(self.settings.backup)),
             );
             let untried = Scale::of(siblings.map(|child| child.own_loss));
             let score = |child: &Vertex<N>| {
-                (self.selection)(&Statistics {
+                (self.settings.selection)(&Statistics {
                     reward: if child.visits > 1 {
-                        tried.reward(child.loss(self.backup))
+                        tried.reward(child.loss(self.settings.backup))
                     } else {
                         untried.reward(child.own_loss)
                     },
                     visits: child.visits,
                     parent_visits: self.tree[at].visits,
                     depth: child.node.depth(),
-                    exploration: self.exploration,
+                    exploration: self.settings.exploration,
                 })
             };
             let chosen = self.tree.best_child(at, score)?;
@@ -236,7 +244,7 @@ impl<N: Node> Mcts<N> {
 
     /// Commits or prunes if it is time to. Either abandons the simulations under way.
     fn cut_back(&mut self, context: &Context<N>) -> ControlFlow<StopReason> {
-        if let Some((_, rule)) = self.commit.filter(|&(after, _)| self.simulations >= after)
+        if let Some((_, rule)) = self.settings.commit.filter(|&(after, _)| self.simulations >= after)
             && let Some(child) = self.tree.best_child(ROOT, |child| child.merit(rule))
         {
             self.tree.keep(child, 0);
@@ -258,16 +266,16 @@ impl<N: Node> Mcts<N> {
 
 impl<N: Node> Optimiser<N> for Mcts<N> {
     fn start(&mut self, context: &mut Context<N>) -> Result<()> {
-        if !(self.exploration.is_finite() && self.exploration >= 0.0) {
+        if !(self.settings.exploration.is_finite() && self.settings.exploration >= 0.0) {
             return Err(Error::Setting(format!(
                 "the exploration constant must be 0 or more, not {}",
-                self.exploration
+                self.settings.exploration
             )));
         }
         self.tree = Tree::new(context.root().clone());
         (self.paths, self.simulations, self.children) = Default::default();
-        at_least_one("number of simulations", self.commit.map_or(1, |commit| commit.0))?;
-        at_least_one("branching degree", self.degree)
+        at_least_one("number of simulations", self.settings.commit.map_or(1, |commit| commit.0))?;
+        at_least_one("branching degree", self.settings.degree)
     }
 
     fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
@@ -286,8 +294,8 @@ impl<N: Node> Optimiser<N> for Mcts<N> {
 impl<N> fmt::Debug for Mcts<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Mcts")
-            .field("degree", &self.degree)
-            .field("exploration", &self.exploration)
+            .field("degree", &self.settings.degree)
+            .field("exploration", &self.settings.exploration)
             .finish_non_exhaustive()
     }
 }

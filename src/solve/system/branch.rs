@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::cell::{Subspace, is_homogeneous, substitute};
-use crate::algebra::ideal::Span;
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{FiniteField, Ring};
-use crate::budget::ENDLESS;
+use crate::budget::{ENDLESS, to_the_end};
 use crate::cell::residue::{Zeros, zeros};
+use crate::cell::{Subspace, Substitution, substitute};
 
 /// The subspace on which some variables take these values.
 pub fn fixing<R: Ring>(field: &R, variables: &[usize], point: &[R::Elem]) -> Subspace<R::Elem> {
-    variables.iter().map(|&i| (i, Sparse::constant(field, point[i].clone()))).collect()
+    variables.iter().map(|&i| Substitution::along(i, point[i].clone(), field.zero())).collect()
 }
 
 /// The common zeros of affine functions, or `None` if there are none.
@@ -20,10 +19,11 @@ pub fn kernel<R: Ring>(
     functions: impl IntoIterator<Item = Sparse<R::Elem>>,
 ) -> Option<Subspace<R::Elem>> {
     let mut subspace = Subspace::new();
-    for f in Span::basis(field, functions) {
-        let ((lead, _), rest) = f.terms().split_last()?;
-        let rest = Sparse::new(field, rest.iter().cloned()).neg(field);
-        subspace.push((lead.factors().next()?.0, substitute(field, &rest, &subspace)));
+    for f in functions {
+        let f = to_the_end(|budget| substitute(field, &f, &subspace, budget));
+        if !f.is_zero() {
+            subspace.push(Substitution::zeros_of(field, &f)?);
+        }
     }
     Some(subspace)
 }
@@ -36,11 +36,12 @@ pub fn vertex<F: FiniteField>(field: &F, f: &Sparse<F::Elem>) -> Option<Subspace
     }
     let vertex = kernel(field, affine_derivatives(field, f)).filter(|vertex| !vertex.is_empty())?;
     // In coordinates that measure the distance from the vertex, no other coordinate may be left.
-    let away = |(i, rest): &(usize, Sparse<F::Elem>)| (*i, Sparse::variable(field, *i).add(field, rest));
-    let form = substitute(field, f, &vertex.iter().map(away).collect::<Vec<_>>());
-    let mut across: Vec<_> = vertex.iter().map(|binding| binding.0).collect();
+    let away: Vec<_> =
+        vertex.iter().map(|plane| Substitution { scale: field.one(), ..plane.clone() }).collect();
+    let form = substitute(field, f, &away, &ENDLESS)?;
+    let mut across: Vec<_> = vertex.iter().map(|plane| plane.variable).collect();
     across.sort_unstable();
-    let is_cone = is_homogeneous(&form) && form.variables() == across;
+    let is_cone = form.is_homogeneous() && form.variables() == across;
     (is_cone && is_anisotropic(field, &[form], &across)).then_some(vertex)
 }
 
@@ -63,9 +64,10 @@ fn affine_derivatives<R: Ring>(field: &R, f: &Sparse<R::Elem>) -> impl Iterator<
 /// Whether it is proved that homogeneous forms in these variables vanish together only at zero.
 fn is_anisotropic<F: FiniteField>(field: &F, forms: &[Sparse<F::Elem>], variables: &[usize]) -> bool {
     (0..variables.len()).all(|first| {
-        let value = |k| (variables[k], Sparse::constant(field, field.integer((k == first).into())));
+        let value = |k| Substitution::along(variables[k], field.integer((k == first).into()), field.zero());
         let chart: Vec<_> = (0..=first).map(value).collect();
-        let system: Vec<_> = forms.iter().map(|f| substitute(field, f, &chart)).collect();
+        let system: Vec<_> =
+            forms.iter().map(|f| to_the_end(|budget| substitute(field, f, &chart, budget))).collect();
         matches!(zeros(field, &system, 0, &ENDLESS), Zeros::All { points, .. } if points.is_empty())
     })
 }

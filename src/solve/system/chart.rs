@@ -1,11 +1,11 @@
 //! An affine problem, and the ways to make it one that the search can decide.
 
 use super::algebra::{Shape, shape, without_repeats};
-use super::cell::Exact;
 use super::search::search;
 use super::{Budget, Effort, Findings, Goal, Job, infinity};
 use crate::algebra::Sparse;
 use crate::algebra::ideal::{Ideal, Span, reduced_echelon};
+use crate::cell::system::Exact;
 use crate::field::LocalField;
 use crate::space::Polydisc;
 

@@ -4,11 +4,11 @@
 //! *primitive*: integral, but with some `Xᵢ` outside `π^wᵢ·O`. If the homogenised equations have no solution with
 //! `X` primitive and `z` in `π^(k+1)·O`, then every solution has `xᵢ` in `π^(-k·wᵢ)·O`.
 
-use super::cell::{Exact, shift};
 use super::search::search;
 use super::{Effort, Goal, Job};
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Gcd, Ring};
+use crate::cell::system::{Exact, shift};
 use crate::field::LocalField;
 use crate::sort::Arrange;
 

@@ -5,13 +5,11 @@
 
 mod algebra;
 mod branch;
-mod cell;
 mod chart;
 mod infinity;
 mod proof;
 mod search;
 
-pub(super) use cell::is_homogeneous;
 pub(super) use chart::Chart;
 pub(super) use proof::Solution;
 

@@ -1,14 +1,14 @@
 //! Proofs that a cell holds a solution.
 
 use super::algebra::multiplier;
-use super::cell::{Cell, Digit, Exact, primitive, translate};
 use super::infinity::only_origin;
-use super::search::Search;
+use super::search::Descent;
 use super::{Effort, Goal};
 use crate::algebra::ideal::Ideal;
 use crate::algebra::matrix;
 use crate::arith::{Ring, Truncated};
-use crate::cell::hensel;
+use crate::cell::system::{Digit, Exact, System, primitive};
+use crate::cell::{Substitution, hensel, substitute};
 use crate::field::LocalField;
 
 /// The digits to which surplus equations must hold before an exact proof is tried.
@@ -32,18 +32,18 @@ impl<K: LocalField> Solution<K> {
     }
 }
 
-impl<K: LocalField> Search<'_, K> {
+impl<K: LocalField> Descent<'_, K> {
     /// A solution in the class of a zero of the cell's reductions. Unless it is on a curve, it is the only one.
     ///
     /// Hensel's lemma solves the forms with independent gradients. Any others must vanish for an exact reason.
-    pub(super) fn lift(&mut self, cell: &Cell<K>, zero: &[Digit<K>]) -> Option<Solution<K>> {
-        let (field, residues, n) = (self.job.field, self.ring.residues(), cell.dimension());
-        let gradients = cell.reductions.iter().map(|g| hensel::gradient(residues, g, zero));
+    pub(super) fn lift(&mut self, system: &System<K>, zero: &[Digit<K>]) -> Option<Solution<K>> {
+        let (field, residues, n) = (self.job.field, self.ring.residues(), system.dimension());
+        let gradients = system.reductions.iter().map(|g| hensel::gradient(residues, g, zero));
         let rows = matrix::independent_rows(residues, gradients);
         let pick = |wanted| {
-            (0..cell.forms.len())
+            (0..system.forms.len())
                 .filter(|i| rows.contains(i) == wanted)
-                .map(|i| cell.forms[i].clone())
+                .map(|i| system.forms[i].clone())
                 .collect()
         };
         let (smooth, surplus): (Vec<_>, Vec<_>) = (pick(true), pick(false));
@@ -63,15 +63,15 @@ impl<K: LocalField> Search<'_, K> {
             let ideal = Ideal::new(field.exact(), &smooth, allowance)?;
             multiplier(field.exact(), &ideal, &surplus, n, allowance, |q| !vanishes(q))?;
         }
-        let known = cell.ranges(field).map(|range| range.1).min().unwrap_or(0);
+        let known = system.ranges(field).map(|range| range.1).min().unwrap_or(0);
         let digits = (self.job.order - known).max(1);
-        let point = cell.point(field, &self.newton(&smooth, zero, digits as u32)?);
+        let point = system.cell.at(field.exact(), &self.newton(&smooth, zero, digits as u32)?);
         let is_on_curve = smooth.len() < n;
         // Another root may agree with this one to the precision, but not within its class.
         let in_class = |exact: &Vec<K::Element>| {
             let has_digit =
                 |(u, digit): (&K::Element, &Digit<K>)| self.ring.residue(&self.ring.integral(u)) == *digit;
-            cell.locate(field, exact).is_some_and(|local| local.iter().zip(zero).all(has_digit))
+            system.cell.locate(field, exact).is_some_and(|local| local.iter().zip(zero).all(has_digit))
         };
         let exact = self.rational(point.iter().map(|x| (x.clone(), known + digits))).filter(in_class);
         Some(Solution { is_exact: exact.is_some(), point: exact.unwrap_or(point), is_on_curve })
@@ -89,14 +89,18 @@ impl<K: LocalField> Search<'_, K> {
     }
 
     /// A rational solution in the cell, and whether the search of the cell may end with it.
-    pub(super) fn rational_in(&mut self, cell: &Cell<K>) -> Option<(Solution<K>, bool)> {
+    pub(super) fn rational_in(&mut self, system: &System<K>) -> Option<(Solution<K>, bool)> {
         let field = self.job.field;
-        let point = self.rational(cell.ranges(field))?;
-        let local = cell.locate(field, &point)?;
+        let point = self.rational(system.ranges(field))?;
+        let local = system.cell.locate(field, &point)?;
         let is_enough = self.job.goal == Goal::Any || {
             self.charge(Effort::LEAST.steps());
-            let forms: Vec<_> = cell.forms.iter().map(|f| translate(field.exact(), f, &local)).collect();
-            only_origin(self.job, &forms, cell.dimension())
+            let (exact, budget) = (field.exact(), self.job.budget);
+            let moved: Vec<_> =
+                local.into_iter().enumerate().map(|(i, u)| Substitution::along(i, u, exact.one())).collect();
+            let forms: Vec<_> =
+                system.forms.iter().map(|f| substitute(exact, f, &moved, budget)).collect::<Option<_>>()?;
+            only_origin(self.job, &forms, system.dimension())
         };
         Some((Solution::exact(point), is_enough))
     }

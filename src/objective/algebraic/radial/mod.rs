@@ -326,17 +326,13 @@ impl<K: LocalField> Whole<K> for Region<K> {
         self.vertex.problem.setting()
     }
 
-    fn resolution(&self) -> Estimate {
+    fn resolution(&self) -> Value {
         let outer = &self.vertex.problem.outer;
         let rounding =
             outer.range(&|term| Interval::up_to(self.vertex.sizes[term].norm(outer.edge()))).sizes().most
                 * (ROUNDING_MARGIN * f64::EPSILON).into();
         let rounding = if rounding.is_finite() { rounding } else { Estimate::default() };
-        self.vertex.problem.resolution() + rounding
-    }
-
-    fn exact_resolution(&self) -> Value {
-        self.resolution().into()
+        self.vertex.problem.resolution().plus(&rounding.into())
     }
 
     fn heap_size(&self, count: usize) -> usize {

@@ -4,12 +4,40 @@ use std::cmp::{Ordering, Reverse};
 use std::ops::ControlFlow;
 
 use super::queue::Queue;
-use super::{Context, StopReason};
-use crate::objective::{Estimate, Node, Real, Value};
+use super::{Branching, Context, StopReason};
+use crate::objective::{Cover, Estimate, Node, Real, Value};
 
 /// The most exact bounds that are worked out to find the least among nodes whose estimates tie.
 const MOST_TIES: usize = 64;
 
+/// The open nodes of a best-first search. It expands them in batches that threads can share, keeps to the memory
+/// budget, and accounts for every node that it closes, so that its bounds are proofs.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use polydisc::{Context, Estimate, Frontier, Node, Optimiser, Polydiscs, Polynomial, Qp, StopReason, Value};
+///
+/// struct DeepestFirst<N>(Frontier<N>);
+///
+/// impl<N: Node> Optimiser<N> for DeepestFirst<N> {
+///     fn start(&mut self, context: &mut Context<N>) -> polydisc::Result<()> {
+///         self.0 = Frontier::new(context.root().clone());
+///         Ok(())
+///     }
+///
+///     fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
+///         self.0.step(context, 1, |node| Estimate::from(-f64::from(node.depth())))
+///     }
+///
+///     fn lower_bound(&self) -> Option<Value> {
+///         Some(self.0.lower_bound())
+///     }
+/// }
+///
+/// let objective = "T^2 - 3".parse::<Polynomial>()?.abs();
+/// assert!(DeepestFirst(Frontier::default()).minimise(&Polydiscs::unit(&Qp::new(2)?, 1), &objective)?.is_optimal());
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Frontier<N> {
     queue: Queue<N>,
@@ -29,6 +57,7 @@ impl<N> Default for Frontier<N> {
 }
 
 impl<N: Node> Frontier<N> {
+    /// Just the root.
     pub fn new(root: N) -> Self {
         let mut frontier = Self::default();
         frontier.push(root, Estimate::default());
@@ -36,16 +65,17 @@ impl<N: Node> Frontier<N> {
     }
 
     #[inline]
-    fn push(&mut self, node: N, hope: Estimate) {
-        self.queue.push((hope.rank(), node.estimate().rank(), Reverse(node.depth())), node);
+    fn push(&mut self, node: N, priority: Estimate) {
+        self.queue.push((priority.rank(), node.estimate().rank(), Reverse(node.depth())), node);
     }
 
-    /// Expands the most promising node, or a batch of costly ones, and ranks the children by `hope`.
+    /// Expands the most promising node, or a batch of costly ones, and queues the children by
+    /// `priority`: the least first.
     pub fn step(
         &mut self,
         context: &mut Context<N>,
-        degree: usize,
-        hope: impl Fn(&N) -> Estimate,
+        branching: impl Into<Branching>,
+        priority: impl Fn(&N) -> Estimate,
     ) -> ControlFlow<StopReason> {
         while self.batch.first().is_none_or(|first| self.batch.len() < context.batch_size(first)) {
             let Some(node) = self.queue.pop() else { break };
@@ -55,7 +85,7 @@ impl<N: Node> Frontier<N> {
             return ControlFlow::Break(if self.dropped { StopReason::Memory } else { StopReason::Converged });
         }
         // On a break the batch stays as it is, and so do its bounds.
-        context.expand_all(&self.batch, degree, &mut self.children, |context, place, _, complete| {
+        context.expand_all(&self.batch, branching, &mut self.children, |context, place, _, complete| {
             if !complete {
                 self.floor.close(&self.batch[place], context);
                 self.unproved.give_up(&self.batch[place], context);
@@ -64,8 +94,8 @@ impl<N: Node> Frontier<N> {
         self.batch.clear();
         while let Some(child) = self.children.pop() {
             if context.can_improve(&child) {
-                let hope = hope(&child);
-                self.push(child, hope);
+                let first = priority(&child);
+                self.push(child, first);
             } else {
                 self.floor.close(&child, context);
             }
@@ -80,9 +110,9 @@ impl<N: Node> Frontier<N> {
         ControlFlow::Continue(())
     }
 
-    /// The step of branch and bound, whose hope for a node is its bound.
-    pub fn step_by_bound(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
-        self.step(context, 1, |node| node.bound_estimate().unwrap_or_default())
+    /// A step in which the priority of a node is its bound.
+    pub fn step_by_bound(&mut self, context: &mut Context<N>, cover: Cover) -> ControlFlow<StopReason> {
+        self.step(context, cover, |node| node.bound_estimate().unwrap_or_default())
     }
 
     /// A lower bound over the regions of all the nodes that are open, or were closed below the best value.

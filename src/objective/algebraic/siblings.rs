@@ -25,7 +25,7 @@ use crate::space::Polydisc;
 const ITSELF: u32 = u32::MAX;
 
 /// A state and its children along one coordinate: one for each digit that matters, and then the frozen one.
-pub struct Fan<K: LocalField, R: RingOf<K>> {
+pub struct Siblings<K: LocalField, R: RingOf<K>> {
     state: State<K, R>,
     variable: usize,
     digits: Digits<R::Elem>,
@@ -35,7 +35,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     pub fn into_root(self) -> Result<ExpressionNode<K>> {
         let score = self.score();
         ExpressionNode::new(
-            Arc::new(Fan { state: self, variable: 0, digits: Digits { chosen: None, complete: true } }),
+            Arc::new(Siblings { state: self, variable: 0, digits: Digits { chosen: None, complete: true } }),
             ITSELF,
             0,
             score,
@@ -94,7 +94,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let end = children.len().saturating_add(split.limit);
         if let (1, None, Some(only)) = (split.degree, split.choice, self.first_coordinate()) {
             return Ok(Expansion {
-                complete: Fan::new(self, only, split).fan_out(&[], node, end, split, children)?,
+                complete: Siblings::new(self, only, split).add_children(&[], node, end, split, children)?,
                 choices: 1,
             });
         }
@@ -104,13 +104,18 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if coordinates.is_empty() {
             return Ok(Expansion { complete: self.open().all(|(open, _)| open.status().settled), choices });
         }
-        let complete =
-            Fan::new(self, coordinates[0], split).fan_out(&coordinates[1..], node, end, split, children)?;
+        let complete = Siblings::new(self, coordinates[0], split).add_children(
+            &coordinates[1..],
+            node,
+            end,
+            split,
+            children,
+        )?;
         Ok(Expansion { complete, choices })
     }
 }
 
-impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
+impl<K: LocalField, R: RingOf<K>> Siblings<K, R> {
     #[inline(always)]
     fn new(state: State<K, R>, variable: usize, split: &mut Split) -> Arc<Self> {
         Arc::new(Self { digits: state.digits_along(variable, split), state, variable })
@@ -123,7 +128,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
 
     /// Adds the children along this and the `further` coordinates until there are `end` nodes, and says whether
     /// that was all of them.
-    fn fan_out(
+    fn add_children(
         self: Arc<Self>,
         further: &[usize],
         parent: &ExpressionNode<K>,
@@ -143,7 +148,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
                     return Ok(false);
                 }
                 complete &= Self::new(self.state(child)?, *next, split)
-                    .fan_out(further, parent, end, split, children)?;
+                    .add_children(further, parent, end, split, children)?;
             }
             return Ok(complete);
         }
@@ -259,7 +264,7 @@ impl<K: LocalField, R: RingOf<K>> Fan<K, R> {
     }
 }
 
-impl<K: LocalField, R: RingOf<K>> Source<K> for Fan<K, R> {
+impl<K: LocalField, R: RingOf<K>> Source<K> for Siblings<K, R> {
     fn whole(&self) -> &dyn Whole<K> {
         &*self.state.problem
     }

@@ -1,44 +1,104 @@
-//! The driver: budgets, cancellation, observers and the outcome.
+//! The trait that every method implements, and the loop that runs it: budgets, cancellation, observers and the outcome.
 
 use std::fmt;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 
-use super::{Context, Optimiser, Outcome, StopReason};
+use super::{Context, Outcome, StopReason};
 use crate::arith::Random;
 use crate::budget::{Budget, Limits, limit_setters};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::objective::{Estimate, ExpressionNode, Node, Objective, Value};
 use crate::space::{Polydisc, PolydiscSpace};
 
-const DEFAULT_EVALUATIONS: u64 = 1_000_000;
-const DEFAULT_MEMORY: usize = 128 << 20;
+/// Reading the time costs a tenth of a quick step, so after one that is quicker than this it is skipped a few times.
+const QUICK: Duration = Duration::from_micros(50);
+const SKIPS: u32 = 7;
 
-/// Reading the time costs a tenth of a quick step, so while steps are quick it is read only every few.
-#[derive(Default)]
-struct Clock {
-    last: Duration,
-    skips: u32,
+/// A method of search. It takes one step at a time, and a [`Search`] owns the loop, the budgets and the outcome.
+///
+/// ```
+/// use polydisc::{Doo, Optimiser, Polydiscs, Polynomial, Qp};
+///
+/// let f: Polynomial = "T^2 - 1".parse()?;
+/// let space = Polydiscs::unit(&Qp::new(2)?, 1).precision(20);
+/// let outcome = Doo::new().minimise(&space, &f.abs())?;
+/// assert_eq!(outcome.value.to_string(), "1/1048576");
+/// # Ok::<(), polydisc::Error>(())
+/// ```
+pub trait Optimiser<N: Node> {
+    /// Begins a search at [`Context::root`], forgetting any earlier one.
+    ///
+    /// # Errors
+    /// If the optimiser's settings make no sense.
+    fn start(&mut self, context: &mut Context<N>) -> Result<()>;
+
+    /// Does a small amount of work. Equal seeds give equal steps, whatever the number of threads.
+    fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason>;
+
+    /// A lower bound for every polydisc that beats the best so far, if the method has one beyond the root's.
+    fn lower_bound(&self) -> Option<Value> {
+        None
+    }
+
+    /// The same for just the polydiscs whose radii stop at the precision. It counts only if there is no tolerance.
+    fn bound_to_precision(&self) -> Option<Value> {
+        None
+    }
+
+    /// Prepares a search, so that budgets, a seed and observers can be set before it runs.
+    ///
+    /// # Errors
+    /// If a setting makes no sense, or the objective has no value at the start.
+    fn search<'a, S, O>(self, space: &'a S, objective: &'a O) -> Result<Search<'a, N, Self>, N::Error>
+    where
+        S: PolydiscSpace,
+        O: Objective<S, Node<'a> = N, Error = N::Error>,
+        Self: Sized,
+    {
+        let budget = Budget::unlimited();
+        space.validate()?;
+        Ok(Search::new(self, Context::new(objective.root(space)?, budget))?)
+    }
+
+    /// Runs a search with the default settings of [`Search`].
+    ///
+    /// # Errors
+    /// As for [`search`](Self::search), or if an evaluation fails later on. To keep the best until then, use
+    /// [`Search::run`].
+    fn minimise<'a, S, O>(
+        self,
+        space: &'a S,
+        objective: &'a O,
+    ) -> Result<Outcome<N::Polydisc, N::Error>, N::Error>
+    where
+        S: PolydiscSpace,
+        O: Objective<S, Node<'a> = N, Error = N::Error>,
+        Self: Sized,
+    {
+        let mut outcome = self.search(space, objective)?.run();
+        outcome.failure.take().map_or(Ok(outcome), Err)
+    }
 }
 
-impl Clock {
-    const SKIPS: u32 = 7;
-    const QUICK: Duration = Duration::from_micros(50);
+impl<N: Node, M: Optimiser<N> + ?Sized> Optimiser<N> for Box<M> {
+    fn start(&mut self, context: &mut Context<N>) -> Result<()> {
+        (**self).start(context)
+    }
 
-    /// Whether the time limit is seen to have passed.
-    fn is_late(&mut self, budget: &Budget) -> bool {
-        let Some(limit) = budget.limits.time else { return false };
-        if self.skips > 0 {
-            self.skips -= 1;
-        } else {
-            let now = budget.elapsed();
-            let quick = !self.last.is_zero() && now - self.last < Self::QUICK;
-            (self.last, self.skips) = (now, if quick { Self::SKIPS } else { 0 });
-        }
-        self.last >= limit
+    fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
+        (**self).step(context)
+    }
+
+    fn lower_bound(&self) -> Option<Value> {
+        (**self).lower_bound()
+    }
+
+    fn bound_to_precision(&self) -> Option<Value> {
+        (**self).bound_to_precision()
     }
 }
 
@@ -64,7 +124,8 @@ type Observer<'a, N> = Box<dyn FnMut(&Progress<'_, N>) + Send + 'a>;
 pub struct Search<'a, N: Node, M> {
     optimiser: M,
     pub(super) context: Context<N>,
-    clock: Clock,
+    /// When the time was last read, and the steps until it is read again.
+    clock: (Duration, u32),
     observers: Vec<Observer<'a, N>>,
     /// The improvements that had been made when the best was last held against the root's bound.
     checked: usize,
@@ -78,17 +139,34 @@ pub struct Progress<'a, N: Node> {
 }
 
 impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
-    pub(super) fn new<S, O>(mut optimiser: M, space: &'a S, objective: &'a O) -> Result<Self, N::Error>
-    where
-        S: PolydiscSpace,
-        O: Objective<S, Node<'a> = N, Error = N::Error>,
-    {
-        let budget = Budget::unlimited();
-        space.validate()?;
-        let mut context = Context::new(objective.root(space)?, budget, DEFAULT_MEMORY);
+    fn new(mut optimiser: M, mut context: Context<N>) -> Result<Self> {
         optimiser.start(&mut context)?;
         let (clock, observers, checked, stop) = Default::default();
         Ok(Self { optimiser, context, clock, observers, checked, stop })
+    }
+
+    /// A search from another root, on behalf of the `whole`, whose clock it shares. Step it with
+    /// [`step_within`](Self::step_within). The root and any `guess` count as evaluations of the whole.
+    ///
+    /// It is `None` if the whole cannot afford those and one more, or the optimiser's settings make no sense.
+    pub fn nested(optimiser: M, root: N, guess: Option<&N>, whole: &mut Context<N>) -> Option<Self> {
+        let limits = Limits { evaluations: Some(u64::MAX), observer: None, ..whole.budget.limits.clone() };
+        let mut context = Context::new(root, whole.budget.with(limits));
+        let _ = guess.map(|guess| context.offer(guess));
+        (whole.remaining() > context.evaluations).then_some(())?;
+        whole.evaluations += context.evaluations;
+        Some(Self::new(optimiser, context).ok()?.memory(whole.memory).seed(whole.rng.next_u64()))
+    }
+
+    /// A step of a [`nested`](Self::nested) search. It spends the evaluations of the whole, all but the last, which
+    /// is for taking over what it finds.
+    pub fn step_within(&mut self, whole: &mut Context<N>) -> ControlFlow<StopReason> {
+        let before = self.context.evaluations;
+        let allowed = self.context.remaining().min(whole.remaining().saturating_sub(1));
+        self.context.budget.limits.evaluations = Some(before + allowed);
+        let flow = self.step();
+        whole.evaluations += self.context.evaluations - before;
+        flow
     }
 
     /// Seeds the random choices. Equal seeds give equal results, unless a time limit cuts in.
@@ -142,6 +220,11 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         &self.optimiser
     }
 
+    /// What the optimiser works through.
+    pub fn context(&self) -> &Context<N> {
+        &self.context
+    }
+
     /// How the search stands.
     pub fn progress(&self) -> Progress<'_, N> {
         Progress { optimiser: &self.optimiser, context: &self.context }
@@ -159,25 +242,29 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
     }
 
     fn reason_to_stop(&mut self) -> Option<StopReason> {
-        let context = &mut self.context;
-        let Limits { evaluations, time, .. } = &context.budget.limits;
-        context.most_evaluations =
-            evaluations.unwrap_or(if time.is_some() { u64::MAX } else { DEFAULT_EVALUATIONS });
+        let context = &self.context;
         let improved = std::mem::replace(&mut self.checked, context.history.len()) < context.history.len();
         if improved && !context.can_improve(context.root()) {
-            return Some(StopReason::Optimal);
-        }
-        self.out_of_budget()
-    }
-
-    pub(super) fn out_of_budget(&mut self) -> Option<StopReason> {
-        if self.context.remaining() == 0 {
+            Some(StopReason::Optimal)
+        } else if context.remaining() == 0 {
             Some(StopReason::Evaluations)
-        } else if self.context.budget.is_cancelled() {
+        } else if context.budget.is_cancelled() {
             Some(StopReason::Cancelled)
         } else {
-            self.clock.is_late(&self.context.budget).then_some(StopReason::Time)
+            self.is_late().then_some(StopReason::Time)
         }
+    }
+
+    /// Whether the time limit is seen to have passed.
+    fn is_late(&mut self) -> bool {
+        let (Some(limit), (last, skips)) = (self.context.budget.limits.time, self.clock) else {
+            return false;
+        };
+        self.clock = skips.checked_sub(1).map(|left| (last, left)).unwrap_or_else(|| {
+            let now = self.context.budget.elapsed();
+            (now, if !last.is_zero() && now - last < QUICK { SKIPS } else { 0 })
+        });
+        self.clock.0 >= limit
     }
 
     /// Steps until the search stops.
@@ -204,12 +291,13 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
 
     /// Takes the history and any failure out of the search.
     pub(super) fn outcome(&mut self) -> Outcome<N::Polydisc, N::Error> {
-        let (lower_bound, context) = (self.progress().lower_bound(), &mut self.context);
+        let (progress, context) = (self.progress(), &self.context);
+        let lower_bound = progress.lower_bound();
         let is_proved = |bound: &Value| context.is_proved_by(bound);
-        let to_precision = || context.bound_to_precision(self.optimiser.bound_to_precision());
         // Only bounds decide what is optimal, whatever an optimiser may say. With no finite one there is no minimum.
         let is_optimal = |bound: &Value| {
-            is_proved(bound) || !context.has_tolerance() && to_precision().as_ref().is_some_and(is_proved)
+            is_proved(bound)
+                || !context.has_tolerance() && progress.bound_to_precision().as_ref().is_some_and(is_proved)
         };
         let stop = match self.stop {
             _ if context.failure.is_some() => StopReason::Failed,
@@ -232,8 +320,8 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
             stop,
             evaluations: context.evaluations,
             elapsed: context.budget.elapsed(),
-            history: std::mem::take(&mut context.history),
-            failure: context.failure.take(),
+            history: std::mem::take(&mut self.context.history),
+            failure: self.context.failure.take(),
         }
     }
 }
@@ -245,13 +333,8 @@ impl<K: LocalField, M> Search<'_, ExpressionNode<K>, M> {
     /// # Errors
     /// If it is not inside the start, or the objective has no value there.
     pub fn guess(mut self, polydisc: &Polydisc<K>) -> Result<Self, Error> {
-        let root = self.context.root();
-        if !root.polydisc().contains(polydisc) {
-            return Err(Error::Outside(format!("the guess {polydisc} is not inside the start")));
-        }
-        let node = root.evaluate(polydisc.clone())?;
-        self.context.most_evaluations = self.context.budget.limits.evaluations.unwrap_or(u64::MAX);
-        self.stop = self.context.offer(Ok(node)).break_value();
+        let node = self.context.root().evaluate(polydisc.clone())?;
+        self.stop = self.context.offer(&node).break_value();
         Ok(self)
     }
 }
@@ -284,7 +367,17 @@ impl<N: Node> Progress<'_, N> {
 
     /// The lower bound so far. This may look at every open node, so it is not for every step.
     pub fn lower_bound(&self) -> Option<Value> {
-        self.context.lower_bound(self.optimiser.lower_bound())
+        let bound = self.context.highest(self.context.root().bound(), self.optimiser.lower_bound());
+        bound.filter(|bound| bound.estimate().is_finite() || self.context.is_proved_by(bound))
+    }
+
+    /// The same for just the polydiscs whose radii stop at the precision, in a search with no tolerance.
+    pub fn bound_to_precision(&self) -> Option<Value> {
+        let own = self.context.highest(None, self.optimiser.bound_to_precision());
+        if own.as_ref().is_some_and(|bound| self.context.is_proved_by(bound)) {
+            return own;
+        }
+        self.context.highest(self.context.root().bound_to_precision(), own)
     }
 }
 

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::frontier::Frontier;
-use super::{Context, Optimiser, Outcome, Search};
+use super::{Context, Frontier, Optimiser, Outcome, Search};
 use crate::arith::Rational;
+use crate::extension::precompiled;
 use crate::field::{LocalField, Qp, Valuation};
 use crate::objective::{Cover, Estimate, Expression, ExpressionNode, Node, Real, Value};
 use crate::space::{Disc, Polydisc, Polydiscs};
@@ -41,66 +41,69 @@ impl<K: LocalField, M: Optimiser<ExpressionNode<K>>> Search<'_, ExpressionNode<K
     pub fn run_for_regions(mut self, most: usize) -> (Outcome<Polydisc<K>>, Regions<K>) {
         while self.step().is_continue() {}
         let outcome = self.outcome();
+        type Listed<K> = (Outcome<Polydisc<K>>, Regions<K>);
+        let list = precompiled!(
+            Context::regions,
+            fn(&mut Context<ExpressionNode<K>>, Outcome<Polydisc<K>>, usize) -> Listed<K>
+        );
+        list(&mut self.context, outcome, most)
+    }
+}
+
+impl<K: LocalField> Context<ExpressionNode<K>> {
+    fn regions(&mut self, outcome: Outcome<Polydisc<K>>, most: usize) -> (Outcome<Polydisc<K>>, Regions<K>) {
         let level = self.level(&outcome);
         let mut regions = Regions { polydiscs: Vec::new(), complete: level.is_proved };
         if outcome.failure.is_none() {
             regions.complete &= self.list(&level, most, &mut regions).is_some();
         }
         // Under a tolerance finer than the precision, the best may lie past every polydisc that was listed.
-        if self.context.has_tolerance() && regions.polydiscs.len() < most {
+        if self.has_tolerance() && regions.polydiscs.len() < most {
             regions.add(outcome.best.clone());
         }
-        let (objective, space) = self.context.root().setting();
+        let (objective, space) = self.root().setting();
         if space.real_radii {
             // Vertices show where all the regions are only on a line, and if shrinking never raises the value.
             let is_start = regions.polydiscs.contains(&space.start);
             regions.complete &= is_start || space.start.dimension() == 1 && objective.is_monotone();
             for mut polydisc in std::mem::take(&mut regions.polydiscs) {
                 for i in (0..polydisc.dimension()).filter(|_| !is_start) {
-                    regions.complete &= self.context.budget.has_time();
-                    if self.context.budget.has_time() {
+                    regions.complete &= self.budget.has_time();
+                    if self.budget.has_time() {
                         polydisc = level.grow(objective, space, polydisc, i);
                     }
                 }
                 regions.add(polydisc);
             }
         }
-        let (evaluations, elapsed) = (self.context.evaluations, self.context.budget.elapsed());
+        let (evaluations, elapsed) = (self.evaluations, self.budget.elapsed());
         (Outcome { evaluations, elapsed, ..outcome }, regions)
     }
 
     /// With no tolerance, a best that is unproved or past the precision calls for a second search that stops there.
     fn level(&mut self, outcome: &Outcome<Polydisc<K>>) -> Level {
-        let root = self.context.root().clone();
+        let root = self.root().clone();
         let coarse = root.setting().1.coarsened(&outcome.best);
-        if self.context.has_tolerance()
-            || outcome.failure.is_some()
-            || coarse == outcome.best && outcome.is_optimal()
+        if self.has_tolerance() || outcome.failure.is_some() || coarse == outcome.best && outcome.is_optimal()
         {
-            return Level::new(&self.context, outcome.is_optimal());
+            return Level::new(self, outcome.is_optimal());
         }
-        self.context.replace_best(root.clone());
-        (self.context.cover, self.context.parts) = (Cover::Minimum, None);
+        self.forget_best();
         let mut frontier = Frontier::new(root.clone());
-        let mut flow =
-            root.evaluate(coarse).map_or(ControlFlow::Continue(()), |node| self.context.offer(Ok(node)));
+        let mut flow = root.evaluate(coarse).map_or(ControlFlow::Continue(()), |node| self.offer(&node));
         // Nothing beats the value that was proved optimal, and the bounds have no need to show that again.
         let is_matched = |context: &Context<_>| outcome.is_optimal() && context.is_proved_by(&outcome.value);
-        while flow.is_continue() && !is_matched(&self.context) && self.context.can_improve(&root) {
-            flow = self
-                .out_of_budget()
-                .map_or_else(|| frontier.step_by_bound(&mut self.context), ControlFlow::Break);
+        while flow.is_continue() && !is_matched(self) && self.can_improve(&root) && self.budget.has_time() {
+            flow = frontier.step_by_bound(self, Cover::Minimum);
         }
-        let bound = self.context.bound_to_precision(Some(frontier.bound_to_precision()));
-        let is_proved =
-            is_matched(&self.context) || bound.is_some_and(|bound| self.context.is_proved_by(&bound));
-        Level::new(&self.context, is_proved)
+        let bound = self.highest(root.bound_to_precision(), Some(frontier.bound_to_precision()));
+        let is_proved = is_matched(self) || bound.is_some_and(|bound| self.is_proved_by(&bound));
+        Level::new(self, is_proved)
     }
 
     /// Adds the largest vertices that the level admits. `None` if it stops early.
     fn list(&mut self, level: &Level, most: usize, regions: &mut Regions<K>) -> Option<()> {
-        self.context.cover = Cover::Everything;
-        let (mut pending, has_tolerance) = (vec![self.context.root().clone()], self.context.has_tolerance());
+        let (mut pending, has_tolerance) = (vec![self.root().clone()], self.has_tolerance());
         let may_hold_any = |node: &ExpressionNode<K>| {
             let bound = node.bound_estimate().unwrap_or_default();
             level.admits(bound, || node.bound().unwrap_or(level.value.clone()))
@@ -114,9 +117,10 @@ impl<K: LocalField, M: Optimiser<ExpressionNode<K>>> Search<'_, ExpressionNode<K
                     return None;
                 }
             } else if may_hold_any(&node) {
-                self.out_of_budget().is_none().then_some(())?;
+                self.budget.check()?;
                 let first = pending.len();
-                regions.complete &= self.context.expand(&node, 1, &mut pending).continue_value()?.complete;
+                regions.complete &=
+                    self.expand(&node, Cover::Everything, &mut pending).continue_value()?.complete;
                 pending[first..].reverse();
             }
         }
@@ -165,7 +169,9 @@ impl Level {
             return at(&low);
         }
         for _ in 0..HALVINGS {
-            let middle = (&low + &high) / 2;
+            // Floats keep the digits short.
+            let middle =
+                Rational::from_f64(low.to_f64().midpoint(high.to_f64())).unwrap_or_else(|| high.clone());
             if holds(&middle) { high = middle } else { low = middle }
         }
         // A Newton polygon breaks at a fraction whose denominator is at most the degree.
