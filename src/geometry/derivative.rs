@@ -6,6 +6,7 @@ use super::{Direction, Heading, Metric};
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Ring};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
 use crate::objective::{
     Expression, Fold, Formula, Function, Interval, Jet, Kinks, Real, Value, absolute, defined,
@@ -31,6 +32,12 @@ impl Expression {
     /// If the dimensions differ, a coefficient is inexact, the derivative is undefined, or a point is to be left in
     /// the valuative metric, in which it is infinitely far from everything.
     pub fn derivative<K: LocalField>(&self, direction: &Direction<K>, metric: Metric) -> Result<Value> {
+        let slope =
+            precompiled!(Expression::slope_towards, fn(&Expression, &Direction<K>, Metric) -> Result<Value>);
+        slope(self, direction, metric)
+    }
+
+    fn slope_towards<K: LocalField>(&self, direction: &Direction<K>, metric: Metric) -> Result<Value> {
         self.value(&direction.base)?;
         Expanded::new(self, direction.base.field(), &direction.centre())?.derivative(
             &direction.base.digits(),

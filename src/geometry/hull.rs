@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::preorder::BATCH;
 use super::tree::{Tree, common_space};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Qp};
 use crate::space::Polydisc;
 
@@ -53,6 +54,10 @@ impl<K: LocalField> Hull<K> {
     /// # Errors
     /// If there are none, they differ in field or dimension, or the coordinate does not exist.
     pub fn of_coordinate(polydiscs: &[Polydisc<K>], coordinate: usize) -> Result<Self> {
+        precompiled!(Hull::span, fn(&[Polydisc<K>], usize) -> Result<Hull<K>>)(polydiscs, coordinate)
+    }
+
+    fn span(polydiscs: &[Polydisc<K>], coordinate: usize) -> Result<Self> {
         let (field, dimension) = common_space(polydiscs)?;
         if coordinate >= dimension {
             return Err(Error::Invalid(format!("the coordinate must be below {dimension}: {coordinate}")));

@@ -11,6 +11,7 @@ use super::moments::Moments;
 use super::tree::{Tree, common_space};
 use crate::arith::Rational;
 use crate::error::{Error, Limit, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
 use crate::objective::{Real, Value};
 use crate::sort::Arrange;
@@ -75,6 +76,12 @@ impl FrechetMean {
     /// If there is nothing of positive weight, fields or dimensions differ, a setting is out of range, the metric
     /// is valuative and a coordinate is a point, or coupled coordinates do not settle.
     pub fn of<K: LocalField>(&self, polydiscs: &[Polydisc<K>]) -> Result<Polydisc<K>> {
+        let best =
+            precompiled!(FrechetMean::best_polydisc, fn(&FrechetMean, &[Polydisc<K>]) -> Result<Polydisc<K>>);
+        best(self, polydiscs)
+    }
+
+    fn best_polydisc<K: LocalField>(&self, polydiscs: &[Polydisc<K>]) -> Result<Polydisc<K>> {
         let Sample { field, trees, weights } = self.sample(polydiscs)?;
         if self.power == 1 || trees.len() == 1 {
             let discs = trees.iter().map(|tree| self.descend(tree, &weights, None));
@@ -112,6 +119,12 @@ impl FrechetMean {
     /// # Errors
     /// As for [`of`](Self::of). Also if a polydisc is not a point, or both the power and the dimension exceed 1.
     pub fn among_points<K: LocalField>(&self, points: &[Polydisc<K>]) -> Result<Polydisc<K>> {
+        let best =
+            precompiled!(FrechetMean::best_point, fn(&FrechetMean, &[Polydisc<K>]) -> Result<Polydisc<K>>);
+        best(self, points)
+    }
+
+    fn best_point<K: LocalField>(&self, points: &[Polydisc<K>]) -> Result<Polydisc<K>> {
         if let Some(disc) = points.iter().find(|x| x.discs().iter().any(|disc| !disc.digits().is_infinite()))
         {
             return Err(Error::Invalid(format!("{disc} is not a point")));

@@ -9,6 +9,7 @@ use super::Leg;
 use crate::algebra::Sparse;
 use crate::arith::{Rational, Ring};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
 use crate::norm::Dominant;
 use crate::polynomial::Polynomial;
@@ -73,6 +74,10 @@ impl Polynomial {
     /// As for [`valuation`](Self::valuation), anywhere on the leg. With inexact coefficients, also if the norm
     /// falls to zero.
     pub fn along<K: LocalField>(&self, leg: &Leg<K>) -> Result<Piecewise> {
+        precompiled!(Polynomial::pieces, fn(&Polynomial, &Leg<K>) -> Result<Piecewise>)(self, leg)
+    }
+
+    fn pieces<K: LocalField>(&self, leg: &Leg<K>) -> Result<Piecewise> {
         let (outer, inner) = leg.nested();
         let vanishes = self.valuation(inner)?.is_infinite();
         if vanishes && !self.is_exact() {

@@ -9,13 +9,14 @@ use rayon::prelude::*;
 
 use super::dominant::Dominant;
 use super::inexact::fixed_valuation;
-use super::monomials::Divisors;
 use super::system::{Coefficient, System};
 use super::tier::Tier;
 use super::valuations::{OPEN, Valuations, is_open};
-use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, Ring, Truncated};
+use super::vectors::Vectors;
+use crate::arith::Truncated;
 use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Qp, Valuation};
 use crate::polynomial::{Names, Polynomial};
 use crate::space::Polydisc;
@@ -55,18 +56,16 @@ pub struct Norms<K: LocalField = Qp> {
     word: OnceLock<Option<Tier<K::Word, 1>>>,
 }
 
-#[derive(Debug)]
-enum Vectors {
-    Binary(Tier<BinaryLanes, { BinaryLanes::WIDTH }>),
-    Float(Tier<FloatLanes, { FloatLanes::WIDTH }>),
-}
-
 impl<K: LocalField> Norms<K> {
     /// Prepares `polynomials`, whose [`variables`](Self::variables) are pooled.
     ///
     /// # Errors
     /// If a coefficient does not belong to `field`.
     pub fn new(field: &K, polynomials: &[Polynomial]) -> Result<Self> {
+        precompiled!(Norms::prepare, fn(&K, &[Polynomial]) -> Result<Norms<K>>)(field, polynomials)
+    }
+
+    fn prepare(field: &K, polynomials: &[Polynomial]) -> Result<Self> {
         let names = Names::union(polynomials.iter().map(|f| &f.names)).coordinates(field);
         let terms = polynomials.iter().map(|f| f.exact.terms().len()).sum();
         let mut system = System::with_capacity(polynomials.len(), terms);
@@ -114,25 +113,23 @@ impl<K: LocalField> Norms<K> {
     /// # Errors
     /// If a polydisc has another field or dimension, inexact coefficients do not fix a norm, or time runs out.
     pub fn valuations(&self, discs: &[Polydisc<K>]) -> Result<Valuations> {
+        precompiled!(Norms::tabulate, fn(&Norms<K>, &[Polydisc<K>]) -> Result<Valuations>)(self, discs)
+    }
+
+    fn tabulate(&self, discs: &[Polydisc<K>]) -> Result<Valuations> {
         let (polynomials, budget) = (self.system.members.len(), self.limits.start());
-        let vectors = (discs.len() >= FEWEST_FOR_LANES).then(|| self.vectors()).flatten();
-        let lanes = match vectors {
-            Some(Vectors::Binary(_)) => BinaryLanes::WIDTH,
-            Some(Vectors::Float(_)) => FloatLanes::WIDTH,
-            None => 1,
-        };
+        let build = || self.vectors.get_or_init(|| Vectors::new(&self.field, &self.system)).as_ref();
+        let vectors = (discs.len() >= FEWEST_FOR_LANES).then(build).flatten();
+        let lanes = vectors.map_or(1, Vectors::width);
         let mut cells = vec![OPEN; discs.len().next_multiple_of(lanes) * polynomials];
         let share = WORK_PER_TASK.div_ceil(self.system.terms.len() + 1).next_multiple_of(lanes);
         let task = |start: usize, discs: &[Polydisc<K>], cells: &mut [i32]| {
             (start == 0 || budget.has_time()).then_some(()).ok_or(STOPPED)?;
-            let open = match (vectors, &self.system.divisors) {
-                (Some(Vectors::Binary(tier)), Some(divisors)) => {
-                    self.sweep(tier, divisors, discs, cells, BinaryLanes::image)?
+            let open = match vectors {
+                Some(vectors) => {
+                    Vectors::sweep::<K>()(vectors, &self.system, discs, cells, &|discs| self.check(discs))?
                 }
-                (Some(Vectors::Float(tier)), Some(divisors)) => {
-                    self.sweep(tier, divisors, discs, cells, FloatLanes::image)?
-                }
-                _ => self.check(discs).map(|()| true)?,
+                None => self.check(discs).map(|()| true)?,
             };
             if open { self.finish(start, discs, cells, lanes, &budget) } else { Ok(Vec::new()) }
         };
@@ -155,50 +152,6 @@ impl<K: LocalField> Norms<K> {
             |disc: &Polydisc<K>| disc.field() == field && dimension.is_none_or(|n| n == disc.dimension());
         let misfit = discs.iter().find(|disc| !fits(disc));
         misfit.map_or(Ok(()), |disc| disc.check_in(&self.field, self.dimension.unwrap_or(disc.dimension())))
-    }
-
-    fn vectors(&self) -> Option<&Vectors> {
-        let build = || {
-            self.system.divisors.as_ref().and(K::as_rational(&self.field.exact().zero()))?;
-            let (p, word) =
-                (self.field.prime().as_word()?, Qp::of(self.field.prime().clone()).word()?.clone());
-            Some(if p == 2 {
-                Vectors::Binary(Tier::new(BinaryLanes(word), &self.system, |lanes, c| {
-                    lanes.image(K::as_rational(c)?)
-                }))
-            } else {
-                Vectors::Float(Tier::new(FloatLanes::new(p, word)?, &self.system, |lanes, c| {
-                    lanes.image(K::as_rational(c)?)
-                }))
-            })
-        };
-        self.vectors.get_or_init(build).as_ref()
-    }
-
-    /// Fills `cells` with vector instructions, and tells whether any may be open.
-    fn sweep<L: Lanes<WIDTH>, const WIDTH: usize>(
-        &self,
-        tier: &Tier<L, WIDTH>,
-        divisors: &Divisors,
-        discs: &[Polydisc<K>],
-        cells: &mut [i32],
-        image: impl Fn(&L, &Rational) -> Option<L::Scalar>,
-    ) -> Result<bool> {
-        let (mut block, mut seen) = (tier.block(divisors), [0; WIDTH]);
-        let mut columns = cells.as_chunks_mut::<WIDTH>().0.iter_mut();
-        dispatch!(Level::new(), simd => {
-            for discs in discs.chunks(WIDTH) {
-                self.check(discs)?;
-                tier.load(&mut block, divisors, discs, |lanes, a| image(lanes, K::as_rational(a)?));
-                for (j, column) in (0..self.system.members.len()).zip(&mut columns) {
-                    *column = tier.cells(simd, &block, (&self.system, divisors), j);
-                    for (seen, cell) in seen.iter_mut().zip(&column[..discs.len()]) {
-                        *seen |= cell;
-                    }
-                }
-            }
-            Ok(seen.into_iter().any(is_open))
-        })
     }
 
     /// Fills the open cells of `discs`, which are numbered from `start`, and returns what no cell can hold.

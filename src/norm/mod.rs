@@ -12,6 +12,7 @@ mod single;
 mod system;
 mod tier;
 mod valuations;
+mod vectors;
 
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use super::dominant::Dominant;
 use super::inexact::fixed_valuation;
 use crate::arith::Ring;
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
 use crate::polynomial::Polynomial;
 use crate::space::{Disc, Polydisc};
@@ -26,7 +27,10 @@ impl Polynomial {
     /// # Errors
     /// If the dimension or the prime differs, or the known digits of inexact coefficients do not fix the norm.
     pub fn valuation<K: LocalField>(&self, disc: &Polydisc<K>) -> Result<Valuation> {
-        self.valuation_loosely(disc, &[])
+        precompiled!(
+            |f, disc| f.valuation_loosely(disc, &[]),
+            fn(&Polynomial, &Polydisc<K>) -> Result<Valuation>
+        )(self, disc)
     }
 
     /// As [`valuation`](Self::valuation), around a centre of constants that may be inexact.
@@ -49,6 +53,14 @@ impl Polynomial {
         centre: &[Polynomial],
         digits: &[Valuation],
     ) -> Result<Valuation> {
+        let around = precompiled!(
+            Polynomial::around,
+            fn(&Polynomial, &K, &[Polynomial], &[Valuation]) -> Result<Valuation>
+        );
+        around(self, field, centre, digits)
+    }
+
+    fn around<K: LocalField>(&self, field: &K, centre: &[Self], digits: &[Valuation]) -> Result<Valuation> {
         if centre.len() != digits.len() {
             return Err(Error::Dimension { what: "radii", expected: centre.len(), found: digits.len() });
         }

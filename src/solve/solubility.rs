@@ -6,6 +6,7 @@ use crate::algebra::Sparse;
 use crate::arith::Ring;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Qp, Valuation};
 use crate::polynomial::Polynomial;
 use crate::space::{Disc, Polydisc};
@@ -54,6 +55,12 @@ impl<K: LocalField> Solver<K> {
     /// # Errors
     /// As for [`roots`](Self::roots).
     pub fn soluble(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
+        let verdict =
+            precompiled!(Solver::affine_verdict, fn(&Solver<K>, &[Polynomial]) -> Result<Solubility<K>>);
+        verdict(self, polynomials)
+    }
+
+    fn affine_verdict(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
         let names = self.variables(polynomials)?;
         if names.len() == 1 {
             let found = self.roots(polynomials)?;
@@ -87,6 +94,12 @@ impl<K: LocalField> Solver<K> {
     /// # Errors
     /// If a polynomial is not homogeneous or not exact, and as for [`roots`](Self::roots).
     pub fn soluble_projective(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
+        let verdict =
+            precompiled!(Solver::projective_verdict, fn(&Solver<K>, &[Polynomial]) -> Result<Solubility<K>>);
+        verdict(self, polynomials)
+    }
+
+    fn projective_verdict(&self, polynomials: &[Polynomial]) -> Result<Solubility<K>> {
         let (names, exact) = (self.variables(polynomials)?, self.field.exact());
         let (budget, equations) = (self.budget(), self.equations(polynomials, &names)?);
         if let Some((f, _)) = polynomials.iter().zip(&equations).find(|pair| !pair.1.is_homogeneous()) {

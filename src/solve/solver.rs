@@ -3,6 +3,7 @@
 use super::{Roots, system, univariate};
 use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Result};
+use crate::extension::precompiled;
 use crate::field::{LocalField, Qp};
 use crate::polynomial::{Names, Polynomial};
 
@@ -82,6 +83,10 @@ impl<K: LocalField> Solver<K> {
     /// # Errors
     /// If there is no polynomial, the precision is out of range, or a coefficient belongs to another field.
     pub fn roots(&self, polynomials: &[Polynomial]) -> Result<Roots<K>> {
+        precompiled!(Solver::find_roots, fn(&Solver<K>, &[Polynomial]) -> Result<Roots<K>>)(self, polynomials)
+    }
+
+    fn find_roots(&self, polynomials: &[Polynomial]) -> Result<Roots<K>> {
         let names = self.variables(polynomials)?;
         if names.len() <= 1 {
             return univariate::roots(self, polynomials, &self.budget());

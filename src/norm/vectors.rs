@@ -1,0 +1,99 @@
+//! Norms over Q_p in vector lanes. The kernels are compiled once for each instruction set.
+
+use std::any::Any;
+
+use fearless_simd::Level;
+
+use super::system::System;
+use super::tier::Tier;
+use super::valuations::is_open;
+use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational};
+use crate::error::Result;
+use crate::field::{LocalField, Qp};
+use crate::space::Polydisc;
+
+/// As `fearless_simd::dispatch!`, but `None` on an x86 processor without AVX2. That has no fused product, whose
+/// emulation in [`FloatLanes`] would take several times the code of all the other kernels.
+macro_rules! dispatch_fused {
+    ($simd:ident => $work:expr) => {{
+        let level = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let result = match (level.as_avx512(), level.as_avx2()) {
+            (Some($simd), _) => Some(fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)),
+            (_, Some($simd)) => Some(fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)),
+            _ => None,
+        };
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let result = Some(fearless_simd::dispatch!(level, $simd => $work));
+        result
+    }};
+}
+
+/// Refuses polydiscs of another field or dimension. It runs block by block, while they are in the cache.
+type Check<'a, K> = &'a dyn Fn(&[Polydisc<K>]) -> Result<()>;
+
+type Sweep<K> =
+    fn(&Vectors, &System<<K as LocalField>::Element>, &[Polydisc<K>], &mut [i32], Check<K>) -> Result<bool>;
+
+/// The images of a system's polynomials in the lanes that suit the prime.
+#[derive(Debug)]
+pub enum Vectors {
+    Binary(Tier<BinaryLanes, { BinaryLanes::WIDTH }>),
+    Float(Tier<FloatLanes, { FloatLanes::WIDTH }>),
+}
+
+impl Vectors {
+    /// `None` unless the field is Q_p for a short p, and the processor has the instructions.
+    pub fn new(field: &dyn Any, system: &dyn Any) -> Option<Self> {
+        let (field, system) = (field.downcast_ref::<Qp>()?, system.downcast_ref::<System<Rational>>()?);
+        system.divisors.as_ref().and(dispatch_fused!(_simd => ()))?;
+        let (p, word) = (field.prime().as_word()?, field.word()?.clone());
+        Some(match p {
+            2 => Self::Binary(Tier::new(BinaryLanes(word), system, BinaryLanes::image)),
+            _ => Self::Float(Tier::new(FloatLanes::new(p, word)?, system, FloatLanes::image)),
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Binary(_) => BinaryLanes::WIDTH,
+            Self::Float(_) => FloatLanes::WIDTH,
+        }
+    }
+
+    /// The function that fills cells, and tells whether any may be open.
+    pub fn sweep<K: LocalField>() -> Sweep<K> {
+        static SWEEP: Sweep<Qp> = |vectors, system, discs, cells, check| match vectors {
+            Vectors::Binary(tier) => sweep(tier, system, discs, cells, check, BinaryLanes::image),
+            Vectors::Float(tier) => sweep(tier, system, discs, cells, check, FloatLanes::image),
+        };
+        *(&SWEEP as &dyn Any).downcast_ref().expect("only Q_p has vectors")
+    }
+}
+
+fn sweep<L: Lanes<WIDTH>, const WIDTH: usize>(
+    tier: &Tier<L, WIDTH>,
+    system: &System<Rational>,
+    discs: &[Polydisc],
+    cells: &mut [i32],
+    check: Check<Qp>,
+    image: impl Fn(&L, &Rational) -> Option<L::Scalar>,
+) -> Result<bool> {
+    let divisors = system.divisors.as_ref().expect("a system with vectors has divisors");
+    let (mut block, mut seen) = (tier.block(divisors), [0; WIDTH]);
+    let mut columns = cells.as_chunks_mut::<WIDTH>().0.iter_mut();
+    let is_any_open = dispatch_fused!(simd => {
+        for discs in discs.chunks(WIDTH) {
+            check(discs)?;
+            tier.load(&mut block, divisors, discs, &image);
+            for (j, column) in (0..system.members.len()).zip(&mut columns) {
+                *column = tier.cells(simd, &block, (system, divisors), j);
+                for (seen, cell) in seen.iter_mut().zip(&column[..discs.len()]) {
+                    *seen |= cell;
+                }
+            }
+        }
+        Ok(seen.into_iter().any(is_open))
+    });
+    is_any_open.expect("vectors are made only where they run")
+}
