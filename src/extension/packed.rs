@@ -12,18 +12,26 @@ pub struct Packed {
     words: Option<WordModulus>,
 }
 
+/// Packs the polynomials that an operation makes of two unpacked ones, whose coefficients are words if they can be.
+macro_rules! unpacked {
+    ($ring:ident, |$field:ident, $a:ident, $b:ident| $polynomials:expr) => {
+        if let Some($field) = &$ring.words {
+            let unpack =
+                |a| Dense::new($field, bits::split_words(a, $ring.width).map(|c| $field.word(c)).collect());
+            let ($a, $b) = (unpack($a), unpack($b));
+            $polynomials
+                .map(|f| bits::join_words(f.coefficients().iter().map(|&c| $field.value(c)), $ring.width))
+        } else {
+            let ($field, $a, $b) = (&$ring.field, $ring.unpack($a), $ring.unpack($b));
+            $polynomials.map(|f| $ring.pack(f.coefficients()))
+        }
+    };
+}
+
 impl Packed {
     pub fn new(field: Galois) -> Self {
         let words = u64::try_from(field.size()).ok().filter(|_| field.degree() == 1).map(WordModulus::new);
         Self { width: (field.size() - Natural::ONE).bit_len(), field, words }
-    }
-
-    fn unpack_words(&self, field: &WordModulus, a: &Natural) -> Dense<u64> {
-        Dense::new(field, bits::split_words(a, self.width).map(|c| field.word(c)).collect())
-    }
-
-    fn pack_words(&self, field: &WordModulus, a: &Dense<u64>) -> Natural {
-        bits::join_words(a.coefficients().iter().map(|&c| field.value(c)), self.width)
     }
 
     pub fn unpack(&self, a: &Natural) -> Dense<Natural> {
@@ -58,13 +66,8 @@ impl Packed {
     }
 
     pub fn div_rem(&self, a: &Natural, b: &Natural) -> (Natural, Natural) {
-        if let Some(field) = self.words.as_ref().filter(|_| self.width > 1) {
-            let (quotient, rest) = self.unpack_words(field, a).div_rem(field, &self.unpack_words(field, b));
-            return (self.pack_words(field, &quotient), self.pack_words(field, &rest));
-        }
         if self.width > 1 {
-            let (quotient, rest) = self.unpack(a).div_rem(&self.field, &self.unpack(b));
-            return (self.pack(quotient.coefficients()), self.pack(rest.coefficients()));
+            return unpacked!(self, |field, a, b| <[_; 2]>::from(a.div_rem(field, &b))).into();
         }
         let (mut quotient, mut rest) = (Natural::ZERO, a.clone());
         while let Some(gap) = rest.bit_len().checked_sub(b.bit_len()) {
@@ -76,12 +79,9 @@ impl Packed {
 
     /// A greatest common divisor.
     pub fn gcd(&self, a: &Natural, b: &Natural) -> Natural {
-        if let Some(field) = self.words.as_ref().filter(|_| self.width > 1) {
-            return self
-                .pack_words(field, &self.unpack_words(field, a).gcd(field, &self.unpack_words(field, b)));
-        }
         if self.width > 1 {
-            return self.pack(self.unpack(a).gcd(&self.field, &self.unpack(b)).coefficients());
+            let [gcd] = unpacked!(self, |field, a, b| [a.gcd(field, &b)]);
+            return gcd;
         }
         let (mut a, mut b) = (a.clone(), b.clone());
         while !b.is_zero() {
@@ -143,22 +143,16 @@ impl Ring for Packed {
         if self.field.is_even() || a.is_zero() || b.is_zero() {
             return a ^ b;
         }
-        if let Some(field) = &self.words {
-            return self
-                .pack_words(field, &self.unpack_words(field, a).add(field, &self.unpack_words(field, b)));
-        }
-        self.pack(self.unpack(a).add(&self.field, &self.unpack(b)).coefficients())
+        let [sum] = unpacked!(self, |field, a, b| [a.add(field, &b)]);
+        sum
     }
     #[inline]
     fn sub(&self, a: &Natural, b: &Natural) -> Natural {
         if self.field.is_even() || b.is_zero() {
             return a ^ b;
         }
-        if let Some(field) = &self.words {
-            return self
-                .pack_words(field, &self.unpack_words(field, a).sub(field, &self.unpack_words(field, b)));
-        }
-        self.pack(self.unpack(a).sub(&self.field, &self.unpack(b)).coefficients())
+        let [difference] = unpacked!(self, |field, a, b| [a.sub(field, &b)]);
+        difference
     }
     #[inline]
     fn mul(&self, a: &Natural, b: &Natural) -> Natural {

@@ -145,6 +145,15 @@ impl<E: Clone> Dense<E> {
         Some(a.monic(field))
     }
 
+    /// The polynomial at `factor·T`.
+    pub fn dilated(mut self, ring: &impl Ring<Elem = E>, factor: &E) -> Self {
+        let mut power = ring.one();
+        for c in &mut self.0 {
+            (*c, power) = (ring.mul(c, &power), ring.mul(&power, factor));
+        }
+        Self::new(ring, self.0)
+    }
+
     /// The first `kept` coefficients of the polynomial at `a + T`.
     pub fn shifted(ring: &impl Ring<Elem = E>, f: &[E], a: &E, kept: usize, budget: &Budget) -> Option<Self> {
         let mut f = f.to_vec();

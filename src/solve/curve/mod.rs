@@ -10,7 +10,7 @@ pub use everywhere::{Everywhere, Place};
 use super::{Solver, univariate};
 use crate::algebra::Dense;
 use crate::arith::{NthRoot, Rational, Rationals, common_denominator};
-use crate::budget::{Budget, ENDLESS, Limits};
+use crate::budget::{Budget, Limits, to_the_end};
 use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Padic, Qp};
 use crate::polynomial::Polynomial;
@@ -162,8 +162,8 @@ fn square_factor(f: &Dense<Rational>) -> Result<Dense<Rational>> {
     let mut product = Dense::new(&Rationals, vec![Rational::ONE]);
     if f.degree() > 0 {
         // The factors are over Q, whichever of its completions is named.
-        let factors =
-            univariate::square_free(&Qp::new(2)?, f.clone(), &ENDLESS).expect("nothing interrupts it");
+        let field = Qp::new(2)?;
+        let factors = to_the_end(|budget| univariate::square_free(&field, f.clone(), budget));
         for (factor, multiplicity) in factors {
             product = (0..multiplicity / 2).fold(product, |product, _| product.mul(&Rationals, &factor));
         }

@@ -16,7 +16,7 @@ pub fn abscissa(field: &Qp, f: &Dense<Rational>, budget: &Budget) -> Option<Opti
         return Some(Some(Rational::ZERO));
     }
     let integers = Disc { centre: Rational::ZERO, order: 0, form: f.clone() };
-    if let Some(x) = search(field, integers, budget)? {
+    if let Some(x) = square_value_in(field, integers, budget)? {
         return Some(Some(x));
     }
     // Outside Z_p, x = 1/t with t in pZ_p, and f(x) is a square times this polynomial in t.
@@ -25,7 +25,7 @@ pub fn abscissa(field: &Qp, f: &Dense<Rational>, budget: &Budget) -> Option<Opti
     reversed.reverse();
     let at_infinity = field.order(&reversed[0]).unwrap_or(0);
     let chart = Disc { centre: Rational::ZERO, order: 0, form: Dense::new(&Rationals, reversed) };
-    let t = search(field, chart.child(field, Natural::ZERO), budget)?;
+    let t = square_value_in(field, chart.child(field, &Natural::ZERO, budget)?, budget)?;
     // A t that is this near to zero changes the value by a factor in 1 + p³Z_p, which is a square.
     Some(t.map(|t| t.recip().unwrap_or_else(|| field.prime().rational_power(-at_infinity - 3))))
 }
@@ -42,16 +42,11 @@ impl Disc {
         &self.centre + field.shift(&field.digit(digit), self.order)
     }
 
-    fn child(&self, field: &Qp, digit: Natural) -> Self {
-        let step = Dense::new(&Rationals, vec![field.digit(&digit), field.prime().rational_power(1)]);
-        let constants =
-            self.form.coefficients().iter().rev().map(|c| Dense::new(&Rationals, vec![c.clone()]));
-        let form = constants.reduce(|high, c| high.mul(&Rationals, &step).add(&Rationals, &c));
-        Self {
-            centre: self.at(field, &digit),
-            order: self.order + 1,
-            form: form.expect("the form is not zero"),
-        }
+    fn child(&self, field: &Qp, digit: &Natural, budget: &Budget) -> Option<Self> {
+        let f = self.form.coefficients();
+        let shifted = Dense::shifted(&Rationals, f, &field.digit(digit), f.len(), budget)?;
+        let form = shifted.dilated(&Rationals, &field.prime().rational_power(1));
+        Some(Self { centre: self.at(field, digit), order: self.order + 1, form })
     }
 }
 
@@ -64,7 +59,7 @@ enum Verdict {
 
 /// A point with a non-zero square value. Only discs near roots stay open, and a simple root has such points on
 /// every side, so a breadth-first search ends.
-fn search(field: &Qp, start: Disc, budget: &Budget) -> Option<Option<Rational>> {
+fn square_value_in(field: &Qp, start: Disc, budget: &Budget) -> Option<Option<Rational>> {
     let residues = BigModulus::new(field.prime().get().clone());
     let mut discs = VecDeque::from([start]);
     while let Some(mut disc) = discs.pop_front() {
@@ -81,7 +76,11 @@ fn search(field: &Qp, start: Disc, budget: &Budget) -> Option<Option<Rational>> 
         disc.form = primitive.scale(&Rationals, &field.prime().rational_power(content % 2));
         match verdict {
             Verdict::Square(digit) => return Some(Some(disc.at(field, &digit))),
-            Verdict::Open(digits) => discs.extend(digits.into_iter().map(|digit| disc.child(field, digit))),
+            Verdict::Open(digits) => {
+                for digit in &digits {
+                    discs.push_back(disc.child(field, digit, budget)?);
+                }
+            }
         }
     }
     Some(None)

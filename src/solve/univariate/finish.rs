@@ -7,8 +7,9 @@ use super::lift::{Lifter, Rings};
 use super::rational::vanishes;
 use super::side::Side;
 use crate::arith::{Approximation, Ring};
+use crate::budget::Budget;
 use crate::field::LocalField;
-use crate::solve::{Budget, Root};
+use crate::solve::Root;
 use crate::space::{Disc, Polydisc};
 
 /// The word products in one lift from which another thread is worth waking.

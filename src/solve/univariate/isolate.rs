@@ -6,8 +6,8 @@ use super::side::Side;
 use super::terms::Terms;
 use crate::algebra::Dense;
 use crate::arith::{Approximation, Doubling, Ring, Truncated};
+use crate::budget::Budget;
 use crate::field::LocalField;
-use crate::solve::Budget;
 
 /// A disc of the side's own variable.
 pub enum Piece<E> {
@@ -45,7 +45,7 @@ pub fn isolate<K: LocalField, R: Truncated<Exact = K::Element>>(
     }
     let word = field.word().filter(|word| word.digits() < ring.digits() && side.errors.is_empty());
     let top = Node::top(ring, side.coefficients.iter().map(|c| ring.integral(c)).collect(), 0);
-    let search = Search {
+    let descent = Descent {
         ring,
         budget,
         error: &|centre, depth| match side.errors[..] {
@@ -54,7 +54,7 @@ pub fn isolate<K: LocalField, R: Truncated<Exact = K::Element>>(
         },
         shortcut: &|node| in_one_word(field, (ring, word?), node, budget),
     };
-    search.below(top, side.reversed)
+    descent.below(top, side.reversed)
 }
 
 /// A small disc holds few roots, which one word can often part where the whole polynomial needs many.
@@ -66,9 +66,9 @@ fn in_one_word<K: LocalField, R: Truncated<Exact = K::Element>>(
 ) -> Option<Vec<Piece<K::Element>>> {
     let unknown = word.digits().saturating_sub(ring.digits() - node.order);
     let top = Node::top(word, node.form.iter().map(|c| word.integral(&ring.lift(c))).collect(), unknown);
-    let search = Search { ring: word, budget, error: &|_, _| i64::MAX, shortcut: &|_| None };
+    let descent = Descent { ring: word, budget, error: &|_, _| i64::MAX, shortcut: &|_| None };
     let place = |u| field.exact().mul_add(&ring.lift(&node.scale), &u, &ring.lift(&node.centre));
-    let pieces = search.below(top, false)?.into_iter().map(|piece| match piece {
+    let pieces = descent.below(top, false)?.into_iter().map(|piece| match piece {
         Piece::Undecided(centre, depth) => Piece::Undecided(place(centre), node.depth + depth),
         Piece::Root(root) => Piece::Root(Approximation {
             x: place(root.x),
@@ -80,7 +80,7 @@ fn in_one_word<K: LocalField, R: Truncated<Exact = K::Element>>(
     Some(pieces.collect())
 }
 
-struct Search<'a, R: Truncated> {
+struct Descent<'a, R: Truncated> {
     ring: &'a R,
     budget: &'a Budget<'a>,
     /// The order of the error that inexact coefficients make on the disc with this centre and depth.
@@ -92,7 +92,7 @@ struct Search<'a, R: Truncated> {
 type Shortcut<'a, R> = &'a dyn Fn(&Node<<R as Ring>::Elem>) -> Option<Pieces<R>>;
 type Pieces<R> = Vec<Piece<<R as Truncated>::Exact>>;
 
-impl<R: Truncated> Search<'_, R> {
+impl<R: Truncated> Descent<'_, R> {
     /// The pieces of `top`, or of its child at zero alone.
     fn below(&self, top: Node<R::Elem>, only_zero: bool) -> Option<Pieces<R>> {
         let (ring, budget, mut tasks, mut pieces) = (self.ring, self.budget, Vec::new(), Vec::new());
@@ -197,12 +197,8 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
         // Higher Taylor coefficients gain so many factors π that they vanish.
         let kept = (ring.digits() - self.order) as usize;
         let budget = budget.if_long(!self.is_short(ring));
-        let mut form = Dense::shifted(ring, &self.form, digit, kept, budget)?.into_coefficients();
-        let (uniformiser, mut scale) = (ring.shift_up(&ring.one(), 1), ring.one());
-        for c in &mut form {
-            (*c, scale) = (ring.mul(c, &scale), ring.mul(&scale, &uniformiser));
-        }
-        form = Dense::new(ring, form).into_coefficients();
+        let shifted = Dense::shifted(ring, &self.form, digit, kept, budget)?;
+        let mut form = shifted.dilated(ring, &ring.shift_up(&ring.one(), 1)).into_coefficients();
         let mut order = self.order;
         while order < ring.digits() && !form.iter().any(|c| ring.is_unit(c)) {
             budget.check()?;

@@ -14,9 +14,10 @@ use lift::Rings;
 use side::Side;
 pub(super) use square_free::square_free;
 
-use super::{Budget, Domain, Roots, Solver};
+use super::{Domain, Roots, Solver};
 use crate::algebra::Dense;
 use crate::arith::{Ring, Truncated};
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::polynomial::Polynomial;
@@ -44,7 +45,7 @@ pub fn roots<K: LocalField>(
         }
     }
     let finisher = Finisher { rings: Rings::new(field), order: solver.order() as u32, budget };
-    let search = Search { field, domain: solver.domain, finisher };
+    let finder = RootFinder { field, domain: solver.domain, finisher };
     let common = exact.into_iter().reduce(|a, b| {
         rational::gcd(field, &a, &b, budget).unwrap_or_else(|| {
             // Out of time, so the two can only be intersected.
@@ -53,7 +54,7 @@ pub fn roots<K: LocalField>(
         })
     });
     let each = common.map(|f| (f, Vec::new())).into_iter().chain(inexact);
-    let findings = each.map(|(f, errors)| search.solve(f, errors)).reduce(intersect);
+    let findings = each.map(|(f, errors)| finder.solve(f, errors)).reduce(intersect);
     let infinite = findings.is_none();
     let (mut roots, mut undecided, mut complete) = (Vec::new(), Vec::new(), !infinite);
     for finding in findings.into_iter().flatten() {
@@ -88,13 +89,13 @@ fn intersect<K: LocalField>(first: Vec<Finding<K>>, second: Vec<Finding<K>>) -> 
     first.iter().flat_map(|a| second.iter().filter_map(move |b| meet(a, b))).collect()
 }
 
-struct Search<'a, K: LocalField> {
+struct RootFinder<'a, K: LocalField> {
     field: &'a K,
     domain: Domain,
     finisher: Finisher<'a, K>,
 }
 
-impl<K: LocalField> Search<'_, K> {
+impl<K: LocalField> RootFinder<'_, K> {
     /// `errors` has the exponent of each inexact coefficient, and the order of its error.
     fn solve(&self, f: Dense<K::Element>, errors: Vec<(usize, i64)>) -> Vec<Finding<K>> {
         let (field, exact) = (self.field, self.field.exact());
