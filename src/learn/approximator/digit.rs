@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::design::Design;
 use crate::arith::Random;
 use crate::budget::Budget;
+use crate::sort::Arrange;
 
 /// The forms that are returned.
 const KEPT: usize = 6;
@@ -125,7 +126,7 @@ impl Decoder<'_> {
         };
         let keys: Vec<_> = self.groups.iter().map(key).collect();
         let mut order: Vec<_> = (0..keys.len()).collect();
-        order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+        order.arrange_by(|&a, &b| keys[a].total_cmp(&keys[b]));
         order
     }
 
@@ -203,10 +204,8 @@ impl Decoder<'_> {
             Some(same) if support(&coefficients) < support(&same.2) => same.2 = coefficients.to_vec(),
             Some(_) => {}
             None => {
-                self.best.insert(
-                    self.best.partition_point(|best| best.0 >= gain),
-                    (gain, zeros, coefficients.to_vec()),
-                );
+                let place = self.best.partition_point(|best| best.0 >= gain);
+                self.best.insert(place, (gain, zeros, coefficients.to_vec()));
                 self.best.truncate(KEPT);
             }
         }

@@ -1,13 +1,13 @@
 //! The best polynomial to add to some others: a beam search through its digits.
 
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 
 use super::design::{Coefficients, Design, balanced, value};
 use super::weights::{Target, Weights, centred};
 use super::{digit, lattice};
 use crate::arith::Random;
 use crate::budget::Budget;
+use crate::parallel;
 use crate::sort::Arrange;
 
 /// The polynomials that go on to the next digit.
@@ -75,12 +75,12 @@ impl Sample<'_> {
     }
 
     /// The best term that is found, searching each degree in turn as fewer unknowns are easier to decode.
-    /// What it does is taken from `work`, and with none left it finds nothing.
+    /// What it does is charged to the allowance, and with none left it finds nothing.
     pub fn best_term(
         &self,
         others: &[Term],
         effort: usize,
-        work: &mut f64,
+        allowance: &Budget,
         random: &mut Random,
     ) -> Option<Term> {
         let monomials = &self.design.monomials;
@@ -88,50 +88,45 @@ impl Sample<'_> {
         let starts: Vec<_> = degrees
             .map(|degree| (monomials.partition_point(|m| m.degree() <= degree), random.random()))
             .collect();
-        let search = |(size, seed)| {
-            let mut left = *work;
-            (self.search(others, size, effort, &mut left, seed), *work - left)
-        };
-        let (found, spent): (Vec<_>, Vec<f64>) = starts.into_par_iter().map(search).unzip();
-        *work -= spent.iter().sum::<f64>();
-        found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+        // Each degree may use all that is left, so that none depends on how far another has got.
+        let left = allowance.steps_left();
+        let found = parallel::map(&starts, |&(size, seed)| {
+            let own = self.budget.allowing(left);
+            (self.beam_search(others, size, effort, &own, seed), left - own.steps_left())
+        });
+        allowance.charge(found.iter().map(|(_, steps)| steps).sum());
+        found.into_iter().filter_map(|(term, _)| term).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
     }
 
     /// The best term in the first `size` monomials, with its cost.
-    fn search(
+    fn beam_search(
         &self,
         others: &[Term],
         size: usize,
         effort: usize,
-        work: &mut f64,
+        allowance: &Budget,
         seed: u64,
     ) -> Option<(f64, Term)> {
-        (*work > 0.0 && self.budget.has_time()).then_some(())?;
+        allowance.check()?;
         let mut random = Random::seed_from_u64(seed);
         let zero = || Node { term: self.term(vec![0; size]), loss: f64::INFINITY };
         let (mut beam, mut best) = (vec![zero()], None::<(f64, Term)>);
         let (mut record, mut idle) = (self.loss(others), 0);
         for depth in 1..=self.design.digits {
-            if idle == 2 || *work <= 0.0 || !self.budget.has_time() {
+            if idle == 2 || !allowance.has_time() {
                 break;
             }
-            *work -= self.work_of_digit(others.len(), size, effort);
+            allowance.charge(self.steps_of_digit(others.len(), size, effort) as usize);
             let parents: Vec<_> = beam.iter().map(|node| (&node.term, random.random())).collect();
-            let children = parents
-                .into_par_iter()
-                .flat_map_iter(|(parent, seed)| self.children(others, parent, depth - 1, effort, seed));
-            beam = self.ranked(others, children.collect(), depth);
+            let children = parallel::map(&parents, |&(parent, seed)| {
+                self.children(others, parent, depth - 1, effort, seed)
+            });
+            beam = self.ranked(others, children.concat(), depth);
             beam.truncate(BEAM);
-            let short = beam.par_iter().flat_map_iter(|node| self.shortened(&node.term, depth)).collect();
-            beam.extend(self.ranked(others, short, depth));
-            let costs: Vec<_> = beam
-                .par_iter()
-                .map(|node| {
-                    self.budget
-                        .has_time()
-                        .then(|| self.fit(others, &node.term.norms).1 + self.length(&node.term.f))
-                })
-                .collect();
+            let short = parallel::map(&beam, |node| self.shortened(&node.term, depth));
+            beam.extend(self.ranked(others, short.concat(), depth));
+            let cost = |term: &Term| self.fit(others, &term.norms).1 + self.length(&term.f);
+            let costs = parallel::map(&beam, |node| self.budget.has_time().then(|| cost(&node.term)));
             for (node, cost) in beam.iter().zip(costs).filter_map(|(node, cost)| Some((node, cost?))) {
                 if best.as_ref().is_none_or(|best| cost < best.0) {
                     best = Some((cost, node.term.clone()));
@@ -150,7 +145,7 @@ impl Sample<'_> {
     }
 
     /// Roughly the operations that one digit takes: to decode it, to reduce lattices, and to judge the candidates.
-    fn work_of_digit(&self, others: usize, size: usize, effort: usize) -> f64 {
+    fn steps_of_digit(&self, others: usize, size: usize, effort: usize) -> f64 {
         let [rows, size, terms, outputs] =
             [self.rows.len(), size, others + 2, self.target.outputs()].map(|n| n as f64);
         let fit = match self.target {
@@ -168,14 +163,8 @@ impl Sample<'_> {
     fn ranked(&self, others: &[Term], mut candidates: Vec<Coefficients>, depth: u32) -> Vec<Node> {
         candidates.retain(|f| f.iter().any(|&c| c != 0));
         for f in &mut candidates {
-            let sign = self
-                .design
-                .monomials
-                .iter()
-                .zip(&*f)
-                .filter(|term| *term.1 != 0)
-                .max()
-                .map_or(1, |term| term.1.signum());
+            let leading = self.design.monomials.iter().zip(&*f).filter(|term| *term.1 != 0).max();
+            let sign = leading.map_or(1, |term| term.1.signum());
             f.iter_mut().for_each(|c| *c *= sign);
         }
         candidates.arrange_by(Ord::cmp);
@@ -184,7 +173,8 @@ impl Sample<'_> {
             let term = self.term(f);
             Node { loss: self.fit(others, &self.norms(&term.orders, depth)).1, term }
         };
-        let mut nodes = candidates.into_par_iter().filter(|_| self.budget.has_time()).map(node).collect();
+        let nodes = parallel::map_owned(candidates, |f| self.budget.has_time().then(|| node(f)));
+        let mut nodes = nodes.into_iter().flatten().collect();
         self.sort(&mut nodes);
         nodes
     }

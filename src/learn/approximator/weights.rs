@@ -31,6 +31,10 @@ impl Target {
         }
     }
 
+    pub fn is_real(&self) -> bool {
+        matches!(self, Self::Real(_))
+    }
+
     pub fn outputs(&self) -> usize {
         match self {
             Self::Real(_) => 1,

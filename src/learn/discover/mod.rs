@@ -1,13 +1,9 @@
 //! Finding the formula as well as its constants.
 
 mod candidate;
-mod edit;
 mod equations;
-mod evolve;
 mod exact;
 mod fitter;
-mod grammar;
-mod island;
 mod lattice;
 mod laws;
 mod real;

@@ -1,5 +1,9 @@
 //! The shape of a formula, before its constants are fitted.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::sort::Arrange;
+
 /// What a node of a [`Structure`] does to its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
@@ -64,5 +68,46 @@ impl Structure {
     /// Whether `part` occurs in it.
     pub fn contains(&self, part: &Self) -> bool {
         self == part || self.operands().iter().any(|operand| operand.contains(part))
+    }
+
+    /// Itself and every structure within it, parents before their operands.
+    pub(super) fn parts(&self) -> Vec<&Self> {
+        let (mut parts, mut pending) = (Vec::new(), vec![self]);
+        while let Some(part) = pending.pop() {
+            parts.push(part);
+            pending.extend(part.operands().iter().rev());
+        }
+        parts
+    }
+
+    /// A copy with `part` at this index of its [`parts`](Self::parts).
+    pub(super) fn with_part(&self, site: usize, part: &Self) -> Self {
+        let (Self::Node(kind, operands), 1..) = (self, site) else { return part.clone() };
+        let mut end = 1;
+        let edit = |operand: &Self| {
+            let start = end;
+            end += operand.complexity();
+            if (start..end).contains(&site) { operand.with_part(site - start, part) } else { operand.clone() }
+        };
+        Self::Node(*kind, operands.iter().map(edit).collect())
+    }
+
+    /// An interaction with its operands in order, since swapping them changes only the constants.
+    pub(super) fn node(interaction: Interaction, mut operands: Vec<Self>) -> Self {
+        operands.arrange_by(Ord::cmp);
+        Self::Node(interaction, operands)
+    }
+
+    /// With the operands of every interaction in order.
+    pub(super) fn sorted(self) -> Self {
+        let Self::Node(kind, operands) = self else { return self };
+        Self::node(kind, operands.into_iter().map(Self::sorted).collect())
+    }
+
+    /// A hash that stands for it among those already fitted.
+    pub(super) fn key(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        hasher.finish()
     }
 }

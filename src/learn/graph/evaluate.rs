@@ -76,7 +76,7 @@ impl Graph {
         self.combine(|&i| row.get(i).map_or(f64::NAN, Rational::to_f64), |operand| operand.real(field, row))
     }
 
-    fn exponent(&self) -> Result<i32> {
+    pub(crate) fn exponent(&self) -> Result<i32> {
         self.whole_exponent().ok_or_else(|| Error::Undefined("the exact value of a real power".into()))
     }
 }

@@ -156,7 +156,7 @@ impl<A: Ord + Clone> Guide<A> {
     pub fn train(&mut self, runs: &[(Trace<A>, f64)]) -> Result<f64> {
         check_rate(self.rate)?;
         if runs.len() < 2 || runs.iter().any(|(_, likelihood)| !likelihood.is_finite()) {
-            return Err(Error::Invalid(
+            return Err(Error::Setting(
                 "training needs two or more runs, with finite log-likelihoods".into(),
             ));
         }

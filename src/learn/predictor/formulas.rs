@@ -78,11 +78,9 @@ impl Predictor {
 
     /// What each formula gives: a target, or the score of a class.
     fn results(&self) -> Vec<String> {
-        let score = |label: &String| format!("score of {label}");
-        let results = |(target, rule): &(String, Rule)| match rule {
-            Rule::Class(classes) => classes.iter().map(|class| score(&class.0)).collect(),
-            Rule::ClassGraph(classes) => classes.iter().map(|class| score(&class.0)).collect(),
-            _ => vec![target.clone()],
+        let results = |(target, rule): &(String, Rule)| match rule.labels() {
+            Some(labels) => labels.iter().map(|label| format!("score of {label}")).collect(),
+            None => vec![target.clone()],
         };
         self.outputs.iter().flat_map(results).collect()
     }

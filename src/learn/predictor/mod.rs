@@ -45,11 +45,16 @@ impl Predictor {
         inputs: Inputs,
         outputs: impl IntoIterator<Item = (impl Into<String>, Rule)>,
     ) -> Result<Self> {
-        let field = field.into();
-        let outputs = outputs
-            .into_iter()
-            .map(|(target, rule)| Ok((target.into(), rule.over(field, &inputs)?)))
-            .collect::<Result<_>>()?;
+        Self::of(
+            field.into(),
+            inputs,
+            outputs.into_iter().map(|(target, rule)| (target.into(), rule)).collect(),
+        )
+    }
+
+    fn of(field: Option<&Qp>, inputs: Inputs, outputs: Vec<(String, Rule)>) -> Result<Self> {
+        let checked = |(target, rule): (String, Rule)| Ok((target, rule.over(field, &inputs)?));
+        let outputs = outputs.into_iter().map(checked).collect::<Result<_>>()?;
         Ok(Self { field: field.cloned(), inputs, outputs })
     }
 

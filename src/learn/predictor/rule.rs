@@ -89,19 +89,15 @@ impl Predictions {
     }
 
     /// The classes from each one's scores on the rows.
-    fn of_scores<'a, T>(
-        classes: &'a [(String, T)],
-        score: impl Fn(&'a T) -> Result<Vec<f64>>,
-    ) -> Result<Self> {
-        let labels = classes.iter().map(|class| class.0.clone()).collect();
-        let scores = classes.iter().map(|class| score(&class.1)).collect::<Result<Vec<_>>>()?;
+    fn of_scores(classes: Vec<(String, Vec<f64>)>) -> Self {
+        let (labels, scores): (_, Vec<_>) = classes.into_iter().unzip();
         let softmax = |row: usize| {
             let most = scores.iter().map(|class| class[row]).fold(f64::MIN, f64::max);
             let weights = scores.iter().map(|class| (class[row].min(f64::MAX) - most.min(f64::MAX)).exp());
             let total: f64 = weights.clone().sum();
             weights.map(|weight| weight / total).collect()
         };
-        Ok(Self::Class { labels, probabilities: (0..scores[0].len()).map(softmax).collect() })
+        Self::Class { labels, probabilities: (0..scores[0].len()).map(softmax).collect() }
     }
 }
 
@@ -118,6 +114,14 @@ pub fn least_residue(x: &Rational, modulus: &BigUint) -> Rational {
     residue.map_or_else(|| x.clone(), |residue| Rational::integer(residue.into()))
 }
 
+/// The same classes, with a function of each one's score.
+pub(super) fn each_class<A, B>(
+    classes: &[(String, A)],
+    score: impl Fn(&A) -> Result<B>,
+) -> Result<Vec<(String, B)>> {
+    classes.iter().map(|(label, own)| Ok((label.clone(), score(own)?))).collect()
+}
+
 fn prime(field: Option<&Qp>) -> Result<&Qp> {
     field.ok_or_else(|| Error::Malformed("the model is p-adic, so it needs a prime".into()))
 }
@@ -129,6 +133,15 @@ impl Rule {
             Self::Law(graph, _) | Self::PadicGraph(graph) | Self::RealGraph(graph) => vec![graph],
             Self::ClassGraph(classes) => classes.iter().map(|class| &class.1).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// The name of each class, if it is a classifier.
+    pub(super) fn labels(&self) -> Option<Vec<&String>> {
+        match self {
+            Self::Class(classes) => Some(classes.iter().map(|class| &class.0).collect()),
+            Self::ClassGraph(classes) => Some(classes.iter().map(|class| &class.0).collect()),
+            _ => None,
         }
     }
 
@@ -147,7 +160,7 @@ impl Rule {
     }
 
     pub(super) fn over(self, field: Option<&Qp>, inputs: &Inputs) -> Result<Self> {
-        let expression = |e: Expression| prime(field).and_then(|_| e.with_variables(inputs.variables()));
+        let expression = |e: &Expression| prime(field).and_then(|_| e.with_variables(inputs.variables()));
         let has = |test: &dyn Fn(&Graph) -> bool| self.graphs().iter().any(|graph| graph.any(&test));
         if has(&|node| !node.is_portable()) {
             return Err(Error::Unsupported(
@@ -161,25 +174,23 @@ impl Rule {
         {
             prime(field)?;
         }
+        if self.labels().is_some_and(|labels| labels.is_empty()) {
+            return Err(Error::Malformed("a classifier needs a class".into()));
+        }
         let polynomial = |f: &Polynomial| f.in_field(prime(field)?).and_then(|_| f.over(&inputs.names));
-        let no_class = || Err(Error::Malformed("a classifier needs a class".into()));
         Ok(match self {
             Self::Padic(f) => Self::Padic(polynomial(&f)?),
             Self::Partial(f, conditions) => {
                 Self::Partial(polynomial(&f)?, conditions.iter().map(polynomial).collect::<Result<_>>()?)
             }
-            Self::Real(e) => Self::Real(expression(e)?),
-            Self::Class(classes) if classes.is_empty() => return no_class(),
-            Self::ClassGraph(classes) if classes.is_empty() => return no_class(),
-            Self::Class(classes) => Self::Class(
-                classes.into_iter().map(|(label, e)| Ok((label, expression(e)?))).collect::<Result<_>>()?,
-            ),
+            Self::Real(e) => Self::Real(expression(&e)?),
+            Self::Class(classes) => Self::Class(each_class(&classes, expression)?),
             other => other,
         })
     }
 
     pub(super) fn predict(&self, field: Option<&Qp>, inputs: &Inputs, table: &Table) -> Result<Predictions> {
-        let by_expression = |expression| reals(expression, prime(field)?, inputs, table);
+        let by_expression = |expression: &Expression| reals(expression, prime(field)?, inputs, table);
         let by_graph = |graph: &Graph| each_row(graph, inputs, table, |row| Ok(graph.real(field, row)));
         Ok(match self {
             Self::Padic(f) => Predictions::Padic(numbers(f, prime(field)?, inputs, table)?),
@@ -194,7 +205,7 @@ impl Rule {
                 Predictions::Partial(known)
             }
             Self::Real(expression) => Predictions::Real(by_expression(expression)?),
-            Self::Class(classes) => Predictions::of_scores(classes, by_expression)?,
+            Self::Class(classes) => Predictions::of_scores(each_class(classes, by_expression)?),
             Self::Law(graph, modulus) => {
                 Predictions::Exact(each_row(graph, inputs, table, |row| graph.exact(row))?, modulus.clone())
             }
@@ -202,7 +213,7 @@ impl Rule {
                 Predictions::Padic(each_row(graph, inputs, table, |row| graph.padic(prime(field)?, row))?)
             }
             Self::RealGraph(graph) => Predictions::Real(by_graph(graph)?),
-            Self::ClassGraph(classes) => Predictions::of_scores(classes, by_graph)?,
+            Self::ClassGraph(classes) => Predictions::of_scores(each_class(classes, by_graph)?),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::rule::each_class;
 use super::{Predictor, Rule};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
@@ -61,21 +62,21 @@ enum SavedGraph {
 }
 
 impl SavedGraph {
-    fn of(graph: &Graph) -> Self {
-        const PORTABLE: &str = "the graphs of a model are portable";
-        let one = |inner: &Graph| Box::new(Self::of(inner));
-        match graph {
+    fn of(graph: &Graph) -> Result<Self> {
+        let all = |parts: &[Graph]| parts.iter().map(Self::of).collect::<Result<_>>();
+        let one = |inner| Self::of(inner).map(Box::new);
+        Ok(match graph {
             Graph::Input(i) => Self::Input(*i),
             Graph::Constant(c) => Self::Constant(c.to_string()),
-            Graph::Fold(Fold::Sum, terms) => Self::Sum(terms.iter().map(Self::of).collect()),
-            Graph::Fold(Fold::Product, factors) => Self::Product(factors.iter().map(Self::of).collect()),
-            Graph::Power(base, _) => Self::Power(one(base), graph.whole_exponent().expect(PORTABLE)),
-            Graph::Apply(Function::Exp, inner) => Self::Exp(one(inner)),
-            Graph::Apply(Function::Log, inner) => Self::Log(one(inner)),
-            Graph::Apply(Function::Tanh, inner) => Self::Tanh(one(inner)),
-            Graph::Apply(Function::Abs, inner) => Self::Abs(one(inner)),
-            _ => unreachable!("{PORTABLE}"),
-        }
+            Graph::Fold(Fold::Sum, terms) => Self::Sum(all(terms)?),
+            Graph::Fold(Fold::Product, factors) => Self::Product(all(factors)?),
+            Graph::Power(base, _) => Self::Power(one(base)?, graph.exponent()?),
+            Graph::Apply(Function::Exp, inner) => Self::Exp(one(inner)?),
+            Graph::Apply(Function::Log, inner) => Self::Log(one(inner)?),
+            Graph::Apply(Function::Tanh, inner) => Self::Tanh(one(inner)?),
+            Graph::Apply(Function::Abs, inner) => Self::Abs(one(inner)?),
+            _ => return Err(Error::Unsupported("a node of the graph has no saved form".into())),
+        })
     }
 
     fn open(&self) -> Result<Graph> {
@@ -104,37 +105,56 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::E
     }
 }
 
-impl Saved {
-    fn of(predictor: &Predictor) -> Self {
-        let rule = |rule: &Rule| match rule {
-            Rule::Padic(f) => SavedRule::Padic(f.to_string()),
-            Rule::Partial(f, conditions) => {
-                SavedRule::Partial(f.to_string(), conditions.iter().map(ToString::to_string).collect())
+impl SavedRule {
+    fn of(rule: &Rule) -> Result<Self> {
+        Ok(match rule {
+            Rule::Padic(f) => Self::Padic(f.to_string()),
+            Rule::Partial(f, zeros) => {
+                Self::Partial(f.to_string(), zeros.iter().map(ToString::to_string).collect())
             }
-            Rule::Law(graph, modulus) => SavedRule::Law(SavedGraph::of(graph), modulus.to_string()),
-            Rule::PadicGraph(graph) => SavedRule::PadicGraph(SavedGraph::of(graph)),
-            Rule::RealGraph(graph) => SavedRule::RealGraph(SavedGraph::of(graph)),
-            Rule::ClassGraph(classes) => SavedRule::ClassGraph(
-                classes.iter().map(|(label, score)| (label.clone(), SavedGraph::of(score))).collect(),
+            Rule::Real(expression) => Self::Real(expression.to_string()),
+            Rule::Class(classes) => Self::Class(each_class(classes, |score| Ok(score.to_string()))?),
+            Rule::Law(graph, modulus) => Self::Law(SavedGraph::of(graph)?, modulus.to_string()),
+            Rule::PadicGraph(graph) => Self::PadicGraph(SavedGraph::of(graph)?),
+            Rule::RealGraph(graph) => Self::RealGraph(SavedGraph::of(graph)?),
+            Rule::ClassGraph(classes) => Self::ClassGraph(each_class(classes, SavedGraph::of)?),
+        })
+    }
+
+    fn open(&self, parser: &Parser) -> Result<Rule> {
+        let polynomial = |text: &String| parser.polynomial(text);
+        Ok(match self {
+            Self::Padic(f) => Rule::Padic(polynomial(f)?),
+            Self::Partial(f, zeros) => {
+                Rule::Partial(polynomial(f)?, zeros.iter().map(polynomial).collect::<Result<_>>()?)
+            }
+            Self::Real(text) => Rule::Real(parser.expression(text)?),
+            Self::Class(classes) => Rule::Class(each_class(classes, |text| parser.expression(text))?),
+            Self::Law(graph, modulus) => Rule::Law(
+                graph.open()?,
+                modulus.parse().map_err(|_| Error::Malformed(format!("`{modulus}` is no modulus")))?,
             ),
-            Rule::Real(expression) => SavedRule::Real(expression.to_string()),
-            Rule::Class(classes) => SavedRule::Class(
-                classes.iter().map(|(label, score)| (label.clone(), score.to_string())).collect(),
-            ),
+            Self::PadicGraph(graph) => Rule::PadicGraph(graph.open()?),
+            Self::RealGraph(graph) => Rule::RealGraph(graph.open()?),
+            Self::ClassGraph(classes) => Rule::ClassGraph(each_class(classes, SavedGraph::open)?),
+        })
+    }
+}
+
+impl Saved {
+    fn of(predictor: &Predictor) -> Result<Self> {
+        let output = |(target, rule): &(String, Rule)| {
+            Ok(Output { target: target.clone(), rule: SavedRule::of(rule)? })
         };
         let is_partial = predictor.outputs.iter().any(|output| matches!(output.1, Rule::Partial(..)));
-        Self {
+        Ok(Self {
             format: FORMAT.into(),
             version: if is_partial { VERSION } else { 1 },
             p: predictor.field().map(|field| field.p().to_string()),
             columns: predictor.inputs.columns().to_vec(),
             variables: predictor.inputs.variables().to_vec(),
-            outputs: predictor
-                .outputs
-                .iter()
-                .map(|output| Output { target: output.0.clone(), rule: rule(&output.1) })
-                .collect(),
-        }
+            outputs: predictor.outputs.iter().map(output).collect::<Result<_>>()?,
+        })
     }
 
     fn open(self) -> Result<Predictor> {
@@ -142,47 +162,16 @@ impl Saved {
             return Err(Error::Malformed(format!("the format is `{}`, not `{FORMAT}`", self.format)));
         }
         let parser = Parser::new().variables(&self.variables)?;
-        let rule = |rule: SavedRule| {
-            Ok(match rule {
-                SavedRule::Padic(text) => Rule::Padic(parser.polynomial(&text)?),
-                SavedRule::Partial(text, conditions) => Rule::Partial(
-                    parser.polynomial(&text)?,
-                    conditions.iter().map(|text| parser.polynomial(text)).collect::<Result<_>>()?,
-                ),
-                SavedRule::Law(graph, modulus) => Rule::Law(
-                    graph.open()?,
-                    modulus.parse().map_err(|_| Error::Malformed(format!("`{modulus}` is no modulus")))?,
-                ),
-                SavedRule::PadicGraph(graph) => Rule::PadicGraph(graph.open()?),
-                SavedRule::RealGraph(graph) => Rule::RealGraph(graph.open()?),
-                SavedRule::ClassGraph(classes) => Rule::ClassGraph(
-                    classes
-                        .into_iter()
-                        .map(|(label, score)| Ok((label, score.open()?)))
-                        .collect::<Result<_>>()?,
-                ),
-                SavedRule::Real(text) => Rule::Real(parser.expression(&text)?),
-                SavedRule::Class(classes) => Rule::Class(
-                    classes
-                        .into_iter()
-                        .map(|(label, text)| Ok((label, parser.expression(&text)?)))
-                        .collect::<Result<_>>()?,
-                ),
-            })
-        };
-        let outputs = self
-            .outputs
-            .into_iter()
-            .map(|output| Ok((output.target, rule(output.rule)?)))
-            .collect::<Result<Vec<_>>>()?;
+        let output = |Output { target, rule }| Ok((target, rule.open(&parser)?));
+        let outputs = self.outputs.into_iter().map(output).collect::<Result<_>>()?;
         let field = self.p.map(|p| Qp::new(p.parse::<Rational>()?)).transpose()?;
-        Predictor::new(&field, Inputs::named(self.columns, &self.variables)?, outputs)
+        Predictor::of(field.as_ref(), Inputs::named(self.columns, &self.variables)?, outputs)
     }
 }
 
 impl Serialize for Predictor {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Saved::of(self).serialize(serializer)
+        Saved::of(self).map_err(serde::ser::Error::custom)?.serialize(serializer)
     }
 }
 

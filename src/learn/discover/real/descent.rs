@@ -19,10 +19,14 @@ pub struct Goal {
     pub guides: Vec<Vec<f64>>,
     /// The least mean squared error that counts.
     pub floor: f64,
+    /// The number of rows on which weights are first sought.
+    pub sample: usize,
 }
 
 impl Goal {
-    pub fn new(target: Target) -> Self {
+    pub fn new(target: Target, has_norms: bool) -> Self {
+        // A label says less than a real does, and small norms are rare.
+        let sample = target.rows().min(if target.is_real() && !has_norms { 128 } else { 256 });
         let guides = match &target {
             Target::Real(y) => vec![y.clone()],
             Target::Class { labels, classes } => (1..*classes)
@@ -30,7 +34,8 @@ impl Goal {
                 .collect(),
         };
         let spread = centred(&guides[0]).1;
-        Self { floor: (ROUNDING * dot(&spread, &spread) / spread.len() as f64).max(1e-28), target, guides }
+        let floor = (ROUNDING * dot(&spread, &spread) / spread.len() as f64).max(1e-28);
+        Self { target, guides, floor, sample }
     }
 }
 

@@ -6,13 +6,13 @@ use crate::arith::Rational;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::Qp;
-use crate::learn::approximator::{Search, Target};
+use crate::learn::approximator::{Design, Target, choose_features};
 use crate::learn::{Graph, Interaction, Structure};
 use crate::objective::{Fold, Function};
 use crate::table::Numbers;
 
-/// The work on the polynomials of each degree, and the share of a time limit by which it ends.
-const WORK: f64 = 1.2e9;
+/// The steps for the polynomials of each degree, and the share of a time limit by which it ends.
+const STEPS: usize = 1_200_000_000;
 const SHARES: [f64; 2] = [0.3, 0.5];
 
 /// A formula with no real weight in it, and its value on each row.
@@ -89,14 +89,14 @@ fn norm(f: Graph, field: &Qp, columns: &[Numbers]) -> Arc<Leaf> {
 /// The polynomials whose norms best explain the target: linear ones, unless quadratic ones do clearly better.
 fn polynomials(field: &Qp, columns: &[Numbers], target: &Target, budget: &Budget) -> Result<Vec<Graph>> {
     let learn = |degree: u32| {
-        let search = Search { terms: None, degree, seed: 0, work: WORK };
-        let features = search.run(field, columns, target, &budget.share(SHARES[degree as usize - 1]))?;
-        let norms: Vec<_> = features.iter().map(|feature| &feature.norms[..]).collect();
-        let cost = target.fit(&norms).1 + 10.0 * features.len() as f64;
-        Result::Ok((cost, features.iter().map(|f| Graph::of_polynomial(&f.polynomial)).collect::<Vec<_>>()))
+        let (design, budget) =
+            (Design::new(field, columns, degree)?, budget.share(SHARES[degree as usize - 1]));
+        let features = choose_features(&design, target, None, 0, STEPS, &budget);
+        let cost = target.fit(&features.columns()).1 + 10.0 * features.polynomials.len() as f64;
+        Result::Ok((cost, Vec::from_iter(features.polynomials.iter().map(Graph::of_polynomial))))
     };
     let mut best = learn(1)?;
-    let share = if matches!(target, Target::Real(_)) { 0.4 } else { 0.1 };
+    let share = if target.is_real() { 0.4 } else { 0.1 };
     if budget.has_time() && best.0 > share * target.fit(&[]).1 {
         // There may be too many quadratic monomials, and then the linear polynomials stand.
         best = learn(2).ok().filter(|quadratic| quadratic.0 + 10.0 < best.0).unwrap_or(best);

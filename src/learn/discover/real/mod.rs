@@ -24,8 +24,7 @@ use crate::arith::Random;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::Qp;
-use crate::learn::approximator::{Target, check_rows, classes, scaled};
-use crate::learn::robust::pick;
+use crate::learn::approximator::Response;
 use crate::learn::{Graph, Inputs, Rule};
 use crate::table::Table;
 use descent::{Descent, Goal, Point};
@@ -44,7 +43,7 @@ pub(crate) struct RealFitter {
     goal: Goal,
     leaves: Leaves,
     /// The classes, if there are any.
-    names: Vec<String>,
+    classes: Vec<String>,
     /// The power of ten by which a real target was divided.
     exponent: i32,
     /// The loss on the sample above which a structure is too far behind the openings to be worth refining.
@@ -60,34 +59,25 @@ impl RealFitter {
         class: bool,
         field: Option<&Qp>,
     ) -> Result<Self> {
-        let column = table.column(target)?;
-        check_rows(table)?;
-        let ((target, names), exponent) = if class {
-            (classes(column)?, 0)
-        } else {
-            scaled(column).map(|(y, exponent)| ((Target::Real(y), Vec::new()), exponent))?
-        };
+        let Response { target, classes, exponent } = Response::read(table.column(target)?, class)?;
         let mut order: Vec<_> = (0..table.rows()).collect();
         order.shuffle(&mut Random::seed_from_u64(0));
         let columns = inputs.columns().iter().map(|name| table.column(name));
+        let shuffled = |column: Vec<f64>| order.iter().map(|&row| column[row]).collect();
         let leaves = match field {
             Some(field) => Leaves::padic(
                 field,
                 columns.map(|c| Ok(c?.compact()?.select(&order))).collect::<Result<_>>()?,
             ),
-            None => Leaves::real(columns.map(|c| Ok(pick(&c?.reals()?, &order))).collect::<Result<_>>()?),
+            None => Leaves::real(columns.map(|c| c?.reals().map(shuffled)).collect::<Result<_>>()?),
         };
-        Ok(Self { goal: Goal::new(target.select(&order)), leaves, names, exponent, hope: f64::MAX })
-    }
-
-    /// The rows on which weights are first sought. A label says less than a real does, and small norms are rare.
-    fn sample(&self) -> usize {
-        self.rows().min(if self.names.is_empty() && !self.leaves.is_padic() { 128 } else { 256 })
+        let goal = Goal::new(target.select(&order), field.is_some());
+        Ok(Self { goal, leaves, classes, exponent, hope: f64::MAX })
     }
 
     fn weights(&self, tape: &Tape, hope: f64, rows: usize, budget: &Budget) -> Option<Point> {
-        let mut descent = Descent::new(tape, &self.goal, self.sample(), budget);
-        let rough = descent.search(f64::MAX)?;
+        let mut descent = Descent::new(tape, &self.goal, self.goal.sample, budget);
+        let rough = descent.multistart(f64::MAX)?;
         if rough.loss > hope || !budget.has_time() {
             return Some(descent.round(rough));
         }
@@ -104,14 +94,14 @@ impl RealFitter {
         let point = Some(all.at(self.weights(&tape, hope, rows, budget)?.weights))
             .filter(|point| point.loss.is_finite())?;
         let (n, floor) = (self.rows() as f64, self.goal.floor);
-        let (loss, surprise, is_perfect, grain) = if self.names.is_empty() {
+        let (loss, surprise, is_perfect, grain) = if self.classes.is_empty() {
             let (error, unit) = (all.squared_error(), 10f64.powi(self.exponent));
             let least = (TAU * E * floor).ln() / 2.0 + f64::from(self.exponent) * LN_10;
             (error * unit * unit, point.loss + n * least, error <= 10.0 * floor, 1e3 * floor.sqrt())
         } else {
             (point.loss / n, point.loss, point.loss < 1.0, 0.01)
         };
-        let scores = all.scores.chunks(all.n).flat_map(|scores| &scores[..self.sample()]);
+        let scores = all.scores.chunks(all.n).flat_map(|scores| &scores[..self.goal.sample]);
         let scores: Vec<_> = scores.map(|score| (score / grain).round() as i64).collect();
         Some(Fitted {
             rule: self.rule(&tape, &point.weights)?,
@@ -131,10 +121,10 @@ impl RealFitter {
             let terms = tape.terms.iter().zip(&head[1..]).map(|(&i, w)| tape.graph(i, &weights) * w.clone());
             terms.sum::<Graph>() + head[0].clone()
         });
-        Some(if self.names.is_empty() {
+        Some(if self.classes.is_empty() {
             Rule::RealGraph(scores.next()?)
         } else {
-            Rule::ClassGraph(self.names.iter().cloned().zip([0.into()].into_iter().chain(scores)).collect())
+            Rule::ClassGraph(self.classes.iter().cloned().zip([0.into()].into_iter().chain(scores)).collect())
         })
     }
 }
@@ -152,11 +142,11 @@ impl Fitter for RealFitter {
 
     fn prepare(&mut self, budget: &Budget) -> Result<Vec<Structure>> {
         self.leaves.learn(&self.goal.target, budget)?;
-        let openings = self.grow(&budget.share(GROWING));
-        let best = openings.first().and_then(|best| Tape::new(best, &self.leaves));
-        let best =
-            best.and_then(|tape| Descent::new(&tape, &self.goal, self.sample(), budget).search(f64::MAX));
-        let margin = self.sample() as f64 * if self.names.is_empty() { 0.5 } else { 0.1 };
+        let openings = openings::grow(&self.goal, &self.leaves, &budget.share(GROWING));
+        let judge =
+            |best: &Structure| openings::judge(&self.goal, &self.leaves, best.clone(), f64::MAX, budget);
+        let best = openings.first().and_then(judge);
+        let margin = self.goal.sample as f64 * if self.classes.is_empty() { 0.5 } else { 0.1 };
         self.hope = best.map_or(f64::MAX, |best| best.loss + margin);
         Ok(openings)
     }

@@ -2,11 +2,10 @@
 
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::RealFitter;
-use super::descent::Descent;
+use super::descent::{Descent, Goal};
+use super::leaves::Leaves;
 use super::tape::Tape;
 use crate::arith::Random;
 use crate::budget::Budget;
@@ -14,6 +13,7 @@ use crate::learn::Interaction::{
     self, Add, Exp, Gaussian, Gaussian2, Inverse, Linear, Log, Multiply, Squared, Tanh,
 };
 use crate::learn::Structure;
+use crate::parallel;
 use crate::sort::Arrange;
 
 /// The structures that go on to the next round.
@@ -25,9 +25,7 @@ const CHANGES: usize = 3000;
 const NODES: usize = 20;
 
 pub fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N]) -> Structure {
-    let mut operands = operands.map(Structure::clone);
-    operands.arrange_by(Ord::cmp);
-    Structure::Node(interaction, operands.into())
+    Structure::node(interaction, operands.map(Structure::clone).into())
 }
 
 /// Each function of `x`.
@@ -77,14 +75,13 @@ impl Pieces {
                     changes.extend(functions(operand));
                 }
                 for (i, operand) in operands.iter().enumerate() {
-                    changes.extend(
-                        self.changes(operand, matches!(interaction, Add | Linear)).into_iter().map(
-                            |changed| match &operands[..] {
-                                [_, _] => node(*interaction, [&changed, &operands[1 - i]]),
-                                _ => node(*interaction, [&changed]),
-                            },
-                        ),
-                    );
+                    for changed in self.changes(operand, matches!(interaction, Add | Linear)) {
+                        let other = operands.get(1 - i).cloned();
+                        changes.push(Structure::node(
+                            *interaction,
+                            [changed].into_iter().chain(other).collect(),
+                        ));
+                    }
                 }
             }
             _ => changes.extend(self.leaves.iter().cloned()),
@@ -99,70 +96,70 @@ impl Pieces {
 
 /// A structure, with its loss on the sample and that plus the nats that it takes to write.
 #[derive(Clone)]
-struct Grown {
+pub struct Grown {
     structure: Structure,
-    loss: f64,
+    pub loss: f64,
     cost: f64,
 }
 
-impl RealFitter {
-    fn judge(&self, structure: Structure, hope: f64, budget: &Budget) -> Option<Grown> {
-        let tape = Tape::new(&structure, &self.leaves)?;
-        let point = Descent::new(&tape, &self.goal, self.sample(), budget).search(hope)?;
-        let cost = point.loss + 2.5 * point.weights.len() as f64 + 1.5 * tape.steps.len() as f64;
-        Some(Grown { structure, loss: point.loss, cost })
-    }
+/// Fits a structure roughly, giving up early if its loss stays above `hope`.
+pub fn judge(
+    goal: &Goal,
+    leaves: &Leaves,
+    structure: Structure,
+    hope: f64,
+    budget: &Budget,
+) -> Option<Grown> {
+    let tape = Tape::new(&structure, leaves)?;
+    let point = Descent::new(&tape, goal, goal.sample, budget).multistart(hope)?;
+    let cost = point.loss + 2.5 * point.weights.len() as f64 + 1.5 * tape.steps.len() as f64;
+    Some(Grown { structure, loss: point.loss, cost })
+}
 
-    /// The best structures of each round, best first. There is one however little time there is.
-    pub(super) fn grow(&self, budget: &Budget) -> Vec<Structure> {
-        let pieces = Pieces::new(self.leaves.structures().cloned().collect());
-        let learned =
-            pieces.leaves[..self.leaves.learned].iter().cloned().reduce(|sum, x| node(Add, [&sum, &x]));
-        let most = NODES + learned.as_ref().map_or(0, Structure::complexity);
-        let (mut random, mut seen, mut kept) =
-            (Random::seed_from_u64(0), FxHashSet::default(), Vec::<Grown>::new());
-        let mut fresh: Vec<_> = pieces.terms().cloned().collect();
-        let mut idle = 0;
-        for round in 0..ROUNDS {
-            fresh.retain(|structure| {
-                budget.has_time() && structure.complexity() <= most && seen.insert(structure.clone())
-            });
-            fresh.shuffle(&mut random);
-            fresh.truncate(CHANGES / self.goal.target.outputs().pow(2));
-            fresh.extend(learned.clone().filter(|_| round == 0));
-            let (hope, record) =
-                kept.first().map_or((f64::MAX, f64::MAX), |best| (best.loss + 30.0, best.cost));
-            let mut beam: Vec<_> = fresh
-                .into_par_iter()
-                .filter(|_| budget.has_time())
-                .filter_map(|s| self.judge(s, hope, budget))
-                .collect();
-            beam.arrange_by(|a, b| a.cost.total_cmp(&b.cost));
-            // Equal losses mark the same function, written in another way.
-            let mut losses: Vec<_> = kept.iter().map(|old| (old.loss, old.cost)).collect();
-            beam.retain(|new| {
-                let is_new = losses.len() < kept.len() + BEAM
-                    && losses
-                        .iter()
-                        .all(|(loss, cost)| (loss - new.loss).abs() > 0.05 || new.cost < cost - 1.0);
-                losses.extend(is_new.then_some((new.loss, new.cost)));
-                is_new
-            });
-            fresh = Vec::new();
-            for Grown { structure, .. } in beam.iter().take_while(|_| budget.has_time()) {
-                fresh.extend(pieces.changes(structure, true));
-                fresh.extend(pieces.terms().map(|term| node(Add, [structure, term])));
-            }
-            kept.extend(beam);
-            kept.arrange_by(|a, b| a.cost.total_cmp(&b.cost));
-            idle = if kept.first().is_some_and(|best| best.cost < record - 1.0) { 0 } else { idle + 1 };
-            let Some(best) = kept.first().filter(|_| idle < 2) else { break };
-            // All that an exact fit can still gain is to be shorter.
-            if best.loss < 1.0 + self.sample() as f64 * f64::from(self.names.is_empty()) {
-                fresh.retain(|structure| structure.complexity() < best.structure.complexity());
-            }
+/// The best structures of each round, best first. There is one however little time there is.
+pub fn grow(goal: &Goal, leaves: &Leaves, budget: &Budget) -> Vec<Structure> {
+    let pieces = Pieces::new(leaves.structures().cloned().collect());
+    let learned = pieces.leaves[..leaves.learned].iter().cloned().reduce(|sum, x| node(Add, [&sum, &x]));
+    let most = NODES + learned.as_ref().map_or(0, Structure::complexity);
+    let (mut random, mut seen, mut kept) =
+        (Random::seed_from_u64(0), FxHashSet::default(), Vec::<Grown>::new());
+    let mut fresh: Vec<_> = pieces.terms().cloned().collect();
+    let mut idle = 0;
+    for round in 0..ROUNDS {
+        fresh.retain(|structure| {
+            budget.has_time() && structure.complexity() <= most && seen.insert(structure.clone())
+        });
+        fresh.shuffle(&mut random);
+        fresh.truncate(CHANGES / goal.target.outputs().pow(2));
+        fresh.extend(learned.clone().filter(|_| round == 0));
+        let (hope, record) = kept.first().map_or((f64::MAX, f64::MAX), |best| (best.loss + 30.0, best.cost));
+        let judged = parallel::map_owned(fresh, |s| {
+            budget.check().and_then(|()| judge(goal, leaves, s, hope, budget))
+        });
+        let mut beam: Vec<_> = judged.into_iter().flatten().collect();
+        beam.arrange_by(|a, b| a.cost.total_cmp(&b.cost));
+        // Equal losses mark the same function, written in another way.
+        let mut losses: Vec<_> = kept.iter().map(|old| (old.loss, old.cost)).collect();
+        beam.retain(|new| {
+            let is_new = losses.len() < kept.len() + BEAM
+                && losses.iter().all(|(loss, cost)| (loss - new.loss).abs() > 0.05 || new.cost < cost - 1.0);
+            losses.extend(is_new.then_some((new.loss, new.cost)));
+            is_new
+        });
+        fresh = Vec::new();
+        for Grown { structure, .. } in beam.iter().take_while(|_| budget.has_time()) {
+            fresh.extend(pieces.changes(structure, true));
+            fresh.extend(pieces.terms().map(|term| node(Add, [structure, term])));
         }
-        let plain = pieces.leaves.into_iter().take(usize::from(kept.is_empty()));
-        kept.into_iter().map(|grown| grown.structure).chain(learned).chain(plain).collect()
+        kept.extend(beam);
+        kept.arrange_by(|a, b| a.cost.total_cmp(&b.cost));
+        idle = if kept.first().is_some_and(|best| best.cost < record - 1.0) { 0 } else { idle + 1 };
+        let Some(best) = kept.first().filter(|_| idle < 2) else { break };
+        // All that an exact fit can still gain is to be shorter.
+        if best.loss < 1.0 + goal.sample as f64 * f64::from(goal.target.is_real()) {
+            fresh.retain(|structure| structure.complexity() < best.structure.complexity());
+        }
     }
+    let plain = pieces.leaves.into_iter().take(usize::from(kept.is_empty()));
+    kept.into_iter().map(|grown| grown.structure).chain(learned).chain(plain).collect()
 }

@@ -21,7 +21,7 @@ fn moments(column: &[f64]) -> (f64, f64) {
 
 impl Descent<'_> {
     /// The best weights from a few starts. It gives up early on those whose loss stays above `hope`.
-    pub fn search(&mut self, hope: f64) -> Option<Point> {
+    pub fn multistart(&mut self, hope: f64) -> Option<Point> {
         let mut random = Random::seed_from_u64(0);
         let draws = if self.tape.owners.is_empty() { 1 } else { DRAWS };
         let mut starts: Vec<_> = (0..draws).filter_map(|draw| self.start(draw, &mut random)).collect();

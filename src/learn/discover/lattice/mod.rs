@@ -1,23 +1,28 @@
-//! The search over structures: its settings, and the steps of its loop.
+//! The search over structures: its settings, and the steps that a user can take by hand.
+
+mod evolve;
+mod grammar;
+mod island;
 
 use std::fmt;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::ranked;
 use super::exact::ExactFitter;
-use super::fitter::{Fitted, Fitter};
-use super::grammar::{Address, Grammar};
-use super::island::{Island, lessons};
+use super::fitter::Fitter;
 use super::real::RealFitter;
 use super::{Candidate, Criterion, Interaction, Structure};
-use crate::budget::{Budget, Limits, limit_setters};
+use crate::budget::{Limits, limit_setters};
 use crate::error::{Error, Limit, Result};
 use crate::field::Qp;
-use crate::learn::guide::{Trace, check_rate, normalised};
-use crate::learn::{Inputs, Predictor};
+use crate::learn::Inputs;
+use crate::learn::approximator::target_column;
+use crate::learn::guide::{check_rate, normalised};
 use crate::table::Table;
+use evolve::candidates;
+use grammar::Grammar;
+use island::{Island, lessons};
 
 const ISLANDS: Limit = Limit { what: "the number of islands", most: 1024 };
 const COMPLEXITY: Limit = Limit { what: "the greatest complexity", most: 500 };
@@ -51,26 +56,26 @@ pub enum Target {
 /// # Ok::<(), polydisc::Error>(())
 /// ```
 pub struct Lattice {
-    pub(super) fitter: Box<dyn Fitter>,
+    fitter: Box<dyn Fitter>,
     inputs: Inputs,
     target: String,
     field: Option<Qp>,
-    pub(super) grammar: Grammar,
-    pub(super) openings: Option<Vec<Structure>>,
+    grammar: Grammar,
+    openings: Option<Vec<Structure>>,
     is_prepared: bool,
     criterion: Criterion,
-    pub(super) seed: u64,
-    pub(super) rate: f64,
-    pub(super) parents: usize,
+    seed: u64,
+    rate: f64,
+    parents: usize,
     island_count: usize,
-    pub(super) limits: Limits,
-    pub(super) islands: Vec<Island>,
+    limits: Limits,
+    islands: Vec<Island>,
     /// The keys of the structures that have been fitted.
-    pub(super) seen: FxHashSet<u64>,
+    seen: FxHashSet<u64>,
     /// For each function met, the logarithm of the summed evidence of the structures that gave it.
-    pub(super) evidence: FxHashMap<u64, f64>,
+    evidence: FxHashMap<u64, f64>,
     /// What the runs so far have kept, best first.
-    pub(super) found: Vec<Candidate>,
+    found: Vec<Candidate>,
 }
 
 impl Lattice {
@@ -85,20 +90,15 @@ impl Lattice {
         kind: Target,
         field: Option<&Qp>,
     ) -> Result<Self> {
-        let name = table.column(target)?.name();
+        let name = target_column(table, inputs, target)?.name();
         if inputs.columns().is_empty() {
             return Err(Error::Empty(format!("there is no input column to explain `{name}` by")));
         }
-        if inputs.columns().iter().any(|input| table.column(input).is_ok_and(|input| input.name() == name)) {
-            return Err(Error::Name(format!("the target `{name}` cannot also be an input")));
-        }
-        let fitter: Result<Box<dyn Fitter>> = match kind {
-            Target::Exact => Ok(Box::new(ExactFitter::new(table, inputs, target, field)?)),
-            Target::Real | Target::Class => {
-                Ok(Box::new(RealFitter::new(table, inputs, target, kind == Target::Class, field)?))
-            }
+        let fitter: Box<dyn Fitter> = match kind {
+            Target::Exact => Box::new(ExactFitter::new(table, inputs, target, field)?),
+            _ => Box::new(RealFitter::new(table, inputs, target, kind == Target::Class, field)?),
         };
-        Ok(Self::over(fitter?, inputs, target, field))
+        Ok(Self::over(fitter, inputs, target, field))
     }
 
     pub(super) fn over(fitter: Box<dyn Fitter>, inputs: &Inputs, target: &str, field: Option<&Qp>) -> Self {
@@ -219,16 +219,11 @@ impl Lattice {
     /// # Errors
     /// If the prime or the number of inputs is too large for a real or class target.
     pub fn fit(&mut self, structures: &[Structure]) -> Result<Vec<Candidate>> {
-        let budget = self.limits.start();
+        let budget = Limits { evaluations: None, ..self.limits.clone() }.start();
         self.prepare(&budget)?;
         let admitted: Vec<_> =
             structures.iter().filter(|shape| self.grammar.admits(shape)).cloned().collect();
-        Ok(self
-            .fit_within(&admitted, &budget)
-            .into_iter()
-            .flatten()
-            .map(|(candidate, _)| candidate)
-            .collect())
+        Ok(candidates(self.fit_within(&admitted, &budget)))
     }
 
     /// The best `keep` by the criterion, best first. Of those that are the same function, only the best stays.
@@ -288,7 +283,7 @@ impl Lattice {
         self
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let Grammar { max_complexity, required, .. } = &self.grammar;
         check_rate(self.rate)?;
         ISLANDS.check(self.island_count)?;
@@ -306,78 +301,7 @@ impl Lattice {
         };
         Err(Error::Setting(fault.into()))
     }
-
-    /// Lets the fitter learn the table, the first time that it is needed.
-    pub(super) fn prepare(&mut self, budget: &Budget) -> Result<()> {
-        if !self.is_prepared {
-            let openings = self.fitter.prepare(budget)?;
-            self.openings.get_or_insert(openings);
-            self.is_prepared = true;
-        }
-        Ok(())
-    }
-
-    /// Each island's share of `count` new structures, with the runs that made them.
-    pub(super) fn draw(&mut self, count: usize) -> Result<Vec<Vec<Drawn>>> {
-        let islands = self.islands.len();
-        let share = |i| count / islands + usize::from(i < count % islands);
-        let each = self.islands.par_iter_mut().enumerate();
-        let mut drawn = each
-            .map(|(i, island)| island.sample(&self.grammar, &self.seen, share(i)))
-            .collect::<Result<Vec<_>>>()?;
-        let mut keys = FxHashSet::default();
-        drawn.iter_mut().for_each(|batch| batch.retain(|(structure, _)| keys.insert(structure.key())));
-        Ok(drawn)
-    }
-
-    /// Fits structures for as long as there is time. Each candidate comes with whether its function is new.
-    pub(super) fn fit_within(
-        &mut self,
-        structures: &[Structure],
-        budget: &Budget,
-    ) -> Vec<Option<(Candidate, bool)>> {
-        let fit = |(place, shape)| {
-            // The very first is fitted whatever the time, so that there is an answer.
-            let is_first = place == 0 && self.evidence.is_empty();
-            let candidate = (is_first || budget.has_time())
-                .then(|| self.candidate(shape, self.fitter.fit(shape, budget)?))?;
-            (candidate.is_some() || budget.has_time()).then_some(candidate)
-        };
-        let fits: Vec<_> = structures.par_iter().enumerate().with_max_len(1).map(fit).collect();
-        let record = |(structure, fit): (&Structure, Option<Option<Candidate>>)| {
-            let (fit, is_unseen) = (fit?, self.seen.insert(structure.key()));
-            let candidate = fit?;
-            let is_new = !self.evidence.contains_key(&candidate.fingerprint);
-            let total = self.evidence.entry(candidate.fingerprint).or_insert(candidate.evidence);
-            if is_unseen && !is_new {
-                *total = total.max(candidate.evidence) + (-(*total - candidate.evidence).abs()).exp().ln_1p();
-            }
-            Some((candidate, is_new))
-        };
-        structures.iter().zip(fits).map(record).collect()
-    }
-
-    pub(super) fn candidate(&self, structure: &Structure, fitted: Fitted) -> Option<Candidate> {
-        let symbols = self.grammar.inputs + self.grammar.interactions.len();
-        let score = |criterion: Criterion| {
-            Some(criterion.score(structure, &fitted, self.fitter.rows(), symbols))
-                .filter(|score| score.is_finite())
-        };
-        Some(Candidate {
-            structure: structure.clone(),
-            loss: fitted.loss,
-            score: score(self.criterion)?,
-            complexity: structure.complexity(),
-            is_perfect: fitted.is_perfect,
-            fingerprint: fitted.fingerprint,
-            evidence: -score(Criterion::DescriptionLength)?,
-            model: Predictor::new(self.field.as_ref(), self.inputs.clone(), [(&self.target, fitted.rule)])
-                .ok()?,
-        })
-    }
 }
-
-type Drawn = (Structure, Trace<Address>);
 
 impl fmt::Debug for Lattice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,17 +2,20 @@
 
 use rustc_hash::FxHashSet;
 
-use super::candidate::survivors;
 use super::grammar::{Address, Grammar};
-use super::{Candidate, Structure};
 use crate::error::Result;
+use crate::learn::discover::candidate::survivors;
 use crate::learn::guide::{Guide, Trace};
+use crate::learn::{Candidate, Structure};
 
 /// The draws allowed for each new structure, before the rest are taken to be out of reach.
 const ATTEMPTS: usize = 30;
 /// The log-likelihood that stands for the best of a batch. Ranks temper the true ones, which differ by thousands
 /// of nats and would collapse the guide on to the first fair structure.
 const SHARPNESS: f64 = 8.0;
+
+/// A structure, with the run of the program that made it.
+pub(super) type Drawn = (Structure, Trace<Address>);
 
 #[derive(Clone, Debug)]
 pub(super) struct Island {
@@ -29,12 +32,7 @@ impl Island {
     }
 
     /// Up to `count` different structures that keep to the limits and are not in `seen`.
-    pub fn sample(
-        &mut self,
-        grammar: &Grammar,
-        seen: &FxHashSet<u64>,
-        count: usize,
-    ) -> Result<Vec<(Structure, Trace<Address>)>> {
+    pub fn sample(&mut self, grammar: &Grammar, seen: &FxHashSet<u64>, count: usize) -> Result<Vec<Drawn>> {
         let (mut drawn, mut keys) = (Vec::new(), FxHashSet::default());
         let mut failures = 0;
         while drawn.len() < count && failures < ATTEMPTS * (drawn.len() + ATTEMPTS) {

@@ -1,8 +1,7 @@
-//! Several polynomials at once: terms are added, refitted against each other, and dropped.
+//! Stepwise selection: terms are added, refitted against each other, and dropped.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 
 use super::design::Design;
 use super::term::{Sample, Term};
@@ -10,13 +9,13 @@ use super::weights::Target;
 use crate::algebra::Sparse;
 use crate::arith::{Random, Rational};
 use crate::budget::Budget;
-use crate::error::{Error, Limit, Result};
-use crate::field::Qp;
-use crate::table::Numbers;
+use crate::parallel;
 
-const TERMS: Limit = Limit { what: "the number of terms", most: 32 };
+pub const MOST_TERMS: usize = 32;
 /// The rows on which polynomials are chosen, if the prime is small.
 const SAMPLE: usize = 2000;
+/// The rows whose norms are one job.
+const CHUNK: usize = 1 << 12;
 /// The work on one digit, before any restart.
 const EFFORT: usize = 1 << 18;
 /// The restarts in a row that may bring nothing.
@@ -24,72 +23,65 @@ const PATIENCE: usize = 5;
 /// The share of the variance that six written digits leave unexplained, below which restarts are not worth making.
 const SETTLED: f64 = 1e-10;
 
-/// The settings of a search for the polynomials fᵢ in b + Σ aᵢ|fᵢ|.
-#[derive(Clone, Copy, Debug)]
-pub struct Search {
-    /// The most terms.
-    pub terms: Option<usize>,
-    pub degree: u32,
-    pub seed: u64,
-    /// The operations, roughly counted, after which it settles for the best so far.
-    pub work: f64,
+/// Polynomials in the numbered columns, with their norms on every row. Norms below about 2⁻²⁶ count as zero.
+pub struct Features {
+    pub polynomials: Vec<Sparse<Rational>>,
+    norms: Vec<Vec<f64>>,
 }
 
-/// A polynomial in the numbered columns, with its norm on every row. Norms below about 2⁻²⁶ count as zero.
-pub struct Feature {
-    pub polynomial: Sparse<Rational>,
-    pub norms: Vec<f64>,
-}
-
-impl Search {
-    /// The polynomials whose norms best predict the target. Out of time, it gives the best so far.
-    pub fn run(
-        &self,
-        field: &Qp,
-        columns: &[Numbers],
-        target: &Target,
-        budget: &Budget,
-    ) -> Result<Vec<Feature>> {
-        TERMS.check(self.terms.unwrap_or(0))?;
-        if self.terms == Some(0) || self.degree == 0 {
-            return Err(Error::Setting("the number of terms and the degree must be at least 1".into()));
-        }
-        let design = Design::new(field, columns, self.degree)?;
-        let mut random = Random::seed_from_u64(self.seed);
-        let mut chosen: Vec<_> = (0..target.rows()).collect();
-        chosen.shuffle(&mut random);
-        chosen.truncate(SAMPLE.max(200 * design.p as usize));
-        let rows = chosen.iter().map(|&row| design.row(row)).collect();
-        let sample = Sample { design: &design, rows, target: target.select(&chosen), budget };
-        let terms = Fitting { sample, most: self.terms, effort: EFFORT, work: self.work, random }.best();
-
-        let norms = design.norms(design.digits);
-        let on_row = |row| {
-            let row = design.row(row);
-            terms.iter().map(|term| design.order(&term.f, &row) as u8).collect()
-        };
-        let orders: Vec<smallvec::SmallVec<[u8; 16]>> =
-            (0..target.rows()).into_par_iter().map(on_row).collect();
-        let feature = |(i, term): (usize, &Term)| Feature {
-            polynomial: design.polynomial(&term.f),
-            norms: orders.iter().map(|row| norms[usize::from(row[i])]).collect(),
-        };
-        Ok(terms.iter().enumerate().map(feature).collect())
+impl Features {
+    /// The column of norms of each polynomial.
+    pub fn columns(&self) -> Vec<&[f64]> {
+        self.norms.iter().map(Vec::as_slice).collect()
     }
 }
 
-struct Fitting<'a> {
-    sample: Sample<'a>,
+/// At `most` so many polynomials fᵢ for which b + Σ aᵢ|fᵢ| best predicts the target. Out of steps or time, it gives
+/// the best so far.
+pub fn choose_features(
+    design: &Design,
+    target: &Target,
     most: Option<usize>,
+    seed: u64,
+    steps: usize,
+    budget: &Budget,
+) -> Features {
+    let mut random = Random::seed_from_u64(seed);
+    let mut sampled: Vec<_> = (0..target.rows()).collect();
+    sampled.shuffle(&mut random);
+    sampled.truncate(SAMPLE.max(200 * design.p as usize));
+    let rows = sampled.iter().map(|&row| design.row(row)).collect();
+    let sample = Sample { design, rows, target: target.select(&sampled), budget };
+    let (most, allowance) = (most.unwrap_or(MOST_TERMS), budget.allowing(steps));
+    let terms = Stepwise { sample, most, effort: EFFORT, allowance, random }.best();
+
+    let orders = parallel::map(&Vec::from_iter((0..target.rows()).step_by(CHUNK)), |&start| {
+        let mut orders = Vec::new();
+        for row in (start..target.rows()).take(CHUNK).map(|row| design.row(row)) {
+            orders.extend(terms.iter().map(|term| design.order(&term.f, &row) as u8));
+        }
+        orders
+    });
+    let (orders, norms) = (orders.concat(), design.norms(design.digits));
+    let column =
+        |i| orders[i..].iter().step_by(terms.len()).map(|&order| norms[usize::from(order)]).collect();
+    let polynomials = terms.iter().map(|term| design.polynomial(&term.f)).collect();
+    Features { polynomials, norms: (0..terms.len()).map(column).collect() }
+}
+
+struct Stepwise<'a> {
+    sample: Sample<'a>,
+    most: usize,
     effort: usize,
-    work: f64,
+    /// For finding terms. Those that were found are still pruned when it is used up.
+    allowance: Budget<'a>,
     random: Random,
 }
 
-impl Fitting<'_> {
+impl Stepwise<'_> {
     fn best(mut self) -> Vec<Term> {
         let (mut best, mut idle) = (self.complete(Vec::new(), 0), 0);
-        while idle < PATIENCE && self.can_go_on() && !self.is_settled(&best) {
+        while idle < PATIENCE && self.allowance.has_time() && !self.is_settled(&best) {
             self.effort = EFFORT << (idle / 2);
             let start = self.shaken(best.clone(), idle);
             // A spare term can stand in for what two others share, and so can part them.
@@ -106,12 +98,8 @@ impl Fitting<'_> {
         best
     }
 
-    fn can_go_on(&self) -> bool {
-        self.work > 0.0 && self.sample.budget.has_time()
-    }
-
     fn best_term(&mut self, others: &[Term]) -> Option<Term> {
-        self.sample.best_term(others, self.effort, &mut self.work, &mut self.random)
+        self.sample.best_term(others, self.effort, &self.allowance, &mut self.random)
     }
 
     /// A start for another attempt. Two terms that agree in their first digits can have their later ones swapped,
@@ -134,18 +122,14 @@ impl Fitting<'_> {
 
     fn is_settled(&self, terms: &[Term]) -> bool {
         let loss = self.sample.loss(terms);
-        match self.sample.target {
-            Target::Real(ref y) => {
-                loss < 1.0 || loss - self.sample.loss(&[]) < y.len() as f64 / 2.0 * SETTLED.ln()
-            }
-            Target::Class { .. } => loss < 1.0,
-        }
+        let is_rounding = |y: &[f64]| loss - self.sample.loss(&[]) < y.len() as f64 / 2.0 * SETTLED.ln();
+        loss < 1.0 || matches!(&self.sample.target, Target::Real(y) if is_rounding(y))
     }
 
     /// Adds terms while they help, up to `spare` more than are wanted, and then drops the least useful.
     fn complete(&mut self, mut terms: Vec<Term>, spare: usize) -> Vec<Term> {
-        let most = self.most.unwrap_or(TERMS.most as usize);
-        while terms.len() < most + spare && self.can_go_on() && !self.is_settled(&terms) {
+        let most = self.most;
+        while terms.len() < most + spare && self.allowance.has_time() && !self.is_settled(&terms) {
             let before = self.sample.cost(&terms);
             terms.extend(self.best_term(&terms));
             if self.sample.cost(&terms) >= before {
@@ -164,7 +148,7 @@ impl Fitting<'_> {
 
     /// Replaces the oldest term by the best one given the others, until none changes.
     fn backfit(&mut self, terms: &mut [Term]) {
-        if !self.can_go_on() {
+        if !self.allowance.has_time() {
             return;
         }
         let (mut cost, mut unchanged) = (self.sample.cost(terms), 1);

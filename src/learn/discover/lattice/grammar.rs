@@ -1,8 +1,8 @@
 //! The program that samples structures: afresh, or by changing one that did well.
 
-use super::{Candidate, Interaction, Structure};
 use crate::error::Result;
 use crate::learn::guide::{Chooser, Guide, Trace};
+use crate::learn::{Candidate, Interaction, Structure};
 
 /// Where a node stands: under which interaction, and as which operand. The output stands under none.
 type Slot = Option<(Interaction, usize)>;
@@ -115,11 +115,8 @@ impl Grammar {
             let mean = |option: usize| each.iter().map(|row| row[option]).sum::<f64>() / each.len() as f64;
             (name, options.iter().enumerate().map(|(i, option)| (option.clone(), mean(i))).collect())
         };
-        let kinds: Vec<_> = ["input", "reuse"]
-            .map(String::from)
-            .into_iter()
-            .chain(self.interactions.iter().map(name))
-            .collect();
+        let mut kinds = vec!["input".into(), "reuse".into()];
+        kinds.extend(self.interactions.iter().map(name));
         let nodes = self.node_prior(usize::MAX, true);
         let mut rows = vec![
             row("move".into(), Address::Move, &MOVES.map(name), &EVEN),
@@ -127,14 +124,10 @@ impl Grammar {
             row("output".into(), Address::Node(None), &kinds, &nodes),
         ];
         for &kind in &self.interactions {
-            rows.extend((0..kind.arity()).map(|i| {
-                row(
-                    format!("{} operand {}", name(kind), i + 1),
-                    Address::Node(Some((kind, i))),
-                    &kinds,
-                    &nodes,
-                )
-            }));
+            for i in 0..kind.arity() {
+                let title = format!("{} operand {}", name(kind), i + 1);
+                rows.push(row(title, Address::Node(Some((kind, i))), &kinds, &nodes));
+            }
         }
         rows
     }
