@@ -100,3 +100,26 @@ fn every_field_does_exact_arithmetic() -> Result<()> {
     check_arithmetic(&series, |text| Parser::element(&series, text).unwrap(), "g + t", "t^2 + 2t")?;
     check_arithmetic(&extension, |text| Parser::element(&extension, text).unwrap(), "1 + w^2", "w/3")
 }
+
+#[test]
+fn long_lifts_have_every_digit() -> Result<()> {
+    for (p, digits) in [(2, 40_001), (7, 1_000), (7, 15_000)] {
+        // One root is not integral, so it is the reciprocal of a lifted one.
+        let (field, f) = (Qp::new(p)?, parse(&format!("{p}x^2 + x + 1")));
+        let found = Solver::new(&field).precision(digits).roots(std::slice::from_ref(&f))?;
+        assert_eq!(found.roots.len(), 2);
+        for root in found {
+            assert!(field.valuation(&f.evaluate(&root.polydisc.centre())?) >= digits.into());
+        }
+    }
+    let (q7, system) = (Qp::new(7)?, ["x^2 - 2", "y^2 - x - 1"].map(parse));
+    for digits in [1, 2, 64, 65, 1_000] {
+        let found = Solver::new(&q7).precision(digits).roots(&system)?;
+        assert_eq!(found.roots.len(), 2);
+        for (root, f) in found.iter().flat_map(|root| system.iter().map(move |f| (root, f))) {
+            let value = f.with_variables(["x", "y"])?.evaluate(&root.polydisc.centre())?;
+            assert!(q7.valuation(&value) >= digits.into());
+        }
+    }
+    Ok(())
+}
