@@ -25,6 +25,7 @@ pages! {
     reference_command: "docs/reference/command.md",
     reference_curves: "docs/reference/curves.md",
     reference_discovery: "docs/reference/discovery.md",
+    reference_features: "docs/reference/features.md",
     reference_fields: "docs/reference/fields.md",
     reference_figures: "docs/reference/figures.md",
     reference_geometry: "docs/reference/geometry.md",
