@@ -8,10 +8,11 @@ use super::data::Data;
 use super::elimination::Elimination;
 use super::model::Terms;
 use crate::algebra::{Monomial, Sparse, matrix};
-use crate::arith::{Rational, Rationals, Ring, Truncated, WordRing};
+use crate::arith::{Rational, Rationals, WordRing};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::{LocalField, Padic, Valuation};
+use crate::learn::robust::image;
 use crate::learn::{Predictor, Rule};
 use crate::optimise::Outcome;
 use crate::polynomial::Polynomial;
@@ -186,11 +187,8 @@ fn has_unit_minor(data: &Data, is_exact: bool, among: impl Fn(usize) -> bool, bu
     let is_whole = columns.iter().all(|column| matches!(column, Numbers::Words(_)));
     let ring = if is_exact { Some(&large) } else { data.field.word().filter(|_| is_whole) };
     ring.filter(|_| data.is_affine()).is_some_and(|ring| {
-        let entry = |column: &Numbers, at: usize| match column {
-            Numbers::Words(words) => Some(ring.integer(words[at])),
-            Numbers::Fractions(fractions) => ring.reduce(&fractions[at]),
-        };
-        let row = |at: usize| columns.iter().map(|column| entry(column, at)).collect::<Option<Vec<_>>>();
+        let row =
+            |at: usize| columns.iter().map(|column| image(ring, column, at)).collect::<Option<Vec<_>>>();
         let rows = (0..data.equations()).filter(|&at| among(at)).take_while(|_| budget.has_time());
         matrix::independent_rows(ring, rows.filter_map(row)).len() == columns.len()
     })

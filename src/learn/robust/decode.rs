@@ -4,7 +4,7 @@ use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::digits::ShortField;
+use super::short_field::ShortField;
 use super::tableau::{Tableau, pick};
 use super::walk::System;
 use crate::algebra::matrix::add_multiple;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::arith::{Rational, Ring, Truncated, clear_denominators};
+use crate::arith::{Rational, Ring, Truncated, WordRing, clear_denominators};
 use crate::field::{LocalField, Qp};
 use crate::table::Numbers;
 
@@ -48,6 +48,15 @@ impl Design {
     }
 }
 
+/// An entry of a column in `ring`, if it is integral.
+#[inline]
+pub fn image(ring: &WordRing, column: &Numbers, row: usize) -> Option<u64> {
+    match column {
+        Numbers::Words(words) => Some(ring.integer(words[row])),
+        Numbers::Fractions(fractions) => ring.reduce(&fractions[row]),
+    }
+}
+
 /// The exact order of each row's residual at `point`, or `None` where it is zero.
 pub fn orders(field: &Qp, design: &Design, point: &[Rational]) -> Vec<Option<i64>> {
     combination_orders(field, design, point, 1)
@@ -63,12 +72,9 @@ pub fn combination_orders(field: &Qp, design: &Design, point: &[Rational], scale
 
     let truncated = |row: usize| {
         let (ring, images) = word.as_ref()?;
-        let sum = design.augmented().zip(images).try_fold(ring.zero(), |sum, (column, c)| {
-            let entry = match column {
-                Numbers::Words(words) => ring.integer(words[row]),
-                Numbers::Fractions(fractions) => ring.reduce(&fractions[row])?,
-            };
-            Some(ring.mul_add(c, &entry, &sum))
+        let mut terms = design.augmented().zip(images);
+        let sum = terms.try_fold(ring.zero(), |sum, (column, c)| {
+            Some(ring.mul_add(c, &image(ring, column, row)?, &sum))
         })?;
         (!ring.is_zero(&sum)).then(|| i64::from(ring.order(&sum)))
     };

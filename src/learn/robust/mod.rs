@@ -5,9 +5,9 @@
 
 mod decode;
 mod design;
-mod digits;
 mod polish;
 mod sample;
+mod short_field;
 mod tableau;
 mod vertex;
 mod walk;
@@ -15,8 +15,8 @@ mod walk;
 #[cfg(test)]
 mod tests;
 
-pub use design::{Design, combination_orders, orders};
-pub use digits::ShortField;
+pub use design::{Design, combination_orders, image, orders};
+pub use short_field::ShortField;
 pub use tableau::pick;
 
 use rand::SeedableRng;

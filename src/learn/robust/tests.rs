@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 
-use super::digits::ShortField;
+use super::short_field::ShortField;
 use super::walk::System;
 use super::{Design, Settings, orders, solve, vertex};
 use crate::arith::testing::{any_prime, config, integer, multiple};

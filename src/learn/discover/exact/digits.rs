@@ -4,15 +4,17 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use super::shape::Slopes;
 use super::wire::{Solution, Wire};
 use crate::arith::Rational;
 use crate::field::{LocalField, Padic, Qp};
+use crate::learn::{Graph, Rule};
 
 /// No more digits are compared than a fitted formula's `exp` and `log` give.
 const MOST_DIGITS: i64 = 40;
 
 /// The prime, if inner constants have room for its multiples.
-pub(super) fn small_prime(field: &Qp) -> Option<i64> {
+fn small_prime(field: &Qp) -> Option<i64> {
     field.prime().as_word().filter(|&p| p < 1 << 32).map(|p| p as i64)
 }
 
@@ -50,17 +52,6 @@ impl Digits {
         }
         x.valuation().ok().and_then(|v| v.to_i64()).unwrap_or(self.kept)
     }
-
-    /// Whether a residual has no digit that the target has. Divisions may have cost up to half of those kept.
-    pub fn vanishes(&self, residual: &Padic) -> bool {
-        self.order(residual)
-            >= if residual.may_be_zero() { self.known().min(self.kept / 2) } else { self.known() }
-    }
-
-    /// Whether an exact value has every digit of a target.
-    pub fn agrees(&self, value: &Rational, target: &Rational) -> bool {
-        self.field.order(&(value - target)).is_none_or(|order| self.written.is_some_and(|k| order >= k))
-    }
 }
 
 impl Wire for Digits {
@@ -94,17 +85,36 @@ impl Wire for Digits {
         a.log().ok()
     }
 
+    fn slopes(&self) -> Option<Slopes> {
+        let p = small_prime(&self.field).unwrap_or(1);
+        Some(Slopes { exp: if p == 2 { 4 } else { p }, log: p })
+    }
+
+    fn rule(formula: Graph) -> Rule {
+        Rule::PadicGraph(formula)
+    }
+
+    /// Whether a residual has no digit that the target has. Divisions may have cost up to half of those kept.
+    fn may_vanish(&self, residual: &Padic) -> bool {
+        self.order(residual)
+            >= if residual.may_be_zero() { self.known().min(self.kept / 2) } else { self.known() }
+    }
+
+    fn agrees(&self, value: &Rational, target: &Rational) -> bool {
+        self.field.order(&(value - target)).is_none_or(|order| self.written.is_some_and(|k| order >= k))
+    }
+
     /// Elimination on each column's largest entry, which minimises the largest residual.
     fn solve(&self, columns: &[Vec<Padic>], target: &[Padic]) -> Option<Solution<Padic>> {
         Solution::project(self, columns, target, |part, _| {
-            let entries = part.iter().enumerate().filter(|(_, x)| !x.may_be_zero() && !self.vanishes(x));
+            let entries = part.iter().enumerate().filter(|(_, x)| !x.may_be_zero() && !self.may_vanish(x));
             let (row, pivot) = entries.min_by_key(|(_, x)| self.order(x))?;
             Some(vec![(row, pivot.inverse().ok()?)])
         })
     }
 
     fn explains(&self, solution: &Solution<Padic>, _: &[Padic]) -> bool {
-        solution.residuals.iter().all(|residual| self.vanishes(residual))
+        solution.residuals.iter().all(|residual| self.may_vanish(residual))
     }
 
     /// The weights are known to the digits of the residuals, less some that the pivots cost.
@@ -133,7 +143,7 @@ impl Wire for Digits {
     }
 
     fn surprise(&self, residual: &Padic) -> f64 {
-        let missing = if self.vanishes(residual) { 0 } else { self.known() - self.order(residual) };
+        let missing = if self.may_vanish(residual) { 0 } else { self.known() - self.order(residual) };
         missing as f64 * self.field.prime().log2() * std::f64::consts::LN_2
     }
 

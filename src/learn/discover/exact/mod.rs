@@ -17,7 +17,7 @@ use rand::seq::SliceRandom;
 use rustc_hash::FxBuildHasher;
 
 use self::digits::Digits;
-use self::shape::{Shape, Slopes, Terms};
+use self::shape::{Shape, Terms};
 use self::sizes::Sizes;
 use self::wire::{Solution, Wire, update};
 use super::fitter::{Fitted, Fitter};
@@ -44,28 +44,27 @@ const OPENING_INPUTS: usize = 8;
 /// A row's inputs and target.
 type Row = (Vec<Rational>, Rational);
 
-/// A table's rows, shuffled so that the first few are typical.
-fn shuffled(table: &Table, inputs: &Inputs, target: &str) -> Result<Vec<Row>> {
-    let mut rows: Vec<Row> = inputs.rows(table, |_| true)?.zip(table.column(target)?.numbers()?).collect();
-    rows.shuffle(&mut Random::seed_from_u64(0));
-    Ok(rows)
-}
-
 /// Fits an exact target, or with a field a p-adic one.
-pub(crate) struct ExactFitter {
+pub(super) fn fitter(
+    table: &Table,
+    inputs: &Inputs,
+    target: &str,
+    field: Option<&Qp>,
+) -> Result<Box<dyn Fitter>> {
+    let mut rows: Vec<Row> = inputs.rows(table, |_| true)?.zip(table.column(target)?.numbers()?).collect();
+    // The first few rows must be typical.
+    rows.shuffle(&mut Random::seed_from_u64(0));
+    let (inputs, target): (_, Vec<_>) =
+        (inputs.columns().len(), rows.iter().map(|row| row.1.clone()).collect());
+    Ok(match field {
+        None => Box::new(ExactFitter::new(Sizes::new(&target), rows, inputs)?),
+        Some(field) => Box::new(ExactFitter::new(Digits::new(field, &target), rows, inputs)?),
+    })
+}
+
+/// The table, in exact rows and in columns on a wire.
+struct ExactFitter<W: Wire> {
     rows: Vec<Row>,
-    inputs: usize,
-    slopes: Slopes,
-    grader: Grader,
-}
-
-enum Grader {
-    Sizes(Columns<Sizes>),
-    Digits(Columns<Digits>),
-}
-
-/// The table on a wire.
-struct Columns<W: Wire> {
     wire: W,
     inputs: Vec<Vec<W::Number>>,
     target: Vec<W::Number>,
@@ -79,14 +78,14 @@ struct Trial<N> {
     explains: bool,
 }
 
-impl<W: Wire> Columns<W> {
-    fn new(wire: W, rows: &[Row], inputs: usize) -> Result<Self> {
+impl<W: Wire> ExactFitter<W> {
+    fn new(wire: W, rows: Vec<Row>, inputs: usize) -> Result<Self> {
         let column = |cell: &dyn Fn(&Row) -> &Rational| {
             let numbers = rows.iter().map(|row| wire.number(cell(row))).collect::<Option<Vec<_>>>();
             numbers.ok_or_else(|| Error::Undefined("the size of a number beyond 10^308 in a lattice".into()))
         };
         let inputs = (0..inputs).map(|i| column(&|row| &row.0[i])).collect::<Result<_>>()?;
-        Ok(Self { target: column(&|row| &row.1)?, inputs, wire })
+        Ok(Self { target: column(&|row| &row.1)?, inputs, wire, rows })
     }
 
     fn trial(&self, shape: &Shape, constants: &mut Vec<i64>, rows: usize) -> Option<Trial<W::Number>> {
@@ -124,14 +123,8 @@ impl<W: Wire> Columns<W> {
         Some((best?, constants.len()))
     }
 
-    /// How a formula does on every row. From its residuals, `judge` gives its rule and says whether it is perfect.
-    fn grade(
-        &self,
-        formula: Graph,
-        parameters: usize,
-        budget: &Budget,
-        judge: &impl Fn(Graph, &[W::Number]) -> (Rule, bool),
-    ) -> Option<Fitted> {
+    /// How a formula does on every row.
+    fn grade(&self, formula: Graph, parameters: usize, budget: &Budget) -> Option<Fitted> {
         let (wire, rows) = (&self.wire, self.target.len());
         let mut residuals = Vec::with_capacity(rows);
         for first in (0..rows).step_by(BLOCK) {
@@ -142,47 +135,17 @@ impl<W: Wire> Columns<W> {
         update(&mut residuals, &self.target, |value, y| wire.sub(y, value))?;
         let surprise: f64 = residuals.iter().map(|residual| wire.surprise(residual)).sum();
         let loss = residuals.iter().map(|residual| wire.size(residual)).sum::<f64>() / rows as f64;
-        let (rule, is_perfect) = judge(formula, &residuals);
+        let holds =
+            || self.rows.iter().all(|(x, y)| formula.exact(x).is_ok_and(|value| wire.agrees(&value, y)));
+        // A function has no exact value, so there the wire has the last word.
+        let is_perfect = residuals.iter().all(|residual| wire.may_vanish(residual))
+            && (formula.any(&|node| matches!(node, Graph::Apply(..))) || holds());
+        let rule = W::rule(formula);
         // A miss that the wire cannot see still costs a nat a row, so that it never ties with an identity.
         let surprise = if is_perfect { 0.0 } else { surprise + rows as f64 };
         let loss = if is_perfect && matches!(rule, Rule::Law(..)) { 0.0 } else { loss };
         let fingerprint = if is_perfect { 0 } else { FxBuildHasher.hash_one(digests) };
         surprise.is_finite().then_some(Fitted { rule, loss, surprise, parameters, fingerprint, is_perfect })
-    }
-}
-
-impl ExactFitter {
-    pub fn new(table: &Table, inputs: &Inputs, target: &str, field: Option<&Qp>) -> Result<Self> {
-        let (rows, inputs) = (shuffled(table, inputs, target)?, inputs.columns().len());
-        let target: Vec<Rational> = rows.iter().map(|row| row.1.clone()).collect();
-        let grader = match field {
-            None => Grader::Sizes(Columns::new(Sizes::new(&target), &rows, inputs)?),
-            Some(field) => Grader::Digits(Columns::new(Digits::new(field, &target), &rows, inputs)?),
-        };
-        let p = field.and_then(digits::small_prime).unwrap_or(1);
-        let slopes = Slopes { exp: if p == 2 { 4 } else { p }, log: p };
-        Ok(Self { rows, inputs, slopes, grader })
-    }
-
-    fn fit_on<W: Wire>(
-        &self,
-        columns: &Columns<W>,
-        structure: &Structure,
-        budget: &Budget,
-        judge: impl Fn(Graph, &[W::Number]) -> (Rule, bool),
-    ) -> Option<Fitted> {
-        let sample = self.rows.len().min(SAMPLE + 2 * structure.complexity());
-        let (trial, inner) = columns.climb(&Shape::new(structure, self.slopes), sample, budget)?;
-        let exact = trial.explains.then(|| self.exact_weights(&trial.terms, budget)).flatten();
-        let mut choices: Vec<_> = exact.into_iter().chain(columns.wire.roundings(&trial.solution)).collect();
-        choices.dedup();
-        let graded = choices.iter().filter_map(|weights| {
-            let parameters = inner + weights.iter().filter(|weight| !weight.is_zero()).count();
-            let fitted = columns.grade(trial.terms.weighted(weights), parameters, budget, &judge)?;
-            let bits = weights.iter().map(Rational::bits).sum::<usize>() as f64;
-            Some((fitted.surprise + bits * std::f64::consts::LN_2, fitted))
-        });
-        graded.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, fitted)| fitted)
     }
 
     /// The weights of an identity, if the terms seem to have one.
@@ -198,28 +161,23 @@ impl ExactFitter {
     }
 }
 
-/// Whether a formula's exact value matches the target on every row.
-fn holds(formula: &Graph, rows: &[Row], matches: impl Fn(&Rational, &Rational) -> bool) -> bool {
-    rows.iter().all(|(x, y)| formula.exact(x).is_ok_and(|value| matches(&value, y)))
-}
-
-impl Fitter for ExactFitter {
+impl<W: Wire> Fitter for ExactFitter<W> {
     fn rows(&self) -> usize {
         self.rows.len()
     }
 
     fn interactions(&self) -> Vec<Interaction> {
         use Interaction::*;
-        let functions: &[_] = if matches!(self.grader, Grader::Digits(_)) { &[Exp, Log] } else { &[] };
+        let functions: &[_] = if self.wire.slopes().is_some() { &[Exp, Log] } else { &[] };
         [&[Add, Multiply, Squared, Linear, Inverse], functions].concat()
     }
 
     /// Each input, their sum, and each product of two.
     fn prepare(&mut self, _: &Budget) -> Result<Vec<Structure>> {
-        let inputs = (0..self.inputs).map(Structure::Input);
+        let inputs = (0..self.inputs.len()).map(Structure::Input);
         let pair = |interaction, x, y| Structure::Node(interaction, vec![x, y]);
         let sum = inputs.clone().take(OPENING_INPUTS).reduce(|x, y| pair(Interaction::Add, x, y));
-        let products = (0..self.inputs.min(OPENING_INPUTS)).flat_map(|i| {
+        let products = (0..self.inputs.len().min(OPENING_INPUTS)).flat_map(|i| {
             (0..=i).map(move |j| pair(Interaction::Multiply, Structure::Input(j), Structure::Input(i)))
         });
         Ok(inputs.chain(sum).chain(products).collect())
@@ -227,17 +185,17 @@ impl Fitter for ExactFitter {
 
     fn fit(&self, structure: &Structure, budget: &Budget) -> Option<Fitted> {
         let budget = if structure.complexity() == 1 { &Budget::unlimited() } else { budget };
-        match &self.grader {
-            Grader::Sizes(columns) => self.fit_on(columns, structure, budget, |formula, _| {
-                let is_perfect = holds(&formula, &self.rows, Rational::eq);
-                (Rule::Law(formula, 0u32.into()), is_perfect)
-            }),
-            Grader::Digits(columns) => self.fit_on(columns, structure, budget, |formula, residuals| {
-                let is_perfect = residuals.iter().all(|residual| columns.wire.vanishes(residual))
-                    && (formula.any(&|node| matches!(node, Graph::Apply(..)))
-                        || holds(&formula, &self.rows, |value, y| columns.wire.agrees(value, y)));
-                (Rule::PadicGraph(formula), is_perfect)
-            }),
-        }
+        let sample = self.rows.len().min(SAMPLE + 2 * structure.complexity());
+        let (trial, inner) = self.climb(&Shape::new(structure, self.wire.slopes()), sample, budget)?;
+        let exact = trial.explains.then(|| self.exact_weights(&trial.terms, budget)).flatten();
+        let mut choices: Vec<_> = exact.into_iter().chain(self.wire.roundings(&trial.solution)).collect();
+        choices.dedup();
+        let graded = choices.iter().filter_map(|weights| {
+            let parameters = inner + weights.iter().filter(|weight| !weight.is_zero()).count();
+            let fitted = self.grade(trial.terms.weighted(weights), parameters, budget)?;
+            let bits = weights.iter().map(Rational::bits).sum::<usize>() as f64;
+            Some((fitted.surprise + bits * std::f64::consts::LN_2, fitted))
+        });
+        graded.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, fitted)| fitted)
     }
 }

@@ -8,7 +8,7 @@ use crate::objective::{Fold, Function};
 pub(super) struct Shape<'a> {
     above: Vec<&'a Structure>,
     below: Vec<&'a Structure>,
-    slopes: Slopes,
+    slopes: Option<Slopes>,
 }
 
 /// The first guesses at `w` in `exp(w·x)` and `log(w·x + 1)`, at which the series converge.
@@ -26,7 +26,7 @@ pub(super) struct Terms {
 }
 
 impl<'a> Shape<'a> {
-    pub fn new(structure: &'a Structure, slopes: Slopes) -> Self {
+    pub fn new(structure: &'a Structure, slopes: Option<Slopes>) -> Self {
         let inverted = |part: &'a Structure| match part {
             Structure::Node(Interaction::Inverse, operands) => operands.first().map(summands),
             _ => None,
@@ -67,10 +67,10 @@ impl<'a> Shape<'a> {
             Interaction::Add => x + self.graph(operands.get(1)?, false, next)? * next(1),
             Interaction::Multiply => product(x, self.graph(operands.get(1)?, false, next)?),
             Interaction::Squared => x.pow(2),
-            Interaction::Linear if scaled => x * next(self.slopes.log) + next(1),
+            Interaction::Linear if scaled => x * next(self.slopes?.log) + next(1),
             Interaction::Linear => x + next(1),
             Interaction::Inverse => x.pow(-1),
-            Interaction::Exp => (x * next(self.slopes.exp)).apply(Function::Exp),
+            Interaction::Exp => (x * next(self.slopes?.exp)).apply(Function::Exp),
             Interaction::Log => x.apply(Function::Log),
             _ => return None,
         })

@@ -2,6 +2,7 @@
 
 use super::wire::{Solution, Wire};
 use crate::arith::Rational;
+use crate::learn::{Graph, Rule};
 
 /// The relative error that rounding alone may cause.
 const NOISE: f64 = 1e-11;
@@ -42,6 +43,10 @@ impl Wire for Sizes {
 
     fn pow(&self, a: &f64, exponent: i32) -> Option<f64> {
         Some(a.powi(exponent)).filter(|x| x.is_finite())
+    }
+
+    fn rule(formula: Graph) -> Rule {
+        Rule::Law(formula, 0u32.into())
     }
 
     /// Reweighted least squares, since the surprise is the logarithm of the residuals.

@@ -28,9 +28,9 @@ pub fn letters<T>(input: fn(usize) -> T) -> [impl Fn() -> T; 4] {
     [0, 1, 2, 3].map(|i| move || input(i))
 }
 
-fn fitter(law: &Graph) -> ExactFitter {
+fn fitter(law: &Graph) -> Box<dyn Fitter> {
     let (table, inputs) = planted(|x| law.exact(x).unwrap());
-    ExactFitter::new(&table, &inputs, "y", None).unwrap()
+    super::fitter(&table, &inputs, "y", None).unwrap()
 }
 
 fn perfect_text(fitted: Option<Fitted>) -> String {
@@ -41,7 +41,7 @@ fn perfect_text(fitted: Option<Fitted>) -> String {
     text
 }
 
-fn fit(fitter: &ExactFitter, structure: &Structure) -> Option<Fitted> {
+fn fit(fitter: &dyn Fitter, structure: &Structure) -> Option<Fitted> {
     fitter.fit(structure, &Budget::unlimited())
 }
 
@@ -51,7 +51,7 @@ fn a_quotient_gets_exact_weights() {
     let fitter = fitter(&((a() * 1234 - b() / 7) / (c().pow(2) + 5)));
     let [a, b, c, _] = letters(Structure::Input);
     let structure = node(Multiply, [node(Add, [a(), b()]), node(Inverse, [node(Squared, [c()])])]);
-    assert_eq!(perfect_text(fit(&fitter, &structure)), "(1234*a - b/7)/(c^2 + 5)");
+    assert_eq!(perfect_text(fit(&*fitter, &structure)), "(1234*a - b/7)/(c^2 + 5)");
 }
 
 #[test]
@@ -63,16 +63,16 @@ fn each_step_towards_a_nested_law_lowers_the_surprise() {
     let inner = || square(node(Linear, [product()]));
     let outer = || square(node(Add, [inner(), c()]));
     let steps = [a(), square(square(product())), square(inner()), outer(), node(Add, [outer(), d()])];
-    let surprises = steps.each_ref().map(|step| fit(&fitter, step).unwrap().surprise);
+    let surprises = steps.each_ref().map(|step| fit(&*fitter, step).unwrap().surprise);
     assert!(surprises.is_sorted_by(|x, y| x > y), "{surprises:?}");
-    assert_eq!(perfect_text(fit(&fitter, &steps[4])), "((a*b + 3)^2 - 2*c)^2 - 7*d");
+    assert_eq!(perfect_text(fit(&*fitter, &steps[4])), "((a*b + 3)^2 - 2*c)^2 - 7*d");
 }
 
 #[test]
 fn a_miss_too_small_for_floats_is_not_perfect() {
     let [a, b, ..] = letters(Graph::Input);
     let fitter = fitter(&((a().pow(2) + 1) * Rational::from(10).pow(30) + b()));
-    assert!(!fit(&fitter, &node(Squared, [Structure::Input(0)])).unwrap().is_perfect);
+    assert!(!fit(&*fitter, &node(Squared, [Structure::Input(0)])).unwrap().is_perfect);
 }
 
 #[test]
@@ -92,9 +92,9 @@ fn laws_with_exp_and_log_are_found_from_residues() {
         for (law, structure) in laws.iter().zip(&structures) {
             let residue = |y: Padic| y.truncate(digits).unwrap().centre();
             let (table, inputs) = planted(|x| residue(law.padic(&field, x).unwrap()));
-            let fitter = ExactFitter::new(&table, &inputs, "y", Some(&field)).unwrap();
-            assert_eq!(perfect_text(fit(&fitter, structure)), law.text(&inputs, Notation::Plain));
-            assert!(fit(&fitter, &c()).unwrap().surprise > 200.0);
+            let fitter = super::fitter(&table, &inputs, "y", Some(&field)).unwrap();
+            assert_eq!(perfect_text(fit(&*fitter, structure)), law.text(&inputs, Notation::Plain));
+            assert!(fit(&*fitter, &c()).unwrap().surprise > 200.0);
         }
     }
 }
@@ -103,5 +103,5 @@ fn laws_with_exp_and_log_are_found_from_residues() {
 fn powers_of_one_base_are_gathered() {
     let fitter = fitter(&(-64 * Graph::Input(0).pow(3)));
     let a = || Structure::Input(0);
-    assert_eq!(perfect_text(fit(&fitter, &node(Multiply, [a(), node(Squared, [a()])]))), "-64*a^3");
+    assert_eq!(perfect_text(fit(&*fitter, &node(Multiply, [a(), node(Squared, [a()])]))), "-64*a^3");
 }

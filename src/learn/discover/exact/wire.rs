@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::shape::Slopes;
 use crate::arith::Rational;
-use crate::learn::Graph;
+use crate::learn::{Graph, Rule};
 use crate::objective::{Fold, Function};
 
 /// A linear form on columns: a factor for some of the rows.
@@ -25,6 +26,24 @@ pub(super) trait Wire: Send + Sync {
 
     fn log(&self, _a: &Self::Number) -> Option<Self::Number> {
         None
+    }
+
+    /// `None` if there is no `exp` or `log`.
+    fn slopes(&self) -> Option<Slopes> {
+        None
+    }
+
+    /// What a fitted formula predicts by.
+    fn rule(formula: Graph) -> Rule;
+
+    /// False if this residual shows that a formula misses its target.
+    fn may_vanish(&self, _residual: &Self::Number) -> bool {
+        true
+    }
+
+    /// Whether an exact value has every digit of a target.
+    fn agrees(&self, value: &Rational, target: &Rational) -> bool {
+        value == target
     }
 
     /// The combination of `columns` that comes nearest to `target`.

@@ -9,7 +9,7 @@ use std::fmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::ranked;
-use super::exact::ExactFitter;
+use super::exact;
 use super::fitter::Fitter;
 use super::real::RealFitter;
 use super::{Candidate, Criterion, Interaction, Structure};
@@ -95,7 +95,7 @@ impl Lattice {
             return Err(Error::Empty(format!("there is no input column to explain `{name}` by")));
         }
         let fitter: Box<dyn Fitter> = match kind {
-            Target::Exact => Box::new(ExactFitter::new(table, inputs, target, field)?),
+            Target::Exact => exact::fitter(table, inputs, target, field)?,
             _ => Box::new(RealFitter::new(table, inputs, target, kind == Target::Class, field)?),
         };
         Ok(Self::over(fitter, inputs, target, field))

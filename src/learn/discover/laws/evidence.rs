@@ -139,8 +139,7 @@ impl<'a> Evidence<'a> {
             }
         }
         // Rows that differ only in columns that the formula ignores are one piece of evidence.
-        let mut used: Vec<_> =
-            (0..self.inputs()).filter(|&j| formula.any(&|node| *node == Graph::Input(j))).collect();
+        let mut used: Vec<_> = (0..self.inputs()).filter(|&j| formula.reads(j)).collect();
         if used.is_empty() && modulus.is_zero() {
             used.extend(0..self.inputs());
         }
