@@ -2,7 +2,7 @@
 
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::Ring;
-use crate::budget::{Budget, to_the_end};
+use crate::budget::Budget;
 use crate::sort::Arrange;
 
 /// The greatest monomial of a non-zero polynomial.
@@ -78,13 +78,6 @@ impl<'a, R: Ring> Span<'a, R> {
     }
 
     /// A basis of the span of some polynomials, by rising leading monomial.
-    pub fn basis(
-        ring: &'a R,
-        polynomials: impl IntoIterator<Item = Sparse<R::Elem>>,
-    ) -> Vec<Sparse<R::Elem>> {
-        to_the_end(|budget| Self::basis_while(ring, polynomials, budget))
-    }
-
     pub fn basis_while(
         ring: &'a R,
         polynomials: impl IntoIterator<Item = Sparse<R::Elem>>,

@@ -94,7 +94,8 @@ proptest! {
         let terms: Vec<Terms> = rows.iter().map(|row| powers.into_iter().zip(*row).collect()).collect();
         let system = build(&Rationals, &terms);
         let ideal = Ideal::new(&Rationals, &system, &ENDLESS).unwrap();
-        let basis = Span::basis(&Rationals, reduced_echelon(&Rationals, system.iter(), &ENDLESS).unwrap());
+        let reduced = reduced_echelon(&Rationals, system.iter(), &ENDLESS).unwrap();
+        let basis = Span::basis_while(&Rationals, reduced, &ENDLESS).unwrap();
         prop_assert_eq!(if ideal.is_unit() { &basis[..1] } else { &basis[..] }, ideal.basis());
     }
 
