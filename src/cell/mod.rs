@@ -4,6 +4,7 @@
 //! is a slice of coefficients laid out by a [`Support`], and moves to a smaller cell by a [`Substitution`].
 //! Where only their common zeros matter, forms are combined with each other in a [`system::System`].
 
+mod congruence;
 mod form;
 pub mod hensel;
 mod lattice;
@@ -11,6 +12,7 @@ pub mod residue;
 mod support;
 pub mod system;
 
+pub use congruence::{Congruences, Sought};
 pub use form::{Reduction, make_primitive};
 pub use lattice::{Cell, Subspace, Substitution, substitute};
-pub use support::{Support, Supports};
+pub use support::{Support, Supports, count_up_to, of_degree};

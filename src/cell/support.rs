@@ -36,7 +36,8 @@ pub struct Multiple {
 }
 
 impl Support {
-    fn new(dimension: usize, tops: impl Iterator<Item = Monomial>) -> Result<Self> {
+    /// The divisors of the `tops`, with every variable.
+    pub fn new(dimension: usize, tops: impl Iterator<Item = Monomial>) -> Result<Self> {
         let linear = (0..dimension).map(|i| Monomial::power(i, 1));
         let mut pending: Vec<_> = linear.chain([Monomial::default()]).chain(tops).collect();
         let mut found = FxHashSet::default();
@@ -217,12 +218,12 @@ fn divide<R: Ring>(
 }
 
 /// The number of monomials up to a degree. A float cannot overflow, and is exact for any that fit in memory.
-fn count_up_to(dimension: usize, degree: u32) -> f64 {
+pub fn count_up_to(dimension: usize, degree: u32) -> f64 {
     (1..=dimension).fold(1.0, |count, i| count * (f64::from(degree) + i as f64) / i as f64)
 }
 
 /// Every monomial of exactly this degree in the first `dimension` variables.
-fn of_degree(dimension: usize, degree: u32) -> Vec<Monomial> {
+pub fn of_degree(dimension: usize, degree: u32) -> Vec<Monomial> {
     match dimension.checked_sub(1) {
         Some(last) if last > 0 && degree > 0 => {
             let with = |k| {

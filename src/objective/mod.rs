@@ -15,6 +15,6 @@ pub use expression::Expression;
 pub use field_space::FieldSpace;
 pub use formula::{Fold, Formula, Function};
 pub(crate) use formula::{Printer, Style};
-pub use node::{Cover, Expansion, Node, Objective, Split};
+pub use node::{Assistance, Cover, Expansion, Node, Objective, Split};
 pub use real::{Estimate, Value};
 pub(crate) use real::{Interval, Jet, Kinks, Real};

@@ -97,9 +97,29 @@ pub trait Node: Clone + Send + Sync {
         a.compare(b).or_else(tie).unwrap_or(Ordering::Equal)
     }
 
-    /// For a root, the roots of searches that share no coordinate and whose values add up to its own, if there are
-    /// such. [`BranchAndBound`](crate::BranchAndBound) searches them side by side.
-    fn separate(&self) -> Vec<Self> {
+    /// For a root, looks at the problem as a whole, for about `effort` times 30 ns, and appends any good polydiscs to
+    /// `found`. [`BranchAndBound`](crate::BranchAndBound) asks again and again with more effort.
+    ///
+    /// # Errors
+    /// If an evaluation fails.
+    fn assist(
+        &self,
+        _effort: usize,
+        _: &mut Split,
+        _found: &mut Vec<Self>,
+    ) -> Result<Assistance<Self>, Self::Error> {
+        Ok(Assistance::default())
+    }
+
+    /// For a root, the roots of searches whose objectives add up to its own, so that their bounds do too. With a
+    /// `reach` of 0 they share no coordinate. A larger one asks for larger parts, on each of which `best` may be least.
+    fn separate(&self, _best: &Self, _reach: usize) -> Vec<Self> {
+        Vec::new()
+    }
+
+    /// For a root, the roots of small searches that may improve on `best` in some of its coordinates. They grow with
+    /// the `reach`.
+    fn neighbourhoods(&self, _best: &Self, _reach: usize) -> Vec<Self> {
         Vec::new()
     }
 
@@ -109,7 +129,7 @@ pub trait Node: Clone + Send + Sync {
     }
 
     /// For a root, evaluates the polydisc that takes each coordinate from the last of these nodes that has it. They
-    /// may belong to searches that [`separate`](Self::separate) or [`refine`](Self::refine) relates to this one.
+    /// may belong to any of the searches above, or to the one that this came from.
     fn combine(&self, _nodes: &[&Self]) -> Option<Self> {
         None
     }
@@ -146,6 +166,8 @@ pub struct Split<'a> {
     pub choice: Option<usize>,
     /// The most children that may be evaluated.
     pub limit: usize,
+    /// The best value so far. Children need not cover what is above it.
+    pub ceiling: Estimate,
     /// The source of any randomness.
     pub rng: Random,
     /// What the children have to cover.
@@ -174,6 +196,21 @@ pub struct Expansion {
     pub complete: bool,
     /// The number of different sets of coordinates that could have been shrunk.
     pub choices: usize,
+}
+
+/// What came of [`Node::assist`].
+#[derive(Clone, Debug)]
+pub struct Assistance<N> {
+    /// The root again, with higher bounds.
+    pub bounded: Option<N>,
+    /// Whether more effort may give more.
+    pub is_unfinished: bool,
+}
+
+impl<N> Default for Assistance<N> {
+    fn default() -> Self {
+        Self { bounded: None, is_unfinished: false }
+    }
 }
 
 impl Split<'_> {

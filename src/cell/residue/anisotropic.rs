@@ -1,7 +1,6 @@
 //! Equations such as `x² + y² = 0` modulo 7, whose factors are conjugate and so vanish only together.
 
-use super::{assign, univariate_roots};
-use crate::algebra::{Monomial, Sparse};
+use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::{FiniteField, Natural, Ring};
 use crate::budget::Budget;
 
@@ -25,8 +24,9 @@ fn binary_form<F: FiniteField>(
 ) -> Option<[Sparse<F::Elem>; 2]> {
     let [x, y] = f.variables()[..] else { return None };
     (f.terms()[0].0.degree() == f.degree() && f.degree_in(x) == f.degree()).then_some(())?;
-    let slopes = assign(field, std::slice::from_ref(f), y, &field.one(), budget)?;
-    univariate_roots(field, &slopes, budget)?.1.is_empty().then(|| [x, y].map(|i| Sparse::variable(field, i)))
+    let slopes = Dense::from_sparse(field, &f.substitute(field, y, &Sparse::constant(field, field.one())));
+    budget.charge(slopes.degree().saturating_pow(2))?;
+    slopes.roots_while(field, budget)?.is_empty().then(|| [x, y].map(|i| Sparse::variable(field, i)))
 }
 
 /// If `f = a·x² + b·x + c` for a constant `a`, and `b² - 4ac` is a non-square times `s²`, then `s = 2ax + b = 0`.

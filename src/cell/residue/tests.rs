@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use rand::SeedableRng;
 
-use super::{Zeros, point, zeros};
+use super::{Scan, Zeros, point, sample, zeros};
 use crate::algebra::Sparse;
 use crate::algebra::ideal::{Ideal, Span, reduced_echelon};
 use crate::arith::testing::config;
@@ -150,4 +150,59 @@ fn a_radical_drops_multiplicities_and_work_is_capped() {
     let field = WordModulus::new(3);
     let radical = Ideal::new(&field, &read(&field, &["x^2*(x + 1)^3"]), work).unwrap().radical(work);
     assert!(radical.is_none(), "a root would be lost");
+}
+
+/// Equations with terms up to a degree in each of some variables, over a field that a scan packs in its own way.
+fn scanned() -> impl Strategy<Value = (u64, usize, Vec<Vec<(Vec<(usize, u32)>, i64)>>)> {
+    let shapes =
+        vec![(2u64, 12usize), (2, 3), (3, 8), (5, 5), (7, 4), (17, 3), (127, 2), (131, 2), (4093, 1)];
+    prop::sample::select(shapes).prop_flat_map(|(p, n)| {
+        let term = (prop::collection::vec((0..n, 1..4u32), 0..3), -5000..5000i64);
+        (Just(p), Just(n), prop::collection::vec(prop::collection::vec(term, 1..9), 1..19))
+    })
+}
+
+proptest! {
+    #![proptest_config(config(40))]
+
+    #[test]
+    fn a_scan_prices_every_point_as_plain_evaluation_does((p, n, terms) in scanned(), seed in 0..99u64, most in 1..40usize) {
+        let (field, variables) = (WordModulus::new(p), Vec::from_iter(0..n));
+        let term = |(powers, c): &(Vec<(usize, u32)>, i64)| (powers.iter().copied().collect(), field.integer(*c));
+        let system: Vec<_> = terms.iter().map(|f| Sparse::new(&field, f.iter().map(term))).collect();
+        let costs: Vec<_> = (0..system.len() as u16).map(|k| if k % 3 == 2 { [9 + k, 0] } else { [0, 1 + k * k] }).collect();
+        let origin = || (0..n).map(|i| (seed as usize * (i + 1)) % p as usize).collect();
+        let (scan, few) = (Scan::new(&field, &system, &variables, origin()), &system[..system.len().min(3)]);
+        let points: Vec<_> = (0..p.pow(n as u32)).map(|number| scan.point(&field, number)).collect();
+        prop_assert_eq!(points.iter().collect::<std::collections::HashSet<_>>().len(), points.len());
+
+        let cost = |x: &Vec<u64>| system.iter().zip(&costs).map(|(f, cost)| cost[usize::from(f.evaluate(&field, x) != 0)]).sum::<u16>();
+        let mut expected: Vec<_> = points.iter().map(cost).zip(0..).filter(|hit| hit.0 < 600).collect();
+        expected.sort_unstable();
+        expected.truncate(most);
+        prop_assert_eq!(scan.cheapest(&costs, 600, most, &ENDLESS), Some(expected));
+
+        let mut found = Vec::new();
+        Scan::new(&field, few, &variables, origin()).zeros(&ENDLESS, &mut |number| Some(found.push(number)));
+        prop_assert_eq!(found, Vec::from_iter((0..points.len() as u64).filter(|&at| holds(&field, few, &points[at as usize]))));
+    }
+}
+
+#[test]
+fn a_planted_zero_of_dense_quadrics_is_found_by_each_method() {
+    for (p, n) in [(2, 22), (3, 13), (7, 6), (31, 4), (10007, 4), ((1 << 61) - 1, 3)] {
+        let (field, rng) = (WordModulus::new(p), &mut Random::seed_from_u64(p));
+        let planted: Vec<_> = (0..n).map(|_| field.random(rng)).collect();
+        let mut quadric = |_| {
+            let pairs = (0..=n)
+                .flat_map(|i| (0..=i).map(move |j| [(i, 1), (j, 1)].into_iter().filter(move |power| power.0 < n)));
+            let f = Sparse::new(&field, pairs.map(|powers| (powers.collect(), field.random(rng))));
+            f.add(&field, &Sparse::constant(&field, field.neg(&f.evaluate(&field, &planted))))
+        };
+        let (system, mut seen) = (Vec::from_iter((0..n).map(&mut quadric)), Vec::new());
+        let Zeros::All { points, .. } = zeros(&field, &system, 100, &ENDLESS) else { panic!("{p}") };
+        assert!(points.contains(&planted) && points.iter().all(|x| holds(&field, &system, x)), "{p}");
+        assert!(sample(&field, &system, 9, rng, &ENDLESS.allowing(1 << 24), &mut |x| Some(seen.push(x))));
+        assert!(points.iter().all(|x| seen.contains(x)) && seen.iter().all(|x| points.contains(x)));
+    }
 }

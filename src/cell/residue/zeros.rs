@@ -1,11 +1,11 @@
-//! Every rational zero of a system, found one coordinate at a time.
+//! Every rational zero of a system, or a few at random.
 
 use std::iter::successors;
 
-use super::{anisotropic, assign, is_absurd, resultant, univariate_roots};
+use super::backtrack::{Backtracking, Sampling};
 use crate::algebra::Sparse;
-use crate::algebra::ideal::{Ideal, variables};
-use crate::arith::FiniteField;
+use crate::algebra::ideal::variables;
+use crate::arith::{FiniteField, Random, WordModulus};
 use crate::budget::Budget;
 use crate::sort::Arrange;
 
@@ -13,12 +13,9 @@ use crate::sort::Arrange;
 const STEPS: usize = 1 << 21;
 /// Either elimination or trial may be far the quicker, so the first attempt gives them only this many steps.
 const FIRST_STEPS: usize = 1 << 15;
-/// The most steps for an elimination with fewer equations than variables, which seldom leads anywhere.
-const LONG_SHOT: usize = 1 << 14;
-/// Trying this many values for all variables but one costs less than elimination.
-const FEW_POINTS: usize = 64;
-/// The largest field whose elements are tried one by one.
-const MOST_TRIED: usize = 1 << 17;
+/// A slice of an absolutely irreducible variety of degree d has a rational point at least once in d times, and this
+/// many attempts try over a hundred slices.
+const ATTEMPTS: u32 = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Zeros<E> {
@@ -49,23 +46,16 @@ pub fn zeros_within<F: FiniteField>(
     effort: usize,
     budget: &Budget,
 ) -> Zeros<F::Elem> {
-    let system: Vec<_> = system.iter().filter(|f| !f.is_zero()).cloned().collect();
-    let variables = variables(&system);
-    let last = if system.len() < variables.len() { STEPS } else { STEPS * effort };
+    let variables = variables(system);
+    let last =
+        if system.iter().filter(|f| !f.is_zero()).count() < variables.len() { STEPS } else { STEPS * effort };
     for steps in successors(Some(FIRST_STEPS), |&steps| (steps < last).then(|| last.min(8 * steps))) {
-        let mut search = Backtracking {
-            field,
-            variables: &variables,
-            point: vec![None; variables.len()],
-            points: Vec::new(),
-            most,
-            guesses: 0,
-            patience: steps / 2,
-            budget: &budget.allowing(steps),
-        };
-        let is_done = search.solve(&system).is_some();
-        let Backtracking { mut points, guesses, .. } = search;
-        if is_done {
+        let mut points = Vec::new();
+        let ended = search(field, system, None, &budget.allowing(steps), &mut |point| {
+            points.push(point);
+            (points.len() <= most).then_some(())
+        });
+        if let Some((guesses, _)) = ended {
             points.arrange_by_key(|point| point.iter().map(|x| field.number(x)).collect::<Vec<_>>());
             return Zeros::All { variables, points, guesses };
         }
@@ -76,99 +66,88 @@ pub fn zeros_within<F: FiniteField>(
     Zeros::Unknown
 }
 
-/// Its methods return `None` to end the search early.
-struct Backtracking<'a, F: FiniteField> {
-    field: &'a F,
-    variables: &'a [usize],
-    point: Vec<Option<F::Elem>>,
-    points: Vec<Vec<F::Elem>>,
-    most: usize,
-    guesses: usize,
-    /// The steps that eliminations may still spend in vain.
-    patience: usize,
-    budget: &'a Budget<'a>,
+/// Hands random zeros to `visit`, as values of the variables that occur, until that returns `None`. Each attempt starts
+/// afresh and is twice as patient as the last, so a zero may come again. It is true if every zero has been visited.
+pub fn sample<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    attempts: u32,
+    rng: &mut Random,
+    budget: &Budget,
+    visit: &mut dyn FnMut(Vec<F::Elem>) -> Option<()>,
+) -> bool {
+    let mut is_stopped = false;
+    for attempt in 0..attempts {
+        let sampling =
+            Sampling { rng, tries: 8 << attempt, dead_ends: 16 << attempt, is_hasty: attempt % 3 != 2 };
+        let ended = search(field, system, Some(sampling), budget, &mut |point| {
+            is_stopped = visit(point).is_none();
+            (!is_stopped).then_some(())
+        });
+        if is_stopped || !budget.has_time() {
+            break;
+        }
+        if ended.is_some_and(|(_, has_skipped)| !has_skipped) {
+            return true;
+        }
+    }
+    false
 }
 
-impl<F: FiniteField> Backtracking<'_, F> {
-    fn solve(&mut self, system: &[Sparse<F::Elem>]) -> Option<()> {
-        self.budget.charge(self.point.len())?;
-        if is_absurd(system) {
-            return Some(());
-        }
-        let Some(unset) = self.point.iter().position(Option::is_none) else {
-            self.points.push(self.point.iter().flatten().cloned().collect());
-            return (self.points.len() <= self.most).then_some(());
-        };
-        if let Some((variable, roots)) = univariate_roots(self.field, system, self.budget) {
-            return self.branch(system, variable, roots);
-        }
-        // Fixing a variable of the narrowest equation prunes soonest.
-        let Some(narrowest) = system.iter().map(Sparse::variables).min_by_key(Vec::len) else {
-            return self.enumerate(system, self.variables[unset]);
-        };
-        let size = usize::try_from(self.field.size()).unwrap_or(usize::MAX);
-        let occurring = variables(system);
-        // Over the smallest fields, only an elimination at the very start saves more than it costs.
-        if size <= 3 && self.guesses > 0 || size.saturating_pow(occurring.len() as u32 - 1) <= FEW_POINTS {
-            return self.enumerate(system, narrowest[0]);
-        }
-        if let Some(pair) = resultant::plane_pair(system) {
-            if resultant::points_needed(pair) > size {
-                return self.enumerate(system, pair[0].variables()[0]);
-            }
-            let resultant = resultant::resultant(self.field, pair, self.budget)?;
-            if resultant.degree() > 0 {
-                let (variable, roots) = univariate_roots(self.field, &[resultant], self.budget)?;
-                return self.branch(system, variable, roots);
-            } else if !resultant.is_zero() {
-                return Some(());
-            }
-        }
-        let most = if system.len() < occurring.len() { LONG_SHOT } else { usize::MAX };
-        let share = most.min(self.patience / 2);
-        let budget = &self.budget.allowing(share);
-        if let Some(smaller) = anisotropic::split(self.field, system, budget) {
-            return self.solve(&smaller);
-        }
-        if let Some(ideal) = Ideal::new(self.field, system, budget) {
-            let basis = ideal.basis();
-            if ideal.is_unit() {
-                return Some(());
-            }
-            if let Some((variable, roots)) = univariate_roots(self.field, basis, budget) {
-                return self.branch(basis, variable, roots);
-            }
-            if let Some(roots) = super::coordinates(&ideal, self.field, occurring[0], budget) {
-                return self.branch(basis, occurring[0], roots);
-            }
-            if let Some(smaller) = anisotropic::split(self.field, basis, budget) {
-                return self.solve(&smaller);
-            }
-        }
-        self.patience -= share - budget.steps_left();
-        self.enumerate(system, narrowest[0])
-    }
+/// A random common zero with `dimension` coordinates. The work is bounded, and `None` proves nothing.
+pub fn point<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    dimension: usize,
+    rng: &mut Random,
+    budget: &Budget,
+) -> Option<Vec<F::Elem>> {
+    let mut found = None;
+    sample(field, system, ATTEMPTS, rng, &budget.allowing(2 * STEPS), &mut |values| {
+        found = Some(values);
+        None
+    });
+    let (values, mut point) = (found?, Vec::from_iter((0..dimension).map(|_| field.random(rng))));
+    variables(system).into_iter().zip(values).for_each(|(i, value)| point[i] = value);
+    Some(point)
+}
 
-    fn enumerate(&mut self, system: &[Sparse<F::Elem>], variable: usize) -> Option<()> {
-        let field = self.field;
-        let size = usize::try_from(field.size()).ok().filter(|&size| size <= MOST_TRIED)?;
-        self.guesses += size;
-        self.branch(system, variable, (0..size).map(|i| field.nth(&i.into())))
-    }
-
-    fn branch(
-        &mut self,
+/// One search, in machine words if the field allows. If it runs to its end, gives its guesses and whether it skipped any.
+fn search<F: FiniteField>(
+    field: &F,
+    system: &[Sparse<F::Elem>],
+    sampling: Option<Sampling>,
+    budget: &Budget,
+    visit: &mut dyn FnMut(Vec<F::Elem>) -> Option<()>,
+) -> Option<(usize, bool)> {
+    fn over<F: FiniteField>(
+        field: &F,
         system: &[Sparse<F::Elem>],
-        variable: usize,
-        values: impl IntoIterator<Item = F::Elem>,
-    ) -> Option<()> {
-        let place = self.variables.partition_point(|&i| i < variable);
-        for value in values {
-            let rest = assign(self.field, system, variable, &value, self.budget)?;
-            self.point[place] = Some(value);
-            self.solve(&rest)?;
-        }
-        self.point[place] = None;
-        Some(())
+        sampling: Option<Sampling>,
+        budget: &Budget,
+        visit: &mut dyn FnMut(Vec<F::Elem>) -> Option<()>,
+    ) -> Option<(usize, bool)> {
+        let (variables, patience, planes) = (&variables(system), budget.steps_left() / 4 * 3, Vec::new());
+        let sampling = sampling.map(|sampling| Sampling { rng: &mut *sampling.rng, ..sampling });
+        let mut search = Backtracking {
+            field,
+            variables,
+            budget,
+            sampling,
+            visit,
+            patience,
+            guesses: 0,
+            has_skipped: false,
+            planes,
+        };
+        search.run(system).map(|()| (search.guesses, search.has_skipped))
     }
+    let Some(p) = u64::try_from(field.size()).ok().filter(|&p| field.characteristic() == p.into()) else {
+        return over(field, system, sampling, budget, visit);
+    };
+    let words = WordModulus::new(p);
+    let system: Vec<_> = system.iter().map(|f| f.map(&words, |c| words.nth(&field.number(c)))).collect();
+    over(&words, &system, sampling, budget, &mut |point| {
+        visit(point.iter().map(|x| field.nth(&words.number(x))).collect())
+    })
 }

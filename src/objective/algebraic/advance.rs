@@ -18,6 +18,8 @@ const LONGEST_PATH: u32 = 256;
 /// A step from a region to a part of it.
 #[derive(Clone, Debug)]
 pub enum Move<E> {
+    /// The same region again.
+    Stay,
     Narrow(Substitution<E>),
     /// The polydiscs in which this coordinate shrinks no further.
     Freeze(usize),
@@ -35,6 +37,18 @@ pub struct Advance<'a, K: LocalField, R: RingOf<K>> {
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     pub fn toward(&self, step: Move<R::Elem>) -> Advance<'_, K, R> {
         Advance { from: self, step, cell: OnceLock::new() }
+    }
+
+    /// The state after some moves, of which there is at least one, unless its region is empty.
+    pub fn after(&self, moves: impl IntoIterator<Item = Move<R::Elem>>) -> Result<Option<Self>> {
+        let mut state = None;
+        for step in moves {
+            let next = state.as_ref().unwrap_or(self).toward(step).state()?;
+            if state.insert(next).is_empty {
+                return Ok(None);
+            }
+        }
+        Ok(state)
     }
 }
 
@@ -54,7 +68,7 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
         place.key.wrapping_add(match &self.step {
             Move::Narrow(change) => mix(&(change.variable, place.axes[change.variable], &change.offset)),
             Move::Freeze(variable) => mix(variable),
-            Move::Decide(..) => 0,
+            Move::Stay | Move::Decide(..) => 0,
         })
     }
 
@@ -65,7 +79,7 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
         let (ring, term) = (&problem.ring, &problem.terms[open.term as usize]);
         let change = match &self.step {
             Move::Narrow(change) => change,
-            Move::Decide(..) => return Ok((open.level, open.reduction)),
+            Move::Stay | Move::Decide(..) => return Ok((open.level, open.reduction)),
             Move::Freeze(variable) => {
                 let frozen = |i| i == *variable || axes[i] == Axis::Frozen;
                 return Ok((open.level, Reduction::of(ring, &term.support, form, frozen)));
@@ -117,7 +131,7 @@ impl<K: LocalField, R: RingOf<K>> Advance<'_, K, R> {
         let (mut axes, mut path) = (SmallVec::from_slice(&from.place.axes), from.place.path.clone());
         match &self.step {
             Move::Freeze(variable) => axes[*variable] = Axis::Frozen,
-            Move::Decide(..) => {}
+            Move::Stay | Move::Decide(..) => {}
             Move::Narrow(change) => {
                 if let Axis::Free(room) = &mut axes[change.variable] {
                     *room = room.saturating_sub(1);

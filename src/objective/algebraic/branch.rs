@@ -7,12 +7,10 @@
 //! If the objective is monotone, only points need to be covered, so any division of a cell will do. If not, cells
 //! are used only once every open term is affine.
 
-use std::sync::Arc;
-
 use super::advance::Move;
 use super::block::{Decision, Open};
-use super::node::{ExpressionNode, Source, Whole};
-use super::outer::Score;
+use super::node::ExpressionNode;
+use super::part::{Listing, Part};
 use super::problem::RingOf;
 use super::residues::{Carried, FEW_DIGITS};
 use super::state::State;
@@ -22,8 +20,7 @@ use crate::cell::Reduction;
 use crate::cell::residue::{self, Zeros};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::objective::{Estimate, Expansion, Real, Split, Value};
-use crate::space::Polydisc;
+use crate::objective::{Expansion, Split};
 
 /// The most common zeros of some reductions that become children of one cell.
 const MOST_ZEROS: usize = 256;
@@ -37,6 +34,10 @@ struct Division<E> {
 impl<E> Division<E> {
     fn of(moves: impl IntoIterator<Item = Move<E>>) -> Self {
         Self { parts: moves.into_iter().map(|step| vec![step]).collect(), complete: true }
+    }
+
+    fn deciding(term: u32) -> Self {
+        Self::of([Decision::Lower, Decision::Held].map(|decision| Move::Decide(term, decision)))
     }
 }
 
@@ -55,35 +56,74 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// Appends the parts of this cell, and any polydisc that is worth evaluating.
     pub fn branch(
         &self,
+        listing: &Listing,
         depth: u32,
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
         let end = children.len().saturating_add(split.limit);
+        if let Some(parts) = self.cheapest(listing, split) {
+            self.dive(depth, split, children)?;
+            return parts.add_to(children, end, self, depth);
+        }
         let division = match self.divide(split) {
             Some(division) => {
-                self.dive(depth, split, children)?;
+                self.dive_if_promising(depth, split, children)?;
                 division
             }
             None => self.conclude(depth, split, children)?,
         };
-        for moves in &division.parts {
+        self.add_parts(division, end, depth, children)
+    }
+
+    fn add_parts(
+        &self,
+        division: Division<R::Elem>,
+        end: usize,
+        depth: u32,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Expansion> {
+        for moves in division.parts {
             if children.len() >= end {
                 return Ok(Expansion { complete: false, choices: 1 });
             }
-            let mut state = None;
-            for step in moves {
-                let next = state.as_ref().unwrap_or(self).toward(step.clone()).state()?;
-                if state.insert(next).is_empty {
-                    break;
-                }
-            }
-            if let Some(state) = state.filter(|state| !state.is_empty) {
-                let score = Score { value: Estimate::infinite(1.0), ..state.score() };
-                children.push(ExpressionNode::new(Arc::new(state), 0, depth + 1, score)?);
+            if let Some(state) = self.after(moves)? {
+                children.push(Part::node(state, Listing::default(), false, None, depth + 1)?);
             }
         }
         Ok(Expansion { complete: division.complete, choices: 1 })
+    }
+
+    /// Branches where cells are not allowed. Digits that are too many to list are reached by deciding the terms, as
+    /// for cells, and else by splitting a coordinate.
+    pub fn branch_as_polydisc(
+        self,
+        node: &ExpressionNode<K>,
+        split: &mut Split,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Expansion> {
+        let end = children.len().saturating_add(split.limit);
+        let lowered: Vec<_> = self.open().filter(|(open, _)| open.decision == Decision::Lower).collect();
+        let decide = || self.widest_gap().map(|(open, _)| Division::deciding(open.term));
+        let is_wide = !(1..=FEW_DIGITS).contains(&self.problem.digits.len()) && self.place.axes.len() > 1;
+        let division = is_wide.then(|| self.follow_points(&lowered, split).or_else(decide)).flatten();
+        if split.limit > 1 {
+            match lowered.is_empty() || division.is_some() {
+                true => self.dive_if_promising(node.depth, split, children)?,
+                false => self.dive(node.depth, split, children)?,
+            }
+            split.limit -= 1;
+        }
+        match division {
+            Some(division) => self.add_parts(division, end, node.depth, children),
+            None => self.expand(node, split, children),
+        }
+    }
+
+    /// The undecided term that keeps the value and the bound furthest apart, among those that are free.
+    fn widest_gap(&self) -> Option<Carried<'_, R>> {
+        let free = self.undecided().filter(|(open, _)| open.decision == Decision::Free);
+        free.reduce(|a, b| if b.0.gap > a.0.gap { b } else { a })
     }
 
     /// The terms that keep the bound down, and are not yet below what the precision resolves.
@@ -108,13 +148,11 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if let Some(division) = self.follow(&lowered, split) {
             return Some(division);
         }
-        let free = self.undecided().filter(|(open, _)| open.decision == Decision::Free);
-        let Some(term @ (open, form)) = free.reduce(|a, b| if b.0.gap > a.0.gap { b } else { a }) else {
+        let Some(term @ (open, form)) = self.widest_gap() else {
             return lowered
                 .first()
                 .map(|&term| self.by_digit(term).unwrap_or_else(|| self.by_sample(&lowered, split)));
         };
-        let decide = |decision| Move::Decide(open.term, decision);
         let size = self.problem.digits.len();
         Some(if self.is_plane(term) {
             // Holding settles one term, and listing settles all that are parallel to it: that wins in a crowd.
@@ -124,31 +162,39 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             } else {
                 Division::of([
                     Move::Narrow(self.at_level(form, &self.problem.ring.residues().zero())),
-                    decide(Decision::Held),
+                    Move::Decide(open.term, Decision::Held),
                 ])
             }
         } else {
             self.by_digit(term)
                 .filter(|_| size <= FEW_DIGITS)
-                .unwrap_or_else(|| Division::of([Decision::Lower, Decision::Held].map(decide)))
+                .unwrap_or_else(|| Division::deciding(open.term))
         })
     }
 
     /// The parts on which all of some terms go lower, if those are few.
     fn follow(&self, lowered: &[Carried<'_, R>], split: &Split) -> Option<Division<R::Elem>> {
         let field = self.problem.ring.residues();
-        lowered.first()?;
         if let Some((_, form)) = lowered.iter().find(|&&term| self.is_plane(term)) {
             return Some(Division::of([Move::Narrow(self.at_level(form, &field.zero()))]));
         }
+        self.follow_points(lowered, split)
+    }
+
+    /// The same, by the digits of their common zeros. A polydisc on which the terms are lower reduces to one of those,
+    /// or else to a whole line of them.
+    fn follow_points(&self, lowered: &[Carried<'_, R>], split: &Split) -> Option<Division<R::Elem>> {
+        let field = self.problem.ring.residues();
+        lowered.first()?;
         let system: Vec<_> = lowered.iter().map(|&term| self.reduced(term)).collect();
         if let Some(single) = system.iter().find(|reduced| reduced.variables().len() == 1) {
             let variable = single.variables()[0];
             let roots = Dense::from_sparse(field, single).roots_while(field, split.budget)?;
             return Some(Division::of(roots.iter().map(|root| Move::Narrow(self.at_digit(variable, root)))));
         }
-        let Zeros::All { variables, points, .. } = residue::zeros(field, &system, MOST_ZEROS, split.budget)
-        else {
+        let short_of_a_line = usize::try_from(field.size() - 1u8).ok().filter(|_| !self.problem.monotone);
+        let most = MOST_ZEROS.min(short_of_a_line.unwrap_or(usize::MAX));
+        let Zeros::All { variables, points, .. } = residue::zeros(field, &system, most, split.budget) else {
             return None;
         };
         let moves = |point: &Vec<_>| {
@@ -216,41 +262,5 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             Some((_, form)) => self.by_level(form),
             None => Division { parts: Vec::new(), complete: false },
         })
-    }
-}
-
-/// A cell is no polydisc, so it has a bound and no value.
-impl<K: LocalField, R: RingOf<K>> Source<K> for State<K, R> {
-    fn whole(&self) -> &dyn Whole<K> {
-        &*self.problem
-    }
-
-    fn polydisc(&self, _: u32) -> Polydisc<K> {
-        Polydisc::point(&self.problem.field, self.problem.polydisc(&self.cell()).centre())
-    }
-
-    fn value(&self, _: u32) -> Value {
-        Value::infinite(1.0)
-    }
-
-    fn bound(&self, _: u32) -> Value {
-        self.problem.outer.bound(&self.statuses())
-    }
-
-    fn bound_to_precision(&self, _: u32) -> Value {
-        self.bound_to_precision()
-    }
-
-    fn expand(
-        &self,
-        node: &ExpressionNode<K>,
-        split: &mut Split,
-        children: &mut Vec<ExpressionNode<K>>,
-    ) -> Result<Expansion> {
-        self.branch(node.depth, split, children)
-    }
-
-    fn work(&self) -> usize {
-        4 * self.cost()
     }
 }

@@ -63,7 +63,7 @@ impl Expression {
         Ok((0..polydiscs.len()).map(float).collect())
     }
 
-    fn valuations<K: LocalField>(
+    pub(super) fn valuations<K: LocalField>(
         &self,
         field: &K,
         polydiscs: &[Polydisc<K>],

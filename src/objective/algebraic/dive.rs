@@ -44,12 +44,19 @@ const LONG_TERM: usize = 64;
 const RECOGNISED: i64 = 2048;
 
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
-    /// Makes as many undecided terms vanish as Newton's method can, and appends the polydisc around that point. It
-    /// always tries at the start and where they can all vanish, and otherwise now and then.
+    /// Dives at the start and where the undecided terms can all vanish, and otherwise now and then.
+    pub fn dive_if_promising(
+        &self,
+        depth: u32,
+        split: &mut Split,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<()> {
+        let is_due = depth == 0 || self.can_all_vanish() || split.rng.random_ratio(1, RARITY);
+        if is_due { self.dive(depth, split, children) } else { Ok(()) }
+    }
+
+    /// Makes as many undecided terms vanish as Newton's method can, and appends the polydisc around that point.
     pub fn dive(&self, depth: u32, split: &mut Split, children: &mut Vec<ExpressionNode<K>>) -> Result<()> {
-        if depth > 0 && !self.can_all_vanish() && !split.rng.random_ratio(1, RARITY) {
-            return Ok(());
-        }
         let problem = &*self.problem;
         let mut terms: Vec<_> = self.undecided().collect();
         terms.shuffle(&mut split.rng);
@@ -86,20 +93,33 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if !split.budget.has_time() {
             return Ok(());
         }
-        let point = cell.at(problem.field.exact(), &u);
+        self.add_zero(&cell, &u, &terms, [lost.unwrap_or(0), reach], depth, children)
+    }
 
+    /// Appends the polydisc around a point of the cell. There the terms, which have `lost` digits on the cell, vanish
+    /// to `reach` more.
+    pub fn add_zero(
+        &self,
+        cell: &Cell<K::Element>,
+        u: &[K::Element],
+        terms: &[&Term<K>],
+        [lost, reach]: [u32; 2],
+        depth: u32,
+        children: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<()> {
+        let (problem, point) = (&*self.problem, cell.at(self.problem.field.exact(), u));
         let is_pinned = |i| {
             problem.monotone
                 || self.place.axes[i] != Axis::Frozen
                     && terms.iter().any(|term| term.depends_on(&problem.field, i))
         };
-        let around = self.around(&cell, &point, reach, is_pinned);
+        let around = self.around(cell, &point, reach, is_pinned);
         let first = self.undecided().take(1).map(|(open, _)| &problem.terms[open.term as usize]);
         let exact = problem.exact_zero(
             &around,
-            lost.unwrap_or(0) + reach,
+            lost + reach,
             is_pinned,
-            &if terms.is_empty() { first.collect() } else { terms.clone() },
+            &if terms.is_empty() { first.collect() } else { terms.to_vec() },
         );
         self.evaluate(exact.unwrap_or(around), depth, children).map(drop).or_else(pass_over)
     }

@@ -23,6 +23,11 @@ const SINGULAR_STEPS: usize = 1 << 16;
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// A lower bound over the polydiscs of the region whose radii stop at the precision.
     pub fn bound_to_precision(&self) -> Value {
+        self.problem.outer.bound_between(&self.orders_to_precision())
+    }
+
+    /// The least and the greatest order of each term on those polydiscs.
+    pub fn orders_to_precision(&self) -> Vec<(i64, i64)> {
         let (problem, (hull, rooms)) = (&*self.problem, self.hull());
         let range = |((term, status), smallest): ((&Term<K>, Status), &(i64, i64))| {
             if status.order == VANISHED || status.settled && status.order <= smallest.1 {
@@ -39,7 +44,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             (order, if status.settled { order } else { floor })
         };
         let terms = problem.terms.iter().zip(self.statuses()).zip(problem.finest_orders());
-        problem.outer.bound_between(&terms.map(range).collect::<Vec<_>>())
+        terms.map(range).collect()
     }
 
     /// The smallest polydisc around the cell whose radii stop at the precision, and how often each can still shrink.

@@ -3,21 +3,25 @@
 //! A `Problem` holds what a whole search shares. A `State` holds the local forms on one cell, derived from its
 //! parent's. Only expanded nodes have a state: a leaf is its parent's state and the number of a child.
 //!
-//! `siblings` splits polydiscs along coordinates, for every optimiser. `branch` and `dive` serve the certified search.
+//! `siblings` splits polydiscs along coordinates, for every optimiser. `branch`, `cheapest`, `dive` and `assist` serve
+//! the certified search.
 
 mod advance;
+mod assist;
 mod block;
 mod branch;
+mod cheapest;
+mod coupling;
 mod direct;
 mod dive;
 mod floor;
 mod node;
 mod outer;
+mod part;
 mod problem;
 mod radial;
 mod residues;
 mod root;
-mod separate;
 mod siblings;
 mod state;
 mod tally;

@@ -8,8 +8,11 @@ use super::outer::{Score, mix};
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Qp};
-use crate::objective::{Estimate, Expansion, Expression, Node, Real, Split, Value};
+use crate::objective::{Assistance, Estimate, Expansion, Expression, Node, Real, Split, Value};
 use crate::space::{Polydisc, Polydiscs};
+
+/// A lower bound for a region, and one for its polydiscs whose radii stop at the precision.
+pub type Bounds = [Value; 2];
 
 /// Something with numbered children, which knows all about each.
 pub trait Source<K: LocalField>: Send + Sync {
@@ -33,6 +36,16 @@ pub trait Source<K: LocalField>: Send + Sync {
         _: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
         Ok(Expansion { complete: true, choices: 1 })
+    }
+
+    /// See [`Node::assist`].
+    fn assist(
+        &self,
+        _effort: usize,
+        _: &mut Split,
+        _: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Assistance<Bounds>> {
+        Ok(Assistance::default())
     }
 
     fn key(&self, _child: u32) -> Option<u64> {
@@ -91,17 +104,21 @@ impl<K: LocalField> ExpressionNode<K> {
             return Err(Error::Outside(format!("{polydisc} is not inside the start")));
         }
         let value = self.setting().0.value(&polydisc)?;
-        let score =
-            Score { value: value.estimate(), bound: Estimate::infinite(1.0), signature: mix(&polydisc) };
-        Self::new(Arc::new(Lone { origin: self.source.clone(), polydisc, value }), 0, 1, score)
+        self.lone(polydisc, value, [Value::infinite(1.0), Value::infinite(1.0)])
+    }
+
+    fn lone(&self, polydisc: Polydisc<K>, value: Value, bounds: Bounds) -> Result<Self> {
+        let score = Score { value: value.estimate(), bound: bounds[0].estimate(), signature: mix(&polydisc) };
+        Self::new(Arc::new(Lone { origin: self.source.clone(), polydisc, value, bounds }), 0, 1, score)
     }
 }
 
-/// A polydisc that was evaluated on its own. It is in the region of some other node, so its own region is empty.
+/// A polydisc that was evaluated on its own. It has no children, so its region is that of other nodes.
 struct Lone<K: LocalField> {
     origin: Arc<dyn Source<K>>,
     polydisc: Polydisc<K>,
     value: Value,
+    bounds: Bounds,
 }
 
 impl<K: LocalField> Source<K> for Lone<K> {
@@ -115,6 +132,14 @@ impl<K: LocalField> Source<K> for Lone<K> {
 
     fn value(&self, _: u32) -> Value {
         self.value.clone()
+    }
+
+    fn bound(&self, _: u32) -> Value {
+        self.bounds[0].clone()
+    }
+
+    fn bound_to_precision(&self, _: u32) -> Value {
+        self.bounds[1].clone()
     }
 }
 
@@ -162,9 +187,26 @@ impl<K: LocalField> Node for ExpressionNode<K> {
         self.source.whole().resolution()
     }
 
-    fn separate(&self) -> Vec<Self> {
-        precompiled!(ExpressionNode::parts, fn(&ExpressionNode<K>) -> Option<Vec<ExpressionNode<K>>>)(self)
-            .unwrap_or_default()
+    fn assist(&self, effort: usize, split: &mut Split, found: &mut Vec<Self>) -> Result<Assistance<Self>> {
+        let Assistance { bounded, is_unfinished } = self.source.assist(effort, split, found)?;
+        let bounded = bounded.map(|bounds| self.lone(self.polydisc(), self.value(), bounds)).transpose()?;
+        Ok(Assistance { bounded, is_unfinished })
+    }
+
+    fn separate(&self, best: &Self, reach: usize) -> Vec<Self> {
+        let parts = precompiled!(
+            ExpressionNode::parts,
+            fn(&ExpressionNode<K>, &ExpressionNode<K>, usize) -> Option<Vec<ExpressionNode<K>>>
+        );
+        parts(self, best, reach).unwrap_or_default()
+    }
+
+    fn neighbourhoods(&self, best: &Self, reach: usize) -> Vec<Self> {
+        let windows = precompiled!(
+            ExpressionNode::windows,
+            fn(&ExpressionNode<K>, &ExpressionNode<K>, usize) -> Option<Vec<ExpressionNode<K>>>
+        );
+        windows(self, best, reach).unwrap_or_default()
     }
 
     fn refine(&self, best: &Self) -> Option<Self> {

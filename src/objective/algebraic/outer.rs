@@ -48,6 +48,11 @@ pub struct Status {
 }
 
 impl Status {
+    /// The least and the greatest order on the region.
+    pub fn orders(&self) -> (i64, i64) {
+        (self.order, if self.settled { self.order } else { VANISHED })
+    }
+
     fn range<R: Real>(self, norm: R) -> Interval<R> {
         if self.settled { Interval::point(norm) } else { Interval::up_to(norm) }
     }
@@ -279,8 +284,7 @@ impl Outer {
 
     /// The exact lower bound, given the status of each term.
     pub fn bound(&self, statuses: &[Status]) -> Value {
-        let range = |status: &Status| (status.order, if status.settled { status.order } else { VANISHED });
-        self.bound_between(&statuses.iter().map(range).collect::<Vec<_>>())
+        self.bound_between(&statuses.iter().map(Status::orders).collect::<Vec<_>>())
     }
 
     /// The exact lower bound, given the least and the greatest order of each term.

@@ -1,9 +1,10 @@
-//! Where searches on an expression start: the whole, its independent parts, and finer searches inside a polydisc.
+//! Where searches on an expression start: the whole, its parts, and searches near a polydisc.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::coupling::{Coupling, Group};
 use super::node::ExpressionNode;
 use super::problem::{Problem, RingOf};
 use super::radial;
@@ -13,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
 use crate::objective::{Expression, Node, Objective};
-use crate::space::{Polydisc, Polydiscs};
+use crate::space::{Disc, Polydisc, Polydiscs};
 
 /// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
 const FEWEST_WORD_DIGITS: u32 = 4;
@@ -51,14 +52,67 @@ fn root<K: LocalField>(expression: &Expression, space: &Polydiscs<K>) -> Result<
 
 impl<K: LocalField> ExpressionNode<K> {
     /// See [`Node::separate`].
-    pub(super) fn parts(&self) -> Option<Vec<Self>> {
-        let (objective, space) = self.setting();
-        let (field, discs) = (space.start.field(), space.start.discs());
-        let part = |(objective, coordinates): (Expression, Vec<usize>)| {
-            let start = Polydisc::of(field, coordinates.iter().map(|&i| discs[i].clone()));
-            root(&objective, &Polydiscs { start, ..*space }).ok()
+    pub(super) fn parts(&self, best: &Self, reach: usize) -> Option<Vec<Self>> {
+        let coupling = self.coupling();
+        let groups = match reach {
+            0 => coupling.components(),
+            // Far from the costly summands the best is as low as can be, so nothing is lost by cutting there.
+            _ => coupling.partition(&self.costly(&coupling, best, reach)?),
         };
-        objective.separate(field)?.into_iter().map(part).collect()
+        (groups.len() > 1).then_some(())?;
+        groups
+            .iter()
+            .map(|group| self.part(&coupling, group, |i| self.setting().1.start.discs()[i].clone()))
+            .collect()
+    }
+
+    /// See [`Node::neighbourhoods`]. Around each costly summand some coordinates start again, and the others stay.
+    pub(super) fn windows(&self, best: &Self, reach: usize) -> Option<Vec<Self>> {
+        let (coupling, fixed, start) = (self.coupling(), best.polydisc(), &self.setting().1.start);
+        let mut groups = self.costly(&coupling, best, reach)?;
+        groups.dedup_by_key(|group| coupling.coordinates(group));
+        let window = |group: &Group| {
+            let free = coupling.coordinates(group);
+            let disc = |i| if free.contains(&i) { start } else { &fixed }.discs()[i].clone();
+            self.part(&coupling, &coupling.touching(group), disc)
+        };
+        groups.iter().map(window).collect()
+    }
+
+    fn coupling(&self) -> Coupling {
+        let (objective, space) = self.setting();
+        Coupling::new(objective, objective.coordinates(space.start.field()))
+    }
+
+    /// The groups around the summands that are not yet as low as the precision allows, if the objective is monotone
+    /// and each has few of its coordinates.
+    fn costly(&self, coupling: &Coupling, best: &Self, reach: usize) -> Option<Vec<Group>> {
+        let (objective, space) = self.setting();
+        let is_small = |group: &Group| 2 * coupling.coordinates(group).len() <= space.start.dimension();
+        (!coupling.summands.is_empty() && is_small(&coupling.around(0, reach)) && objective.is_monotone())
+            .then_some(())?;
+        let sum: Expression = coupling.summands.iter().map(|summand| summand.0.clone()).sum();
+        let valuations = sum.valuations(space.start.field(), &[best.polydisc()]).ok()?.1;
+        let (mut norms, mut groups) = (0.., Vec::new());
+        for (place, (summand, _)) in coupling.summands.iter().enumerate() {
+            let mut is_costly = false;
+            summand.formula.for_each_norm(&mut |_| {
+                is_costly |=
+                    norms.next().is_some_and(|norm| valuations.get(0, norm) < space.precision.into());
+            });
+            groups.extend(is_costly.then(|| coupling.around(place, reach)));
+        }
+        groups.iter().all(is_small).then_some(groups)
+    }
+
+    /// The root of a search for the sum of a group, with each coordinate inside a disc.
+    fn part(&self, coupling: &Coupling, group: &[usize], disc: impl Fn(usize) -> Disc<K>) -> Option<Self> {
+        let space = self.setting().1;
+        let field = space.start.field();
+        let objective =
+            coupling.sum(group, &Vec::from_iter(field.symbols().iter().map(|symbol| &symbol.0)))?;
+        let start = Polydisc::of(field, coupling.coordinates(group).into_iter().map(disc));
+        root(&objective, &Polydiscs { start, ..*space }).ok()
     }
 
     /// See [`Node::refine`]. It doubles the digits.

@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::advance::{Advance, Move};
 use super::block::{Block, Open, map_blocks};
-use super::node::{ExpressionNode, Source, Whole};
+use super::node::{Bounds, ExpressionNode, Source, Whole};
 use super::outer::{Score, Status};
+use super::part::Listing;
 use super::problem::RingOf;
 use super::residues::{Digits, FEW_DIGITS};
 use super::state::{Axis, State};
@@ -17,7 +18,7 @@ use crate::arith::FiniteField;
 use crate::cell::{Reduction, Substitution};
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::objective::{Cover, Expansion, Split, Value};
+use crate::objective::{Assistance, Cover, Expansion, Split, Value};
 use crate::sort::Arrange;
 use crate::space::Polydisc;
 
@@ -85,7 +86,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     #[inline]
-    fn expand(
+    pub fn expand(
         self,
         node: &ExpressionNode<K>,
         split: &mut Split,
@@ -297,14 +298,21 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Siblings<K, R> {
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
         let (state, depth) = (self.state(node.child)?, node.depth);
-        if split.cover == Cover::Cells && state.allows_cells() {
-            return state.branch(depth, split, children);
+        match split.cover {
+            _ if state.is_empty => Ok(Expansion { complete: true, choices: 1 }),
+            Cover::Cells if state.allows_cells() => state.branch(&Listing::default(), depth, split, children),
+            Cover::Cells => state.branch_as_polydisc(node, split, children),
+            _ => state.expand(node, split, children),
         }
-        if split.cover == Cover::Cells && split.limit > 1 {
-            state.dive(depth, split, children)?;
-            split.limit -= 1;
-        }
-        state.expand(node, split, children)
+    }
+
+    fn assist(
+        &self,
+        effort: usize,
+        split: &mut Split,
+        found: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Assistance<Bounds>> {
+        self.state.assist(effort, split, found)
     }
 
     fn key(&self, child: u32) -> Option<u64> {

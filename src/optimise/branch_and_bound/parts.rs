@@ -1,4 +1,4 @@
-//! Searching the parts of a separable sum side by side, so that their costs add and do not multiply.
+//! Searching the parts of a sum side by side, so that their costs add and do not multiply.
 //!
 //! The parts only supply the whole search with polydiscs and a lower bound. It judges those by its own tolerance,
 //! so no proof rests on how that is shared out.
@@ -39,9 +39,8 @@ fn bound_to_precision<N: Node, M: Optimiser<N>>(part: &Search<N, M>) -> Value {
 }
 
 impl<N: Node, M: Optimiser<N> + Default> Parts<N, M> {
-    /// The parts of a search's objective, if it has several and the budget allows for starting them.
-    pub fn of(whole: &mut Context<N>) -> Option<Self> {
-        let roots = whole.root().separate();
+    /// Searches from the roots of some parts, each of at most so many evaluations, if the budget allows for starting them.
+    pub fn new(roots: Vec<N>, most: u64, whole: &mut Context<N>) -> Option<Self> {
         let (count, mut open) = (roots.len(), VecDeque::new());
         // Infinite parts need not add up.
         let is_finite = |root: &N| {
@@ -53,8 +52,9 @@ impl<N: Node, M: Optimiser<N> + Default> Parts<N, M> {
         for root in roots {
             whole.in_time().continue_value()?;
             let guess = root.combine(&[whole.best()])?;
-            let part =
-                Search::nested(M::default(), root, Some(&guess), whole)?.memory(whole.memory() / count);
+            let part = Search::nested(M::default(), root, Some(&guess), whole)?
+                .evaluations(most)
+                .memory(whole.memory() / count);
             open.push_back(tolerances.next().into_iter().fold(part, Search::tolerance));
         }
         let (lower_bound, bound_to_precision) = (Value::zero(), Value::zero());
@@ -98,6 +98,10 @@ impl<N: Node, M: Optimiser<N> + Default> Parts<N, M> {
                 self.finish(&part);
                 stop = None;
             }
+            Some(StopReason::Evaluations) if whole.remaining() > 1 => {
+                self.finish(&part);
+                stop = None;
+            }
             _ => self.open.push_back(part),
         }
         self.turns -= 1;
@@ -108,10 +112,6 @@ impl<N: Node, M: Optimiser<N> + Default> Parts<N, M> {
                 let all = Vec::from_iter([whole.best()].into_iter().chain(&self.finished).chain(open));
                 stop = stop.or(whole.offer(&whole.root().combine(&all)?).break_value());
             }
-        }
-        let bound = || if whole.has_tolerance() { self.lower_bound() } else { self.bound_to_precision() };
-        if !self.are_open() && whole.is_proved_by(&bound()) {
-            stop = Some(StopReason::Optimal);
         }
         Some(stop.map_or(ControlFlow::Continue(()), ControlFlow::Break))
     }

@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 use super::{Improvement, StopReason};
 use crate::arith::Random;
 use crate::budget::Budget;
-use crate::objective::{Cover, Estimate, Expansion, Node, Real, Split, Value};
+use crate::objective::{Assistance, Cover, Estimate, Expansion, Node, Real, Split, Value};
 use crate::parallel;
 
 const DEFAULT_EVALUATIONS: u64 = 1_000_000;
@@ -279,17 +279,21 @@ impl<N: Node> Context<N> {
     #[inline]
     fn split(&self, branching: Branching, shares: u64, seed: u64) -> ControlFlow<StopReason, Split<'_>> {
         let (Branching { degree, choice, cover }, rng) = (branching, Random::seed_from_u64(seed));
+        let (budget, ceiling) = (&self.budget, self.best.estimate());
         match (self.remaining() / shares).min(MOST_CHILDREN) as usize {
             0 => ControlFlow::Break(StopReason::Evaluations),
-            limit => ControlFlow::Continue(Split { degree, choice, cover, budget: &self.budget, limit, rng }),
+            limit => ControlFlow::Continue(Split { degree, choice, cover, budget, limit, ceiling, rng }),
         }
     }
 
-    fn record(
-        &mut self,
-        children: &[N],
-        result: Result<Expansion, N::Error>,
-    ) -> ControlFlow<StopReason, Expansion> {
+    /// Lets the root [assist](Node::assist), and counts what it finds.
+    pub fn assist(&mut self, effort: usize) -> ControlFlow<StopReason, Assistance<N>> {
+        let (seed, mut found) = (self.rng.next_u64(), Vec::new());
+        let result = self.root.assist(effort, &mut self.split(Cover::Cells.into(), 1, seed)?, &mut found);
+        self.record(&found, result)
+    }
+
+    fn record<T>(&mut self, children: &[N], result: Result<T, N::Error>) -> ControlFlow<StopReason, T> {
         self.most_children = self.most_children.max(children.len() as u64);
         children.iter().for_each(|child| self.consider(child));
         self.unless_failed(result)
