@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use polydisc::{
-    Backup, BranchAndBound, Commit, Doo, ExpressionNode, GradientDescent, Greedy, LocalField, Mcts,
+    Backup, BranchAndBound, Commit, Doo, ExpressionNode, GradientDescent, Greedy, LocalField, Mcts, Node,
     Optimiser, RandomDescent,
 };
 use serde::de::DeserializeOwned;
@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::fields::Fields;
 use crate::options::options;
 
-type Method<K> = Box<dyn Optimiser<ExpressionNode<K>>>;
+type Method<'a, N> = Box<dyn Optimiser<N> + 'a>;
 /// The name of an option, and its value as JSON.
 pub type Setting = (String, Box<RawValue>);
 
@@ -26,6 +26,9 @@ options! {
         /// A setting of the optimiser, such as degree=2; repeat for more
         #[arg(long = "option", value_name = "NAME=VALUE", value_parser = option)]
         pub options: Vec<Setting> = options_from_json,
+        /// Show the optimiser only values, as a closure would; the default optimiser is then mcts
+        #[arg(long)]
+        pub black_box: bool,
     }
 }
 
@@ -42,7 +45,7 @@ impl Choice {
     const DEFAULT: &str = "branch-and-bound";
 
     pub fn name(&self) -> &str {
-        self.optimiser.as_deref().unwrap_or(Self::DEFAULT)
+        self.optimiser.as_deref().unwrap_or(if self.black_box { "mcts" } else { Self::DEFAULT })
     }
 
     pub fn is_default(&self) -> bool {
@@ -60,10 +63,23 @@ impl Choice {
         given.map(|(name, _)| name.as_str()).find(|name| ["degree", "every_coordinate"].contains(name))
     }
 
-    pub fn build<K: LocalField>(&self) -> Result<Method<K>> {
-        let build: fn(&mut Fields) -> Result<Method<K>> = match &*self.name().to_lowercase() {
-            "branch-and-bound" => |_| Ok(Box::new(BranchAndBound::new())),
-            "gradient" => |_| Ok(Box::new(GradientDescent::new())),
+    pub fn build<K: LocalField>(&self) -> Result<Method<'static, ExpressionNode<K>>> {
+        match &*self.name().to_lowercase() {
+            "branch-and-bound" => self.configure(|_| Ok(Box::new(BranchAndBound::new()) as Method<_>)),
+            "gradient" => self.configure(|_| Ok(Box::new(GradientDescent::new()) as Method<_>)),
+            _ => self.build_for_values(),
+        }
+    }
+
+    /// One of the optimisers that can do with values alone.
+    pub fn build_for_values<'a, N: Node + 'a>(&self) -> Result<Method<'a, N>> {
+        let build: fn(&mut Fields) -> Result<Method<'a, N>> = match &*self.name().to_lowercase() {
+            name @ ("branch-and-bound" | "gradient") => {
+                return Err(format!(
+                    "{name} needs the expression, which `black_box` hides; choose doo, greedy, mcts or random"
+                )
+                .into());
+            }
             "doo" => |options| Ok(Box::new(set(Doo::new(), options, "degree", Doo::degree)?)),
             "greedy" => |options| {
                 let greedy = set(Greedy::new(), options, "degree", Greedy::degree)?;

@@ -194,8 +194,9 @@ fn a_planted_zero_of_dense_quadrics_is_found_by_each_method() {
         let (field, rng) = (WordModulus::new(p), &mut Random::seed_from_u64(p));
         let planted: Vec<_> = (0..n).map(|_| field.random(rng)).collect();
         let mut quadric = |_| {
-            let pairs = (0..=n)
-                .flat_map(|i| (0..=i).map(move |j| [(i, 1), (j, 1)].into_iter().filter(move |power| power.0 < n)));
+            let pairs = (0..=n).flat_map(|i| {
+                (0..=i).map(move |j| [(i, 1), (j, 1)].into_iter().filter(move |power| power.0 < n))
+            });
             let f = Sparse::new(&field, pairs.map(|powers| (powers.collect(), field.random(rng))));
             f.add(&field, &Sparse::constant(&field, field.neg(&f.evaluate(&field, &planted))))
         };

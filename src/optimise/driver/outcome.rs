@@ -103,4 +103,24 @@ impl<P, E> Outcome<P, E> {
     pub fn is_optimal(&self) -> bool {
         self.stop == StopReason::Optimal
     }
+
+    /// The outcome of a search in which no evaluation failed.
+    ///
+    /// # Errors
+    /// The [`failure`](Self::failure), if there was one.
+    pub fn unless_failed<F>(self) -> Result<Outcome<P, F>, E> {
+        let Self { best, value, lower_bound, tolerance, stop, evaluations, elapsed, history, failure } = self;
+        let outcome = Outcome {
+            best,
+            value,
+            lower_bound,
+            tolerance,
+            stop,
+            evaluations,
+            elapsed,
+            history,
+            failure: None,
+        };
+        failure.map_or(Ok(outcome), Err)
+    }
 }

@@ -79,8 +79,7 @@ pub trait Optimiser<N: Node> {
         O: Objective<S, Node<'a> = N, Error = N::Error>,
         Self: Sized,
     {
-        let mut outcome = self.search(space, objective)?.run();
-        outcome.failure.take().map_or(Ok(outcome), Err)
+        self.search(space, objective)?.run().unless_failed()
     }
 }
 

@@ -1,8 +1,11 @@
 //! How to search, for any task that ends in minimising an expression, and how the search went.
 
+use std::fmt::Display;
+
 use clap::ValueEnum;
 use polydisc::{
-    Estimate, Expression, LocalField, Optimiser, Outcome, Polydisc, Polydiscs, Rational, Regions, StopReason,
+    Closure, Estimate, Expression, LocalField, Node, Optimiser, Outcome, Polydisc, Polydiscs, Rational,
+    Regions, Search, StopReason,
 };
 
 use crate::answer::Answer;
@@ -10,7 +13,7 @@ use crate::error::Result;
 use crate::fields::{Fields, is_string, read};
 use crate::json::{Value, json};
 use crate::optimisers::Choice;
-use crate::options::options;
+use crate::options::{Given, options};
 use crate::settings::Settings;
 use crate::values::{named, norm_text, polydisc_json, real_json, real_text};
 use crate::watch;
@@ -50,6 +53,14 @@ enum Radii {
 
 pub type Found<K> = (Outcome<Polydisc<K>>, Option<Regions<K>>);
 
+fn unless_failed<K: LocalField, E: Display>(
+    outcome: Outcome<Polydisc<K>, E>,
+) -> Result<Outcome<Polydisc<K>>> {
+    let (best, value) = (outcome.best.clone(), outcome.value.clone());
+    let explain = |error| format!("{error}; the best until then was {}, on {best}", real_text(&value)).into();
+    outcome.unless_failed().map_err(explain)
+}
+
 impl Method {
     pub fn tolerance(&self) -> Result<Option<Rational>> {
         let Some(text) = &self.tolerance else { return Ok(None) };
@@ -85,14 +96,13 @@ impl Method {
         }
         let space = Polydiscs::inside(start).precision(settings.precision);
         let space = if self.radii == Some(Radii::Real) { space.real_radii() } else { space };
-        let mut search = self.choice.build()?.search(&space, objective)?;
-        if let Some(gap) = self.tolerance()? {
-            search = search.tolerance(gap);
+        if self.choice.black_box {
+            self.regions.refuse("regions", "a black box")?;
+            let closure = Closure::fallible(|polydisc: &Polydisc<K>| objective.value(polydisc));
+            let search = self.limited(self.choice.build_for_values()?.search(&space, &closure)?, settings)?;
+            return Ok((unless_failed(watch::interruptible(|| search.run()))?, None));
         }
-        if let Some(bytes) = self.memory()? {
-            search = search.memory(bytes);
-        }
-        let search = watch::search(search, settings);
+        let search = self.limited(self.choice.build()?.search(&space, objective)?, settings)?;
         let (outcome, regions) = watch::interruptible(|| match self.regions {
             Some(most) => {
                 let (outcome, regions) = search.run_for_regions(most);
@@ -100,13 +110,16 @@ impl Method {
             }
             None => (search.run(), None),
         });
-        match &outcome.failure {
-            Some(error) => {
-                let (best, value) = (&outcome.best, real_text(&outcome.value));
-                Err(format!("{error}; the best until then was {value}, on {best}").into())
-            }
-            None => Ok((outcome, regions)),
-        }
+        Ok((unless_failed(outcome)?, regions))
+    }
+
+    fn limited<'a, N: Node + 'a, M: Optimiser<N>>(
+        &self,
+        search: Search<'a, N, M>,
+        settings: &Settings,
+    ) -> Result<Search<'a, N, M>> {
+        let search = self.tolerance()?.into_iter().fold(search, Search::tolerance);
+        Ok(watch::search(self.memory()?.into_iter().fold(search, Search::memory), settings))
     }
 
     /// Adds how the search went. People are told of the best polydisc by the caller.

@@ -119,8 +119,11 @@ impl Plot {
         let objective = settings.parser()?.over(field)?.expression(objective)?;
         let start = Region::start(self.start.as_ref(), field, objective.coordinates(field).len())?;
         let space = Polydiscs::inside(start).precision(settings.precision);
-        let choice =
-            |name: &str| Choice { optimiser: Some(name.trim().into()), options: self.options.clone() };
+        let choice = |name: &str| Choice {
+            optimiser: Some(name.trim().into()),
+            options: self.options.clone(),
+            black_box: false,
+        };
         let search =
             |choice: Choice| Result::Ok(watch::search(choice.build()?.search(&space, &objective)?, settings));
         Ok(match self.picture {

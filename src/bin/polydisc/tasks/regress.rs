@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::fields::missing;
 use crate::json::{Value, json};
 use crate::models::listed_lines;
-use crate::options::options;
+use crate::options::{Given, options};
 use crate::settings::Settings;
 use crate::values::{Number, Region, valuation_json};
 use crate::watch::{interruptible, limited};
@@ -82,6 +82,7 @@ impl Regress {
     /// Minimises the loss. It rises with every norm, so real radii could not lower it.
     fn fit(&self, regression: Regression, table: &Table, settings: &Settings) -> Result<(Fit, Found<Qp>)> {
         let method = &self.method;
+        method.choice.black_box.refuse("black_box", "a fit")?;
         let optimiser = (!method.choice.is_default()).then(|| method.choice.build()).transpose()?;
         let regression = limited!(regression, settings, evaluations, observe);
         let (fit, problem) = interruptible(|| {
