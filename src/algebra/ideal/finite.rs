@@ -1,6 +1,6 @@
 //! Zero-dimensional ideals, whose quotients are vector spaces of finite dimension.
 
-use super::{Ideal, Span};
+use super::{Ideal, Span, krylov};
 use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::Ring;
 use crate::budget::Budget;
@@ -8,10 +8,16 @@ use crate::budget::Budget;
 impl<R: Ring> Ideal<R> {
     /// The monic polynomial of least degree in one variable that lies in the ideal. `None` too if the ideal is
     /// not zero-dimensional in its variables and this one.
+    ///
+    /// The last variable is much the cheapest, since the basis mostly holds the products by it already.
     pub fn minimal_polynomial(&self, variable: usize, budget: &Budget) -> Option<Dense<R::Elem>> {
         (self.is_zero_dimensional() && self.variables.contains(&variable)).then_some(())?;
-        let x = Sparse::variable(&self.field, variable);
-        Some(Dense::from_sparse(&self.field, &self.powers(&x, variable, budget)?.1))
+        let is_power = |monomial: &Monomial| monomial.factors().all(|factor| factor.0 == variable);
+        if let Some(f) = self.basis.iter().find(|f| f.terms().iter().all(|term| is_power(&term.0))) {
+            return Some(Dense::from_sparse(&self.field, f));
+        }
+        let divisors = self.divisors(self.variables.clone(), self.basis.last()?.degree(), budget)?;
+        krylov::minimal_polynomial(&self.field, &divisors.multiplication(variable)?, budget)
     }
 
     /// The span of the normal forms of the powers of `f`, and the first relation among them. Both call `f` by
@@ -54,7 +60,7 @@ impl<R: Ring> Ideal<R> {
                 repeated = repeated.div_rem(field, &common).0;
             }
             ideal.basis.push(separable.to_sparse(field, variable));
-            ideal.basis = Self::new(field, &ideal.basis, budget)?.basis;
+            ideal = Self { variables: ideal.variables, ..Self::new(field, &ideal.basis, budget)? };
         }
         Some(ideal)
     }

@@ -1,28 +1,37 @@
 //! Ideals of polynomials over a field, by Gröbner bases.
 
-mod buchberger;
+mod f4;
 mod finite;
+mod krylov;
 mod span;
+#[cfg(test)]
+mod tests;
 
 pub use span::{Span, reduced_echelon};
 
-use self::span::lead;
-use super::Sparse;
+use self::f4::Polynomials;
+use super::{Monomial, Sparse};
 use crate::arith::Ring;
 use crate::budget::Budget;
 
 /// An ideal in the variables that occur in its generators. Every non-zero element of `R` is a unit.
+///
+/// Its monomials are in graded reverse lexicographic order. From three variables on, that is not the order of
+/// [`Monomial`], so the leading term of a member of the basis need not be its last.
 #[derive(Clone, Debug)]
 pub struct Ideal<R: Ring> {
     field: R,
     variables: Vec<usize>,
     basis: Vec<Sparse<R::Elem>>,
+    leads: Vec<Monomial>,
 }
 
 impl<R: Ring> Ideal<R> {
     pub fn new(field: &R, generators: &[Sparse<R::Elem>], budget: &Budget) -> Option<Self> {
-        let basis = buchberger::reduced_basis(field, generators, budget)?;
-        Some(Self { field: field.clone(), variables: variables(generators), basis })
+        let (variables, degree) = (variables(generators), generators.iter().map(Sparse::degree).max());
+        let polynomials = Polynomials::new(field, variables.clone(), degree.unwrap_or(0), budget);
+        let (leads, basis) = polynomials.reduced_basis(generators)?.into_iter().unzip();
+        Some(Self { field: field.clone(), variables, basis, leads })
     }
 
     /// The reduced Gröbner basis: monic, by rising leading monomial.
@@ -36,7 +45,29 @@ impl<R: Ring> Ideal<R> {
     }
 
     pub fn normal_form(&self, f: &Sparse<R::Elem>, budget: &Budget) -> Option<Sparse<R::Elem>> {
-        buchberger::remainder(&self.field, f, &self.basis, budget)
+        let divides_a_term = |lead: &Monomial| f.terms().iter().rev().any(|term| lead.divides(&term.0));
+        budget.charge(1 + self.leads.len() * f.terms().len() / 16)?;
+        if !self.leads.iter().any(divides_a_term) {
+            return Some(f.clone());
+        }
+        let mut variables = [f.variables(), self.variables.clone()].concat();
+        variables.sort_unstable();
+        variables.dedup();
+        self.divisors(variables, f.degree(), budget)?.remainder(f)
+    }
+
+    /// The members of the basis up to a degree, ready to reduce polynomials in these variables.
+    fn divisors<'a>(
+        &'a self,
+        variables: Vec<usize>,
+        degree: u32,
+        budget: &'a Budget,
+    ) -> Option<Polynomials<'a, R>> {
+        let mut divisors = Polynomials::new(&self.field, variables, degree, budget);
+        for f in self.basis.iter().take_while(|f| f.degree() <= degree) {
+            divisors.push_divisor(f)?;
+        }
+        Some(divisors)
     }
 
     /// Whether the zeros over the algebraic closure are finitely many, or none.
@@ -46,7 +77,7 @@ impl<R: Ring> Ideal<R> {
 
     /// A variable that takes all but finitely many values on the zeros over the algebraic closure.
     pub fn free_variable(&self) -> Option<usize> {
-        let is_bound = |i| self.basis.iter().any(|f| lead(f).factors().all(|factor| factor.0 == i));
+        let is_bound = |i| self.leads.iter().any(|lead| lead.factors().all(|factor| factor.0 == i));
         self.variables.iter().rev().copied().find(|&i| !is_bound(i))
     }
 }

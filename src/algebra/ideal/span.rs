@@ -6,7 +6,7 @@ use crate::budget::Budget;
 use crate::sort::Arrange;
 
 /// The greatest monomial of a non-zero polynomial.
-pub fn lead<E: Clone>(f: &Sparse<E>) -> &Monomial {
+fn lead<E: Clone>(f: &Sparse<E>) -> &Monomial {
     &f.terms().last().expect("the polynomial is not zero").0
 }
 
@@ -18,7 +18,7 @@ pub fn may_combine<R: Ring>(ring: &R, coefficients: [&R::Elem; 2], budget: &Budg
 }
 
 /// `f + factor·g`, with a chance to stop between long terms.
-pub fn add_multiple<R: Ring>(
+fn add_multiple<R: Ring>(
     ring: &R,
     f: Sparse<R::Elem>,
     g: &Sparse<R::Elem>,

@@ -1,0 +1,176 @@
+//! Faugère's F4: all the critical pairs of one degree are reduced together, as the rows of a sparse matrix.
+//!
+//! The order is graded reverse lexicographic, whose bases are much the smallest. Only this file and `rows` are
+//! generic in the field.
+
+mod hilbert;
+mod pairs;
+mod rows;
+mod symbolic;
+mod table;
+mod words;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::pairs::Pairs;
+pub use self::rows::Row;
+use self::symbolic::{Layout, Multiple, Supports};
+use self::table::{Id, ONE, Table};
+use crate::algebra::{Monomial, Sparse};
+use crate::arith::Ring;
+use crate::budget::Budget;
+use crate::sort::Arrange;
+
+/// Inner loops charge the budget once they have taken this many steps.
+const STRIDE: usize = 256;
+
+/// Numbered polynomials, some of which are monic and reduce the others.
+pub struct Polynomials<'a, R: Ring> {
+    field: &'a R,
+    budget: &'a Budget<'a>,
+    supports: Supports,
+    coefficients: Vec<Arc<[R::Elem]>>,
+}
+
+impl<'a, R: Ring> Polynomials<'a, R> {
+    /// None yet. Those to come are in these variables, which rise, and have at most this degree.
+    pub fn new(field: &'a R, variables: Vec<usize>, degree: u32, budget: &'a Budget<'a>) -> Self {
+        Self {
+            field,
+            budget,
+            supports: Supports::new(Table::new(variables, degree)),
+            coefficients: Vec::new(),
+        }
+    }
+
+    /// Adds a member of a reduced basis.
+    pub fn push_divisor(&mut self, f: &Sparse<R::Elem>) -> Option<()> {
+        let f = self.push(f)?;
+        self.supports.divisors.push((self.supports.lead(f), f));
+        Some(())
+    }
+
+    /// The leading monomials, rising, and the members of the reduced basis of the ideal of some polynomials.
+    pub fn reduced_basis(
+        mut self,
+        generators: &[Sparse<R::Elem>],
+    ) -> Option<Vec<(Monomial, Sparse<R::Elem>)>> {
+        for f in generators.iter().filter(|f| !f.is_zero()) {
+            self.push(f)?;
+        }
+        let mut pairs = Pairs::new(&self.supports);
+        while !pairs.is_empty() {
+            let (layout, rank) = pairs.select(&mut self.supports, self.budget)?;
+            let Layout { monomials, reducers, rows } = layout;
+            let mut pivots = self.pivots(monomials.len(), reducers);
+            // Greater leading monomials come first, so that none has a divisor when it is admitted.
+            for row in rows::echelon(self.field, &mut pivots, &self.rows(rows), rank, self.budget)? {
+                let Row { columns, coefficients } = relabelled(row, &monomials);
+                if columns[0] == ONE {
+                    return Some(vec![(Monomial::default(), Sparse::constant(self.field, self.field.one()))]);
+                }
+                self.supports.monomials.push(columns);
+                self.coefficients.push(coefficients);
+                pairs.admit(&mut self.supports, self.coefficients.len() - 1, self.budget)?;
+            }
+        }
+        let Supports { table, divisors, monomials, .. } = &mut self.supports;
+        divisors.arrange_by(|a, b| table.compare(a.0, b.0));
+        let members = divisors.iter().map(|&(_, f)| (f, monomials[f].clone())).collect();
+        // While degrees only rise, no member can reduce an earlier one.
+        let members = if pairs.has_fallen { self.remainders(members, 1)? } else { self.rows(members) };
+        members.iter().map(|f| Some((self.supports.table.monomial(f.columns[0]), self.sparse(f)?))).collect()
+    }
+
+    /// What is left of `f` once no term has a divisor.
+    pub fn remainder(mut self, f: &Sparse<R::Elem>) -> Option<Sparse<R::Elem>> {
+        let f = self.push(f)?;
+        let left = self.remainders(vec![(f, self.supports.monomials[f].clone())], 0)?;
+        self.sparse(&left[0])
+    }
+
+    /// The matrix of multiplication by a variable, on the least set of monomials with no divisor that holds 1 and
+    /// the remainders of its products. Row i is the image of monomial i, and monomial 0 is 1.
+    pub fn multiplication(mut self, variable: usize) -> Option<Vec<Row<R::Elem>>> {
+        let x = self.push(&Sparse::variable(self.field, variable))?;
+        let (mut monomials, mut places) = (vec![ONE], FxHashMap::from_iter([(ONE, 0)]));
+        let (mut matrix, mut waiting) = (Vec::new(), Vec::new());
+        while matrix.len() < monomials.len() || !waiting.is_empty() {
+            let images = if let Some(&monomial) = monomials.get(matrix.len()) {
+                self.budget.charge(4 + self.supports.search_steps())?;
+                let factor = self.supports.lead(x);
+                self.supports.table.allow_degree(self.supports.table.degree(monomial) + 1)?;
+                let product = self.supports.table.product(monomial, factor);
+                let (place, image) = (
+                    matrix.len(),
+                    Row { columns: vec![product], coefficients: self.coefficients[x].clone() },
+                );
+                matrix.push(image.clone());
+                if self.supports.divisor(product).is_some() {
+                    waiting.push(place);
+                    continue;
+                }
+                vec![(place, image)]
+            } else {
+                let products = waiting.iter().map(|&place| (x, matrix[place].columns.clone())).collect();
+                waiting.drain(..).zip(self.remainders(products, 0)?).collect()
+            };
+            for (place, mut image) in images {
+                for id in &mut image.columns {
+                    *id = *places.entry(*id).or_insert_with(|| {
+                        monomials.push(*id);
+                        monomials.len() as u32 - 1
+                    });
+                }
+                matrix[place] = image;
+            }
+        }
+        Some(matrix)
+    }
+
+    fn push(&mut self, f: &Sparse<R::Elem>) -> Option<usize> {
+        self.budget.charge(self.supports.table.steps(8 * f.terms().len()))?;
+        let places = self.supports.push(&mut f.terms().iter().map(|term| &term.0));
+        self.coefficients.push(places.into_iter().map(|place| f.terms()[place].1.clone()).collect());
+        Some(self.coefficients.len() - 1)
+    }
+
+    fn sparse(&self, f: &Row<R::Elem>) -> Option<Sparse<R::Elem>> {
+        self.budget.charge(3 * f.columns.len())?;
+        let terms = f.columns.iter().zip(f.coefficients.iter()).rev();
+        Some(Sparse::new(self.field, terms.map(|(&id, c)| (self.supports.table.monomial(id), c.clone()))))
+    }
+
+    /// The remainders of some multiples, by monomial. The first `kept` terms of each stay as they are.
+    fn remainders(&mut self, multiples: Vec<Multiple>, kept: usize) -> Option<Vec<Row<R::Elem>>> {
+        let Layout { monomials, reducers, rows } =
+            self.supports.lay_out(Vec::new(), multiples, self.budget)?;
+        let pivots = self.pivots(monomials.len(), reducers);
+        let left = rows::reduce(self.field, &pivots, &self.rows(rows), kept, self.budget)?;
+        Some(left.into_iter().map(|row| relabelled(row, &monomials)).collect())
+    }
+
+    fn rows(&self, multiples: Vec<Multiple>) -> Vec<Row<R::Elem>> {
+        multiples
+            .into_iter()
+            .map(|(f, columns)| Row { columns, coefficients: self.coefficients[f].clone() })
+            .collect()
+    }
+
+    fn pivots(&self, columns: usize, reducers: Vec<Multiple>) -> Vec<Option<Row<R::Elem>>> {
+        let mut pivots = vec![None; columns];
+        for row in self.rows(reducers) {
+            let first = row.columns[0] as usize;
+            pivots[first] = Some(row);
+        }
+        pivots
+    }
+}
+
+/// A row with monomials in place of its columns.
+fn relabelled<E>(mut row: Row<E>, monomials: &[Id]) -> Row<E> {
+    row.columns.iter_mut().for_each(|column| *column = monomials[*column as usize]);
+    row
+}
