@@ -6,14 +6,24 @@
 use std::fmt::Debug;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u32x8, u32x16};
+use fearless_simd::{f32x16, f64x8, i32x16, u32x8, u32x16};
 
 use super::word::wrapping_inverse;
 use super::{Rational, Truncated, WordRing};
 
+/// A `T` that is aligned as an `A` is.
+#[derive(Clone, Copy)]
+pub struct Aligned<T, A>(pub T, pub [A; 0]);
+
+/// A vector that straddles two cache lines costs two loads, and a load cannot take it from a pending store.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct CacheLine;
+
 /// `N` integers of a local field side by side, each modulo `π^digits`.
 pub trait Lanes<const N: usize>: Debug + Send + Sync {
     type Scalar: Clone + Debug + Send + Sync;
+    type Alignment: Copy;
 
     fn precision(&self) -> u32;
     fn natural(&self, n: i64) -> Self::Scalar;
@@ -22,18 +32,21 @@ pub trait Lanes<const N: usize>: Debug + Send + Sync {
     /// The exponent of π in `a`, capped at the precision.
     fn capped_order(&self, a: &Self::Scalar) -> u32;
 
+    fn products<S: Simd>(&self, simd: S, a: &[Self::Scalar; N], b: &[Self::Scalar; N]) -> [Self::Scalar; N];
+
     /// In each lane, the capped order of `Σ c·values[i]` over the terms `(i, c)`.
     fn orders<S: Simd>(
         &self,
         simd: S,
         terms: &[(u32, Self::Scalar)],
-        values: &[[Self::Scalar; N]],
-    ) -> [u32; N];
+        values: &[Aligned<[Self::Scalar; N], Self::Alignment>],
+    ) -> [i32; N];
 }
 
 /// Any truncated ring is one lane.
 impl<R: Truncated> Lanes<1> for R {
     type Scalar = R::Elem;
+    type Alignment = ();
 
     fn precision(&self) -> u32 {
         self.digits()
@@ -53,11 +66,38 @@ impl<R: Truncated> Lanes<1> for R {
     }
 
     #[inline(always)]
-    fn orders<S: Simd>(&self, _: S, terms: &[(u32, R::Elem)], values: &[[R::Elem; 1]]) -> [u32; 1] {
-        [self.order(
-            &terms.iter().fold(self.zero(), |sum, (i, c)| self.mul_add(c, &values[*i as usize][0], &sum)),
-        )]
+    fn products<S: Simd>(&self, _: S, [a]: &[R::Elem; 1], [b]: &[R::Elem; 1]) -> [R::Elem; 1] {
+        [self.mul(a, b)]
     }
+
+    #[inline(always)]
+    fn orders<S: Simd>(
+        &self,
+        _: S,
+        terms: &[(u32, R::Elem)],
+        values: &[Aligned<[R::Elem; 1], ()>],
+    ) -> [i32; 1] {
+        let sum =
+            terms.iter().fold(self.zero(), |sum, (i, c)| self.mul_add(c, &values[*i as usize].0[0], &sum));
+        [self.order(&sum) as i32]
+    }
+}
+
+/// The two vectors that `lanes` make.
+#[inline(always)]
+fn halves<S: Simd, V: SimdBase<S>>(simd: S, lanes: &[V::Element]) -> [V; 2] {
+    let (first, second) = lanes.split_at(V::LEN);
+    [V::from_slice(simd, first), V::from_slice(simd, second)]
+}
+
+#[inline(always)]
+fn joined<S: Simd, V: SimdBase<S, Element: Default>, const N: usize>(
+    [first, second]: [V; 2],
+) -> [V::Element; N] {
+    let mut lanes = [Default::default(); N];
+    first.store_slice(&mut lanes[..V::LEN]);
+    second.store_slice(&mut lanes[V::LEN..]);
+    lanes
 }
 
 /// The least non-negative integer that is `x` in `word`, if `x` is integral.
@@ -78,15 +118,26 @@ impl BinaryLanes {
     pub fn image(&self, x: &Rational) -> Option<u32> {
         representative(&self.0, x).map(|n| n as u32)
     }
+
+    /// Vectors cannot count trailing zeros, so this reads the exponent of the lowest bit as a float.
+    #[inline(always)]
+    fn orders_of<S: Simd>(x: u32x16<S>) -> i32x16<S> {
+        let lowest: f32x16<S> = (x & (u32x16::splat(x.simd, 0) - x)).cast_signed().to_float();
+        let exponents = (lowest.bitcast::<u32x16<S>>() >> 23 & 0xff) - 127;
+        exponents.min(u32::BITS).cast_signed()
+    }
 }
 
 impl Lanes<{ Self::WIDTH }> for BinaryLanes {
     type Scalar = u32;
+    type Alignment = CacheLine;
 
+    #[inline(always)]
     fn precision(&self) -> u32 {
         u32::BITS
     }
 
+    #[inline(always)]
     fn natural(&self, n: i64) -> u32 {
         n as u32
     }
@@ -96,30 +147,35 @@ impl Lanes<{ Self::WIDTH }> for BinaryLanes {
         a.wrapping_mul(*b)
     }
 
-    /// Vectors cannot count trailing zeros, so this reads the exponent of the lowest bit as a float.
     #[inline(always)]
     fn capped_order(&self, a: &u32) -> u32 {
-        let lowest = (a & a.wrapping_neg()) as i32 as f32;
-        (lowest.to_bits() >> 23 & 0xff).wrapping_sub(127).min(u32::BITS)
+        a.trailing_zeros()
+    }
+
+    #[inline(always)]
+    fn products<S: Simd>(
+        &self,
+        simd: S,
+        a: &[u32; Self::WIDTH],
+        b: &[u32; Self::WIDTH],
+    ) -> [u32; Self::WIDTH] {
+        let (a, b) = (halves::<S, u32x16<S>>(simd, a), halves::<S, u32x16<S>>(simd, b));
+        joined([a[0] * b[0], a[1] * b[1]])
     }
 
     #[inline(always)]
     fn orders<S: Simd>(
         &self,
-        _: S,
+        simd: S,
         terms: &[(u32, u32)],
-        values: &[[u32; Self::WIDTH]],
-    ) -> [u32; Self::WIDTH] {
-        let mut sums = [0u32; Self::WIDTH];
-        for (i, c) in terms {
-            for (sum, x) in sums.iter_mut().zip(&values[*i as usize]) {
-                *sum = sum.wrapping_add(self.product(c, x));
-            }
+        values: &[Aligned<[u32; Self::WIDTH], CacheLine>],
+    ) -> [i32; Self::WIDTH] {
+        let mut sums = [u32x16::splat(simd, 0); 2];
+        for &(i, c) in terms {
+            let x = halves::<S, u32x16<S>>(simd, &values[i as usize].0);
+            sums = [sums[0] + x[0] * c, sums[1] + x[1] * c];
         }
-        for sum in &mut sums {
-            *sum = self.capped_order(sum);
-        }
-        sums
+        joined([Self::orders_of(sums[0]), Self::orders_of(sums[1])])
     }
 }
 
@@ -128,6 +184,7 @@ impl Lanes<{ Self::WIDTH }> for BinaryLanes {
 pub struct FloatLanes {
     word: WordRing,
     digits: u32,
+    power: i64,
     modulus: Divisor,
     /// `p^s` for half the digits, rounded up, which parts a scalar into two short integers.
     half: Divisor,
@@ -163,6 +220,13 @@ impl Divisor {
         let quotient = x.mul_add_precise(self.inverse, ROUND) - ROUND;
         (quotient, quotient.mul_add_precise(-self.value, x))
     }
+
+    /// A remainder of `a·b`. The fused product recovers what rounding drops from the plain one.
+    #[inline(always)]
+    fn product<S: Simd>(self, a: f64x8<S>, b: f64x8<S>) -> f64x8<S> {
+        let high = a * b;
+        self.divide(high).1 + a.mul_sub_precise(b, high)
+    }
 }
 
 /// The sizes of integers that are below 2^31 in size.
@@ -194,6 +258,7 @@ impl FloatLanes {
         Some(Self {
             word,
             digits,
+            power: p.pow(digits) as i64,
             modulus: Divisor::new(p.pow(digits)),
             half: Divisor::new(p.pow(half)),
             steps,
@@ -228,28 +293,30 @@ impl FloatLanes {
     /// `None` if `x` is not integral.
     #[cold]
     pub fn image(&self, x: &Rational) -> Option<f64> {
-        representative(&self.word, x).map(|n| (n % self.modulus.value as u64) as f64)
+        representative(&self.word, x).map(|n| (n % self.power as u64) as f64)
     }
 }
 
 impl Lanes<{ Self::WIDTH }> for FloatLanes {
     type Scalar = f64;
+    type Alignment = CacheLine;
 
+    #[inline(always)]
     fn precision(&self) -> u32 {
         self.digits
     }
 
     #[inline(always)]
     fn natural(&self, n: i64) -> f64 {
-        if (n as f64).abs() < self.modulus.value { n as f64 } else { (n % self.modulus.value as i64) as f64 }
+        (if n.unsigned_abs() < self.power as u64 { n } else { n % self.power }) as f64
     }
 
-    /// The fused product recovers what rounding drops from the plain one.
     #[inline(always)]
     fn product(&self, a: &f64, b: &f64) -> f64 {
-        let high = a * b;
-        let quotient = high.mul_add(self.modulus.inverse, ROUND) - ROUND;
-        quotient.mul_add(-self.modulus.value, high) + a.mul_add(*b, -high)
+        // Tables are built outside the kernels, where a fused product is a call.
+        let (a, b) = (*a as i64, *b as i64);
+        let quotient = (a as f64 * b as f64 * self.modulus.inverse) as i64;
+        self.natural(a.wrapping_mul(b).wrapping_sub(quotient.wrapping_mul(self.power)))
     }
 
     #[inline(always)]
@@ -258,32 +325,44 @@ impl Lanes<{ Self::WIDTH }> for FloatLanes {
     }
 
     #[inline(always)]
+    fn products<S: Simd>(
+        &self,
+        simd: S,
+        a: &[f64; Self::WIDTH],
+        b: &[f64; Self::WIDTH],
+    ) -> [f64; Self::WIDTH] {
+        let (a, b) = (halves(simd, a), halves(simd, b));
+        joined([self.modulus.product(a[0], b[0]), self.modulus.product(a[1], b[1])])
+    }
+
+    #[inline(always)]
     fn orders<S: Simd>(
         &self,
         simd: S,
         terms: &[(u32, f64)],
-        values: &[[f64; Self::WIDTH]],
-    ) -> [u32; Self::WIDTH] {
+        values: &[Aligned<[f64; Self::WIDTH], CacheLine>],
+    ) -> [i32; Self::WIDTH] {
         let mut sums = [f64x8::splat(simd, 0.0); 2];
         for run in terms.chunks(Self::RUN) {
             let mut highs = [f64x8::splat(simd, Self::HIGH); 2];
             for &(i, c) in run {
-                for ((high, low), x) in
-                    highs.iter_mut().zip(&mut sums).zip(values[i as usize].as_chunks::<8>().0)
-                {
-                    let x = f64x8::load_array_ref(simd, x);
-                    let next = x.mul_add_precise(c, *high);
-                    *low += x.mul_add_precise(c, *high - next);
-                    *high = next;
+                let x = halves::<S, f64x8<S>>(simd, &values[i as usize].0);
+                for half in 0..2 {
+                    let next = x[half].mul_add_precise(c, highs[half]);
+                    sums[half] += x[half].mul_add_precise(c, highs[half] - next);
+                    highs[half] = next;
                 }
             }
-            for (sum, high) in sums.iter_mut().zip(highs) {
-                *sum = self.modulus.divide(*sum + self.modulus.divide(high - Self::HIGH).1).1;
+            for half in 0..2 {
+                sums[half] =
+                    self.modulus.divide(sums[half] + self.modulus.divide(highs[half] - Self::HIGH).1).1;
             }
         }
         if self.digits == 1 {
-            return std::array::from_fn(|lane| u32::from(sums[lane / 8][lane % 8] == 0.0));
+            let (one, zero) = (f64x8::splat(simd, 1.0), f64x8::splat(simd, 0.0));
+            let orders = [sums[0].simd_eq(zero).select(one, zero), sums[1].simd_eq(zero).select(one, zero)];
+            return size(orders[0]).combine(size(orders[1])).cast_signed().to_array();
         }
-        self.orders_of(sums).to_array()
+        self.orders_of(sums).cast_signed().to_array()
     }
 }

@@ -41,3 +41,14 @@ pub fn multiple(p: u128, orders: std::ops::Range<i32>) -> impl Strategy<Value = 
         if k < 0 { x / power } else { x * power }
     })
 }
+
+/// Each instruction set that this processor has.
+pub fn levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let between = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let between = [None];
+    [Level::baseline(), best].into_iter().chain(between.into_iter().flatten()).collect()
+}

@@ -1,4 +1,4 @@
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::Zero;
@@ -93,10 +93,16 @@ proptest! {
         // A last term brings the sum in each lane to a multiple of another power of p.
         let target = |lane: usize| i128::from(p).pow(2 * lane as u32 % (digits + 1)) * i128::from(unit) % modulus;
         let last = std::array::from_fn(|lane| ((target(lane) - sum) % modulus) as f64);
-        let values: Vec<_> = pairs.iter().map(|pair| [pair[1]; WIDTH]).chain([last]).collect();
+        let values: Vec<_> = pairs.iter().map(|pair| [pair[1]; WIDTH]).chain([last]).map(|x| Aligned(x, [])).collect();
         let terms: Vec<_> = (0..).zip(pairs.iter().map(|pair| pair[0]).chain([1.0])).collect();
-        let order = |lane| (0..digits).find(|k| target(lane) % i128::from(p).pow(k + 1) != 0).unwrap_or(digits);
-        for level in [Level::baseline(), Level::new()] {
+        let order = |lane| (0..digits).find(|k| target(lane) % i128::from(p).pow(k + 1) != 0).unwrap_or(digits) as i32;
+        for &[a, b] in &pairs {
+            let is_product = |x: f64| x.abs() <= modulus as f64 && (a as i128 * b as i128 - x as i128) % modulus == 0;
+            prop_assert!(is_product(lanes.product(&a, &b)));
+            let products = dispatch!(fearless_simd::Level::new(), simd => lanes.products(simd, &[a; WIDTH], &[b; WIDTH]));
+            prop_assert!(products.into_iter().all(is_product));
+        }
+        for level in levels() {
             prop_assert_eq!(dispatch!(level, simd => lanes.orders(simd, &terms, &values)), std::array::from_fn(order));
         }
     }

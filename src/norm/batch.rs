@@ -52,6 +52,8 @@ pub struct Norms<K: LocalField = Qp> {
     dimension: Option<usize>,
     system: System<K::Element>,
     limits: Limits,
+    /// The instruction set that the kernels use.
+    pub(super) level: Level,
     vectors: OnceLock<Option<Vectors>>,
     word: OnceLock<Option<Tier<K::Word, 1>>>,
 }
@@ -91,6 +93,7 @@ impl<K: LocalField> Norms<K> {
             dimension,
             system: system.close(),
             limits: Limits::default(),
+            level: Level::new(),
             vectors,
             word,
         })
@@ -118,7 +121,8 @@ impl<K: LocalField> Norms<K> {
 
     fn tabulate(&self, discs: &[Polydisc<K>]) -> Result<Valuations> {
         let (polynomials, budget) = (self.system.members.len(), self.limits.start());
-        let build = || self.vectors.get_or_init(|| Vectors::new(&self.field, &self.system)).as_ref();
+        let build =
+            || self.vectors.get_or_init(|| Vectors::new(&self.field, &self.system, self.level)).as_ref();
         let vectors = (discs.len() >= FEWEST_FOR_LANES).then(build).flatten();
         let lanes = vectors.map_or(1, Vectors::width);
         let mut cells = vec![OPEN; discs.len().next_multiple_of(lanes) * polynomials];
@@ -127,7 +131,9 @@ impl<K: LocalField> Norms<K> {
             (start == 0 || budget.has_time()).then_some(()).ok_or(STOPPED)?;
             let open = match vectors {
                 Some(vectors) => {
-                    Vectors::sweep::<K>()(vectors, &self.system, discs, cells, &|discs| self.check(discs))?
+                    Vectors::sweep::<K>()(vectors, self.level, &self.system, discs, cells, &|discs| {
+                        self.check(discs)
+                    })?
                 }
                 None => self.check(discs).map(|()| true)?,
             };
@@ -135,6 +141,11 @@ impl<K: LocalField> Norms<K> {
         };
         let exceptions = if discs.len() <= share || polynomials == 0 {
             task(0, discs, &mut cells)?.into_iter().collect()
+        } else if rayon::current_num_threads() == 1 {
+            // Waking the one thread of the pool can take as long as the work.
+            let tasks = discs.chunks(share).zip(cells.chunks_mut(share * polynomials)).enumerate();
+            let results = tasks.map(|(i, (discs, cells))| task(i * share, discs, cells));
+            results.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect()
         } else {
             let tasks = discs.par_chunks(share).zip(cells.par_chunks_mut(share * polynomials)).enumerate();
             // Gathering every result first makes the error the earliest one, on any number of threads.
@@ -175,11 +186,12 @@ impl<K: LocalField> Norms<K> {
             let row = system.members.iter().enumerate().zip(cells.iter_mut().skip(first).step_by(lanes));
             for (visit, ((j, member), cell)) in row.filter(|entry| is_open(*entry.1)).enumerate() {
                 if let Some((tier, divisors, block)) = &mut word {
-                    if visit == 0 {
-                        tier.load(block, divisors, &discs[i..=i], Truncated::reduce);
-                    }
-                    [*cell] =
-                        dispatch!(Level::baseline(), simd => tier.cells(simd, block, (system, divisors), j));
+                    [*cell] = dispatch!(Level::baseline(), simd => {
+                        if visit == 0 {
+                            tier.load(simd, block, divisors, &discs[i..=i], Truncated::reduce);
+                        }
+                        tier.cells(simd, block, (system, divisors), j).0
+                    });
                 }
                 if is_open(*cell) {
                     let terms = system.terms_of(member, self.field.exact());

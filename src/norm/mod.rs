@@ -4,6 +4,7 @@
 //! here forms only the `cₑ` that can still be least, to as few digits as decide the matter.
 
 mod batch;
+mod counts;
 mod dominant;
 mod inexact;
 mod monomials;

@@ -71,13 +71,20 @@ impl Monomials {
         let (mut variables, mut products) = (Vec::new(), Vec::with_capacity(rising.len()));
         // The first variable of a monomial is also that of a quotient, or else is the whole monomial.
         let mut leading = vec![0; self.list.len()];
+        // A power is made from its halves, so that few products wait for one another.
+        let (mut halves, mut next_power) = (vec![[0; 2]; self.list.len()], vec![0; self.list.len()]);
         for number in rising {
             let (first, last) = (*quotients[number].first()? as usize, *quotients[number].last()? as usize);
+            leading[number] = if first == 0 { number } else { leading[last] };
             if first == 0 {
-                leading[number] = number;
+                halves[number] = [0, number];
                 variables.push((self.list[number].factors().next()?.0, number));
+            } else if first == last {
+                next_power[first] = number;
+                let [low, high] = halves[first];
+                halves[number] = if low == high { [low, next_power[low]] } else { [high, high] };
+                products.push([number, halves[number][0], halves[number][1]]);
             } else {
-                leading[number] = leading[last];
                 products.push([number, first, leading[last]]);
             }
         }

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::Norms;
 use crate::algebra::Sparse;
-use crate::arith::testing::{any_prime, config, multiple};
+use crate::arith::testing::{any_prime, config, levels, multiple};
 use crate::arith::{Rational, Rationals};
 use crate::polynomial::Names;
 use crate::{Error, LocalField, Polydisc, Polynomial, Qp, Valuation};
@@ -60,6 +60,11 @@ proptest! {
     #[test]
     fn every_path_matches_the_exact_taylor_shift((field, polynomials, discs) in problem()) {
         let table = Norms::new(&field, &polynomials)?.valuations(&discs)?;
+        for level in levels() {
+            let mut norms = Norms::new(&field, &polynomials)?;
+            norms.level = level;
+            prop_assert_eq!(&norms.valuations(&discs)?, &table, "{:?}", level);
+        }
         let one_by_one = Norms::new(&field, &polynomials)?;
         for (i, disc) in discs.iter().enumerate() {
             let row = one_by_one.valuations(&discs[i..=i])?;
@@ -136,7 +141,13 @@ fn a_batch_shared_among_threads_keeps_its_order() -> crate::Result<()> {
     let (q5, x) = (Qp::new(5)?, Polynomial::variable("x"));
     let polynomials: Vec<_> = (0..600).map(|k| &x - k).collect();
     let points: Vec<_> = (0..500).map(|k| Polydisc::point(&q5, [k])).collect();
-    let table = Norms::new(&q5, &polynomials)?.valuations(&points)?;
+    let norms = Norms::new(&q5, &polynomials)?;
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| norms.valuations(&points))
+    };
+    let table = on(2)?;
+    assert_eq!(on(1)?, table);
     for (a, row) in (0..).zip(table.rows()) {
         assert!(row.eq((0..600).map(|k| q5.valuation(&Rational::from(a - k)))));
     }

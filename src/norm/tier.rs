@@ -8,12 +8,13 @@ use std::sync::OnceLock;
 
 use fearless_simd::Simd;
 
+use super::counts::Counts;
 use super::monomials::Divisors;
 use super::rows::Level;
 use super::system::{Coefficient, System};
 use super::valuations::OPEN;
 use crate::algebra::Monomial;
-use crate::arith::{Lanes, Rational};
+use crate::arith::{Aligned, Lanes, Rational};
 use crate::field::{LocalField, Valuation};
 use crate::space::Polydisc;
 
@@ -41,15 +42,15 @@ struct Outline {
 }
 
 /// The monomials on up to `N` polydiscs.
-pub struct Block<S, const N: usize> {
+pub struct Block<L: Lanes<N>, const N: usize> {
     /// At the centres.
-    values: Vec<[S; N]>,
+    values: Vec<Aligned<[L::Scalar; N], L::Alignment>>,
     /// At the radii, as doubled orders.
-    weights: Vec<[i32; N]>,
+    weights: Vec<Aligned<Counts<N>, L::Alignment>>,
     /// The least weight of a variable.
-    least: [i32; N],
+    least: Counts<N>,
     /// `OPEN` for a polydisc that is not a vertex or a point within the integers.
-    unfit: [i32; N],
+    unfit: Counts<N>,
 }
 
 impl<L: Lanes<N>, const N: usize> Tier<L, N> {
@@ -58,26 +59,27 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
             (Vec::with_capacity(system.terms.len()), Vec::with_capacity(system.terms.len()));
         let degrees: Vec<_> = system.monomials.all().iter().map(Monomial::degree).collect();
         let outlines = system.members.iter().map(|member| {
-            let (start, mut content, mut fit) = (tops.len(), lanes.precision(), member.uncertainty.is_none());
-            for (number, c) in &system.terms[member.terms.clone()] {
-                let c = match c {
-                    Coefficient::Short(n) => Some(lanes.natural(*n)),
-                    Coefficient::Other(c) => image(&lanes, c),
-                };
-                fit &= c.is_some();
-                let c = c.unwrap_or_else(|| lanes.natural(0));
-                let order = lanes.capped_order(&c);
-                content = content.min(order);
-                if degrees[*number as usize] == member.degree {
-                    tops.push((*number, count(order, lanes.precision())));
+            let (start, mut fit) = (tops.len(), member.uncertainty.is_none());
+            let own = &system.terms[member.terms.clone()];
+            terms.extend(own.iter().map(|(number, c)| match c {
+                Coefficient::Short(n) => (*number, lanes.natural(*n)),
+                Coefficient::Other(c) => {
+                    let c = image(&lanes, c);
+                    fit &= c.is_some();
+                    (*number, c.unwrap_or_else(|| lanes.natural(0)))
                 }
-                terms.push((*number, c));
-            }
-            fit.then_some(Outline {
-                content: 2 * content as i32,
-                degree: member.degree,
-                tops: start..tops.len(),
-            })
+            }));
+            let own = &terms[member.terms.clone()];
+            let lower = own.iter().take_while(|term| degrees[term.0 as usize] < member.degree).count();
+            let precision = lanes.precision();
+            tops.extend(
+                own[lower..].iter().map(|(number, c)| (*number, count(lanes.capped_order(c), precision))),
+            );
+            let content = own[..lower].iter().map(|term| 2 * lanes.capped_order(&term.1) as i32);
+            let content = content
+                .chain(tops[start..].iter().map(|top| top.1 & !OPEN))
+                .fold(2 * precision as i32, i32::min);
+            fit.then_some(Outline { content, degree: member.degree, tops: start..tops.len() })
         });
         let members = outlines.collect();
         let degree = system.members.iter().map(|member| member.degree as usize).max().unwrap_or(0);
@@ -85,53 +87,67 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
         Self { lanes, members, tops, first: Level::first(system, terms), higher }
     }
 
-    pub fn block(&self, divisors: &Divisors) -> Block<L::Scalar, N> {
+    pub fn block(&self, divisors: &Divisors) -> Block<L, N> {
         let (size, ones) = (divisors.quotients.len(), std::array::from_fn(|_| self.lanes.natural(1)));
-        Block { values: vec![ones; size], weights: vec![[0; N]; size], least: [0; N], unfit: [0; N] }
+        let zeros = Counts([0; N]);
+        let (values, weights) = (vec![Aligned(ones, []); size], vec![Aligned(zeros, []); size]);
+        Block { values, weights, least: zeros, unfit: zeros }
     }
 
     /// Fills `block` from at most `N` polydiscs.
     #[inline(always)]
     pub fn load<K: LocalField>(
         &self,
-        block: &mut Block<L::Scalar, N>,
+        simd: impl Simd,
+        block: &mut Block<L, N>,
         divisors: &Divisors,
         discs: &[Polydisc<K>],
         image: impl Fn(&L, &K::Element) -> Option<L::Scalar>,
     ) {
         // A term with this weight never beats the value at the centre, so smaller radii need no more.
         let most = self.lanes.precision() as i32 + 1;
-        let mut least = [2 * most; N];
-        block.unfit = [0; N];
+        let mut least = Counts::splat(simd, 2 * most);
+        block.unfit = Counts::splat(simd, 0);
         for &(variable, number) in &divisors.variables {
-            let mut weights = [2 * most; N];
-            let lanes = block.values[number].iter_mut().zip(&mut weights).zip(&mut block.unfit);
-            for (((value, weight), unfit), polydisc) in lanes.zip(discs) {
-                let disc = &polydisc.discs()[variable];
-                let centre = match K::as_rational(disc.centre()).and_then(Rational::to_i64) {
-                    Some(n) => Some(self.lanes.natural(n)),
-                    None => image(&self.lanes, disc.centre()),
-                };
-                match (radius_order(polydisc.field(), disc.digits()), centre) {
-                    (Some(order @ 0..), Some(centre)) => {
-                        (*value, *weight) = (centre, 2 * order.min(most.into()) as i32)
-                    }
-                    _ => *unfit = OPEN,
-                }
-            }
-            lower(&mut least, &weights, 0);
-            block.weights[number] = weights;
+            let (values, weights) = (&mut block.values[number].0, &mut block.weights[number].0);
+            *weights = Counts::splat(simd, 2 * most);
+            self.gather(discs, variable, (values, &mut weights.0, &mut block.unfit.0), &image);
+        }
+        for &(_, number) in &divisors.variables {
+            least = least.min(simd, block.weights[number].0);
         }
         block.least = least;
+        let (values, weights) = (&mut block.values[..], &mut block.weights[..]);
         for &[product, a, b] in &divisors.products {
-            let (mut values, mut weights) = (block.values[a].clone(), block.weights[a]);
-            for (x, y) in values.iter_mut().zip(&block.values[b]) {
-                *x = self.lanes.product(x, y);
+            values[product].0 = self.lanes.products(simd, &values[a].0, &values[b].0);
+            weights[product].0 = weights[a].0.plus(simd, weights[b].0);
+        }
+    }
+
+    /// Reads one coordinate of each polydisc. Apart from the kernels, this loop keeps all it needs in registers.
+    #[inline(never)]
+    fn gather<K: LocalField>(
+        &self,
+        discs: &[Polydisc<K>],
+        variable: usize,
+        (values, weights, unfit): (&mut [L::Scalar; N], &mut [i32; N], &mut [i32; N]),
+        image: impl Fn(&L, &K::Element) -> Option<L::Scalar>,
+    ) {
+        let most = i64::from(self.lanes.precision()) + 1;
+        for (lane, polydisc) in (0..N).zip(discs) {
+            let disc = &polydisc.discs()[variable];
+            let Some(order @ 0..) = radius_order(polydisc.field(), disc.digits()) else {
+                unfit[lane] = OPEN;
+                continue;
+            };
+            weights[lane] = 2 * order.min(most) as i32;
+            if let Some(n) = K::as_rational(disc.centre()).and_then(Rational::to_i64) {
+                values[lane] = self.lanes.natural(n);
+            } else if let Some(centre) = image(&self.lanes, disc.centre()) {
+                values[lane] = centre;
+            } else {
+                unfit[lane] = OPEN;
             }
-            for (x, y) in weights.iter_mut().zip(&block.weights[b]) {
-                *x += y;
-            }
-            (block.values[product], block.weights[product]) = (values, weights);
         }
     }
 
@@ -140,56 +156,50 @@ impl<L: Lanes<N>, const N: usize> Tier<L, N> {
     pub fn cells<E>(
         &self,
         simd: impl Simd,
-        block: &Block<L::Scalar, N>,
+        block: &Block<L, N>,
         source: (&System<E>, &Divisors),
         j: usize,
-    ) -> [i32; N] {
-        let Some(outline) = &self.members[j] else { return [OPEN; N] };
+    ) -> Counts<N> {
+        let Some(outline) = &self.members[j] else { return Counts::splat(simd, OPEN) };
         let mut best = self.counts(simd, block, &self.first.terms[self.first.rows[j].terms.clone()]);
-        let (mut level, mut floor) = (&self.first, [outline.content; N]);
+        let content = Counts::splat(simd, outline.content);
+        let (mut level, mut floor) = (&self.first, content);
         for degree in 1..=outline.degree {
-            for (floor, least) in floor.iter_mut().zip(&block.least) {
-                *floor += least;
-            }
-            if !any_below(&floor, 0, &best) {
+            floor = floor.plus(simd, block.least);
+            if !floor.any_below(simd, best) {
                 break;
             }
             if degree == outline.degree {
                 for &(number, count) in &self.tops[outline.tops.clone()] {
-                    lower(&mut best, &block.weights[number as usize], count);
+                    let weights = block.weights[number as usize].0;
+                    best = best.min(simd, weights.plus(simd, Counts::splat(simd, count)));
                 }
                 break;
             }
             let build = || level.next(degree, &self.first, source, &self.lanes);
             let Some(Some(next)) = self.higher.get(degree as usize - 1).map(|cell| cell.get_or_init(build))
             else {
-                lower(&mut best, &floor, OPEN);
+                best = best.min(simd, floor.plus(simd, Counts::splat(simd, OPEN)));
                 break;
             };
             level = next;
             for row in &level.rows[level.members[j].clone()] {
-                let weights = &block.weights[row.exponent as usize];
-                if any_below(weights, outline.content, &best) {
+                let weights = block.weights[row.exponent as usize].0;
+                if weights.plus(simd, content).any_below(simd, best) {
                     let counts = self.counts(simd, block, &level.terms[row.terms.clone()]);
-                    for lane in 0..N {
-                        best[lane] = best[lane].min(counts[lane] + weights[lane]);
-                    }
+                    best = best.min(simd, counts.plus(simd, weights));
                 }
             }
         }
-        for (best, unfit) in best.iter_mut().zip(&block.unfit) {
-            *best |= unfit;
-        }
-        best
+        best.or(simd, block.unfit)
     }
 
+    /// The [`count`] of a sum in each lane.
     #[inline(always)]
-    fn counts(&self, simd: impl Simd, block: &Block<L::Scalar, N>, terms: &[(u32, L::Scalar)]) -> [i32; N] {
-        let mut counts = [0; N];
-        for (doubled, order) in counts.iter_mut().zip(self.lanes.orders(simd, terms, &block.values)) {
-            *doubled = count(order, self.lanes.precision());
-        }
-        counts
+    fn counts(&self, simd: impl Simd, block: &Block<L, N>, terms: &[(u32, L::Scalar)]) -> Counts<N> {
+        let orders = Counts(self.lanes.orders(simd, terms, &block.values));
+        let vanished = orders.plus(simd, Counts::splat(simd, 1 - self.lanes.precision() as i32));
+        orders.plus(simd, orders).plus(simd, vanished.max(simd, Counts::splat(simd, 0)))
     }
 }
 
@@ -206,22 +216,4 @@ fn radius_order(field: &impl LocalField, digits: &Valuation) -> Option<i64> {
         e => (digits * e).to_i64(),
     }
     .or(digits.is_infinite().then_some(i64::MAX))
-}
-
-/// Lowers each of `best` to `bounds + offset`.
-#[inline(always)]
-fn lower<const N: usize>(best: &mut [i32; N], bounds: &[i32; N], offset: i32) {
-    for (best, bound) in best.iter_mut().zip(bounds) {
-        *best = (*best).min(bound + offset);
-    }
-}
-
-/// Whether `bounds + offset` is below `best` in any lane.
-#[inline(always)]
-fn any_below<const N: usize>(bounds: &[i32; N], offset: i32, best: &[i32; N]) -> bool {
-    let mut signs = 0;
-    for (bound, best) in bounds.iter().zip(best) {
-        signs |= bound + offset - best;
-    }
-    signs < 0
 }

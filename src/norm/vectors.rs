@@ -2,11 +2,11 @@
 
 use std::any::Any;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 
+use super::counts::Counts;
 use super::system::System;
 use super::tier::Tier;
-use super::valuations::is_open;
 use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational};
 use crate::error::Result;
 use crate::field::{LocalField, Qp};
@@ -15,16 +15,16 @@ use crate::space::Polydisc;
 /// As `fearless_simd::dispatch!`, but `None` on an x86 processor without AVX2. That has no fused product, whose
 /// emulation in [`FloatLanes`] would take several times the code of all the other kernels.
 macro_rules! dispatch_fused {
-    ($simd:ident => $work:expr) => {{
-        let level = Level::new();
+    ($level:expr, $simd:ident => $work:expr) => {{
+        let level: Level = $level;
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let result = match (level.as_avx512(), level.as_avx2()) {
-            (Some($simd), _) => Some(fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)),
-            (_, Some($simd)) => Some(fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work)),
+            (Some($simd), _) => Some(Simd::vectorize($simd, #[inline(always)] || $work)),
+            (_, Some($simd)) => Some(Simd::vectorize($simd, #[inline(always)] || $work)),
             _ => None,
         };
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let result = Some(fearless_simd::dispatch!(level, $simd => $work));
+        let result = Some(dispatch!(level, $simd => $work));
         result
     }};
 }
@@ -32,8 +32,14 @@ macro_rules! dispatch_fused {
 /// Refuses polydiscs of another field or dimension. It runs block by block, while they are in the cache.
 type Check<'a, K> = &'a dyn Fn(&[Polydisc<K>]) -> Result<()>;
 
-type Sweep<K> =
-    fn(&Vectors, &System<<K as LocalField>::Element>, &[Polydisc<K>], &mut [i32], Check<K>) -> Result<bool>;
+type Sweep<K> = fn(
+    &Vectors,
+    Level,
+    &System<<K as LocalField>::Element>,
+    &[Polydisc<K>],
+    &mut [i32],
+    Check<K>,
+) -> Result<bool>;
 
 /// The images of a system's polynomials in the lanes that suit the prime.
 #[derive(Debug)]
@@ -44,13 +50,16 @@ pub enum Vectors {
 
 impl Vectors {
     /// `None` unless the field is Q_p for a short p, and the processor has the instructions.
-    pub fn new(field: &dyn Any, system: &dyn Any) -> Option<Self> {
+    pub fn new(field: &dyn Any, system: &dyn Any, level: Level) -> Option<Self> {
         let (field, system) = (field.downcast_ref::<Qp>()?, system.downcast_ref::<System<Rational>>()?);
-        system.divisors.as_ref().and(dispatch_fused!(_simd => ()))?;
+        system.divisors.as_ref()?;
         let (p, word) = (field.prime().as_word()?, field.word()?.clone());
         Some(match p {
             2 => Self::Binary(Tier::new(BinaryLanes(word), system, BinaryLanes::image)),
-            _ => Self::Float(Tier::new(FloatLanes::new(p, word)?, system, FloatLanes::image)),
+            _ => {
+                dispatch_fused!(level, _simd => ())?;
+                Self::Float(Tier::new(FloatLanes::new(p, word)?, system, FloatLanes::image))
+            }
         })
     }
 
@@ -63,15 +72,24 @@ impl Vectors {
 
     /// The function that fills cells, and tells whether any may be open.
     pub fn sweep<K: LocalField>() -> Sweep<K> {
-        static SWEEP: Sweep<Qp> = |vectors, system, discs, cells, check| match vectors {
-            Vectors::Binary(tier) => sweep(tier, system, discs, cells, check, BinaryLanes::image),
-            Vectors::Float(tier) => sweep(tier, system, discs, cells, check, FloatLanes::image),
+        static SWEEP: Sweep<Qp> = |vectors, level, system, discs, cells, check| {
+            match vectors {
+            Vectors::Binary(tier) => {
+                dispatch!(level, simd => sweep(simd, tier, system, discs, cells, check, BinaryLanes::image))
+            }
+            Vectors::Float(tier) => {
+                dispatch_fused!(level, simd => sweep(simd, tier, system, discs, cells, check, FloatLanes::image))
+                    .expect("floats are made only where they run")
+            }
+        }
         };
         *(&SWEEP as &dyn Any).downcast_ref().expect("only Q_p has vectors")
     }
 }
 
+#[inline(always)]
 fn sweep<L: Lanes<WIDTH>, const WIDTH: usize>(
+    simd: impl Simd,
     tier: &Tier<L, WIDTH>,
     system: &System<Rational>,
     discs: &[Polydisc],
@@ -80,20 +98,18 @@ fn sweep<L: Lanes<WIDTH>, const WIDTH: usize>(
     image: impl Fn(&L, &Rational) -> Option<L::Scalar>,
 ) -> Result<bool> {
     let divisors = system.divisors.as_ref().expect("a system with vectors has divisors");
-    let (mut block, mut seen) = (tier.block(divisors), [0; WIDTH]);
+    let mut block = tier.block(divisors);
     let mut columns = cells.as_chunks_mut::<WIDTH>().0.iter_mut();
-    let is_any_open = dispatch_fused!(simd => {
-        for discs in discs.chunks(WIDTH) {
-            check(discs)?;
-            tier.load(&mut block, divisors, discs, &image);
-            for (j, column) in (0..system.members.len()).zip(&mut columns) {
-                *column = tier.cells(simd, &block, (system, divisors), j);
-                for (seen, cell) in seen.iter_mut().zip(&column[..discs.len()]) {
-                    *seen |= cell;
-                }
-            }
+    let mut is_any_open = false;
+    for discs in discs.chunks(WIDTH) {
+        check(discs)?;
+        tier.load(simd, &mut block, divisors, discs, &image);
+        let mut seen = Counts::splat(simd, 0);
+        for (j, column) in (0..system.members.len()).zip(&mut columns) {
+            let cells = tier.cells(simd, &block, (system, divisors), j);
+            (*column, seen) = (cells.0, seen.or(simd, cells));
         }
-        Ok(seen.into_iter().any(is_open))
-    });
-    is_any_open.expect("vectors are made only where they run")
+        is_any_open |= seen.any_open(simd, discs.len());
+    }
+    Ok(is_any_open)
 }
