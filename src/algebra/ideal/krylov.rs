@@ -6,8 +6,9 @@ use fearless_simd::{Level, dispatch};
 use rand::{Rng, SeedableRng};
 
 use super::f4::Row;
+use super::span::may_combine;
 use crate::algebra::Dense;
-use crate::algebra::matrix::{Echelon, add_multiple, eliminate};
+use crate::algebra::matrix::{Echelon, add_multiple};
 use crate::arith::{Random, Ring, WordModulus};
 use crate::budget::Budget;
 
@@ -33,12 +34,16 @@ fn first_relation<R: Ring>(field: &R, matrix: &[Row<R::Elem>], budget: &Budget) 
         let mut row = power.clone();
         row.resize(size + echelon.rows().len(), field.zero());
         row.push(field.one());
-        budget.charge(row.len())?;
+        budget.charge(4 + row.len() / 2)?;
         for other in echelon.rows() {
             if !field.is_zero(&row[other.pivot]) {
-                let filled = other.entries.iter().filter(|a| !field.is_zero(a)).count();
-                budget.charge(filled * field.cost(&row[other.pivot]) + other.entries.len() / 4)?;
-                eliminate(field, &mut row, other.pivot, &other.entries, |a| field.neg(a));
+                // Unlike `Echelon::reduce`, this passes over zeros, and can stop between long entries.
+                let (factor, mut products) = (field.neg(&row[other.pivot]), 0);
+                for (sum, a) in row.iter_mut().zip(&other.entries).filter(|pair| !field.is_zero(pair.1)) {
+                    may_combine(field, [a, &factor], budget)?;
+                    (*sum, products) = (field.mul_add(a, &factor, sum), products + 1);
+                }
+                budget.charge(products * field.cost(&factor) + other.entries.len() / 16)?;
             }
         }
         if row[..size].iter().all(|a| field.is_zero(a)) {

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::pairs::Pairs;
+use self::rows::Reducer;
 pub use self::rows::Row;
 use self::symbolic::{Layout, Multiple, Supports};
 use self::table::{Id, ONE, Table};
@@ -64,9 +65,9 @@ impl<'a, R: Ring> Polynomials<'a, R> {
         while !pairs.is_empty() {
             let (layout, rank) = pairs.select(&mut self.supports, self.budget)?;
             let Layout { monomials, reducers, rows } = layout;
-            let mut pivots = self.pivots(monomials.len(), reducers);
+            let reducer = Reducer::new(self.field, monomials.len(), self.rows(reducers), self.budget);
             // Greater leading monomials come first, so that none has a divisor when it is admitted.
-            for row in rows::echelon(self.field, &mut pivots, &self.rows(rows), rank, self.budget)? {
+            for row in reducer.echelon(&self.rows(rows), rank)? {
                 let Row { columns, coefficients } = relabelled(row, &monomials);
                 if columns[0] == ONE {
                     return Some(vec![(Monomial::default(), Sparse::constant(self.field, self.field.one()))]);
@@ -147,8 +148,8 @@ impl<'a, R: Ring> Polynomials<'a, R> {
     fn remainders(&mut self, multiples: Vec<Multiple>, kept: usize) -> Option<Vec<Row<R::Elem>>> {
         let Layout { monomials, reducers, rows } =
             self.supports.lay_out(Vec::new(), multiples, self.budget)?;
-        let pivots = self.pivots(monomials.len(), reducers);
-        let left = rows::reduce(self.field, &pivots, &self.rows(rows), kept, self.budget)?;
+        let mut reducer = Reducer::new(self.field, monomials.len(), self.rows(reducers), self.budget);
+        let left = reducer.reduce(&self.rows(rows), kept)?;
         Some(left.into_iter().map(|row| relabelled(row, &monomials)).collect())
     }
 
@@ -157,15 +158,6 @@ impl<'a, R: Ring> Polynomials<'a, R> {
             .into_iter()
             .map(|(f, columns)| Row { columns, coefficients: self.coefficients[f].clone() })
             .collect()
-    }
-
-    fn pivots(&self, columns: usize, reducers: Vec<Multiple>) -> Vec<Option<Row<R::Elem>>> {
-        let mut pivots = vec![None; columns];
-        for row in self.rows(reducers) {
-            let first = row.columns[0] as usize;
-            pivots[first] = Some(row);
-        }
-        pivots
     }
 }
 

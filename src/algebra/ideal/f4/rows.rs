@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{STRIDE, words};
 use crate::algebra::ideal::span::may_combine;
 use crate::arith::Ring;
@@ -32,61 +34,117 @@ fn specialised<R: Ring>() -> Option<Reduce<R, R::Elem>> {
     (&words::REDUCE as &dyn Any).downcast_ref().copied()
 }
 
-/// The rows with no entry left in the column of a pivot, other than the first `kept` entries of each.
-pub fn reduce<R: Ring>(
-    field: &R,
-    pivots: &Pivots<R::Elem>,
-    rows: &[Row<R::Elem>],
-    kept: usize,
-    budget: &Budget,
-) -> Option<Vec<Row<R::Elem>>> {
-    if let Some(reduce) = specialised() {
-        return reduce(field, pivots, rows, kept, budget);
-    }
-    let (plain, mut reduced) = (Plain(field, budget), Vec::with_capacity(rows.len()));
-    for row in rows.chunks(1) {
-        reduced.extend(reduce_block::<_, 1>(&plain, pivots, row, kept, &mut |steps| budget.charge(steps))?);
-    }
-    Some(reduced)
+/// The pivots of a matrix, ready to reduce its other rows.
+pub struct Reducer<'a, R: Ring> {
+    field: &'a R,
+    budget: &'a Budget<'a>,
+    pivots: Vec<Option<Row<R::Elem>>>,
+    /// The accumulator, which is kept because a sparse row touches little of it.
+    sums: Vec<[R::Elem; 1]>,
 }
 
-/// The reduced echelon form of what the pivots leave of `rows`, whose rank is at most `rank`, by first column.
-pub fn echelon<R: Ring>(
-    field: &R,
-    pivots: &mut Pivots<R::Elem>,
-    mut rows: &[Row<R::Elem>],
-    rank: usize,
-    budget: &Budget,
-) -> Option<Vec<Row<R::Elem>>> {
-    let mut found = Vec::new();
-    while !rows.is_empty() && found.len() < rank {
-        let size = specialised::<R>().map_or(1, |_| words::batch(pivots.len(), rank - found.len()));
-        let (batch, before) = (rows.split_off(..size.min(rows.len()))?, found.len());
-        for mut row in reduce(field, pivots, batch, 0, budget)? {
-            if found.len() > before && !row.columns.is_empty() {
-                row = reduce(field, pivots, &[row], 0, budget)?.pop()?;
+impl<'a, R: Ring> Reducer<'a, R> {
+    /// The pivots are monic, and start in different columns.
+    pub fn new(field: &'a R, columns: usize, pivots: Vec<Row<R::Elem>>, budget: &'a Budget<'a>) -> Self {
+        let mut reducer = Self { field, budget, pivots: vec![None; columns], sums: Vec::new() };
+        pivots.into_iter().for_each(|row| reducer.set_pivot(row));
+        reducer
+    }
+
+    /// The rows with no entry left in the column of a pivot, other than the first `kept` entries of each.
+    pub fn reduce(&mut self, rows: &[Row<R::Elem>], kept: usize) -> Option<Vec<Row<R::Elem>>> {
+        let Self { field, budget, pivots, sums } = self;
+        if let Some(reduce) = specialised::<R>() {
+            return reduce(field, pivots, rows, kept, budget);
+        }
+        let (plain, mut reduced) = (Plain(*field, budget), Vec::with_capacity(rows.len()));
+        for row in rows.chunks(1) {
+            reduced.extend(reduce_block(&plain, pivots, row, kept, sums, &mut |steps| budget.charge(steps))?);
+        }
+        Some(reduced)
+    }
+
+    /// The reduced echelon form of what the pivots leave of `rows`, whose rank is at most `rank`, by first column.
+    pub fn echelon(mut self, mut rows: &[Row<R::Elem>], rank: usize) -> Option<Vec<Row<R::Elem>>> {
+        let (field, budget, mut found) = (self.field, self.budget, Vec::new());
+        let lanes = specialised::<R>().map_or(1, |_| words::LANES);
+        while !rows.is_empty() && found.len() < rank {
+            let size = if lanes == 1 { 1 } else { words::batch(self.pivots.len(), rank - found.len()) };
+            let (batch, before) = (rows.split_off(..size.min(rows.len()))?, found.len());
+            for mut row in self.reduce(batch, 0)? {
+                if found.len() > before && row.columns.iter().any(|&j| self.is_pivot(j)) {
+                    row = self.reduce(&[row], 0)?.pop()?;
+                }
+                let Some((first, c)) = row.entries().next() else { continue };
+                budget.charge(4 + row.columns.len() * field.cost(c) / lanes)?;
+                if *c != field.one() {
+                    let inverse = field.inverse(c)?;
+                    for c in Arc::make_mut(&mut row.coefficients) {
+                        may_combine(field, [c, &inverse], budget)?;
+                        *c = field.mul(c, &inverse);
+                    }
+                }
+                self.set_pivot(row);
+                found.push(first);
             }
-            let Some((first, c)) = row.entries().next() else { continue };
-            budget.charge(8 + row.columns.len() * field.cost(c) / size.min(8))?;
-            let inverse = field.inverse(c)?;
-            let scaled = |c| may_combine(field, [c, &inverse], budget).map(|()| field.mul(c, &inverse));
-            let coefficients = row.coefficients.iter().map(scaled).collect::<Option<_>>()?;
-            pivots[first] = Some(Row { columns: row.columns, coefficients });
-            found.push(first);
+        }
+        // From the last column back, so that each row is reduced by rows that are reduced already.
+        found.sort_unstable();
+        for firsts in found.rchunks(lanes) {
+            let is_reducible = |row: &&Row<_>| row.columns[1..].iter().any(|&j| self.is_pivot(j));
+            let rows: Vec<_> =
+                firsts.iter().flat_map(|&j| &self.pivots[j]).filter(is_reducible).cloned().collect();
+            self.reduce(&rows, 1)?.into_iter().for_each(|row| self.set_pivot(row));
+        }
+        found.into_iter().map(|first| self.pivots[first].take()).collect()
+    }
+
+    fn is_pivot(&self, column: u32) -> bool {
+        self.pivots[column as usize].is_some()
+    }
+
+    fn set_pivot(&mut self, row: Row<R::Elem>) {
+        let first = row.columns[0] as usize;
+        self.pivots[first] = Some(row);
+    }
+}
+
+/// The columns in which an accumulator may have entries, taken from the left.
+struct Touched {
+    bits: SmallVec<[u64; 4]>,
+    next: usize,
+    /// Whether a row was so long that looking at every column costs less than marking its own.
+    is_all: bool,
+}
+
+impl Touched {
+    fn new(columns: usize) -> Self {
+        Self { bits: SmallVec::from_elem(0, columns.div_ceil(64)), next: 0, is_all: false }
+    }
+
+    #[inline]
+    fn mark(&mut self, columns: &[u32]) {
+        self.is_all |= columns.len() > 4 * self.bits.len();
+        if !self.is_all {
+            columns.iter().for_each(|&j| self.bits[j as usize / 64] |= 1 << (j % 64));
         }
     }
-    // From the last column back, so that each row is reduced by rows that are reduced already.
-    found.sort_unstable();
-    for firsts in found.rchunks(specialised::<R>().map_or(1, |_| words::LANES)) {
-        let is_reducible = |row: &Row<_>| row.columns[1..].iter().any(|&j| pivots[j as usize].is_some());
-        let rows: Vec<_> =
-            firsts.iter().flat_map(|&j| &pivots[j]).filter(|row| is_reducible(row)).cloned().collect();
-        for row in reduce(field, pivots, &rows, 1, budget)? {
-            let first = row.columns[0] as usize;
-            pivots[first] = Some(row);
+
+    /// The next column. It may lie past the last.
+    #[inline]
+    fn pop(&mut self) -> Option<usize> {
+        if !self.is_all {
+            let mut place = self.next / 64;
+            let mut word = self.bits.get(place)? & u64::MAX << (self.next % 64);
+            while word == 0 {
+                place += 1;
+                word = *self.bits.get(place)?;
+            }
+            self.next = 64 * place + word.trailing_zeros() as usize;
         }
+        self.next += 1;
+        Some(self.next - 1)
     }
-    found.into_iter().map(|first| pivots[first].take()).collect()
 }
 
 /// Sums of products in a field, which need not be reduced until they are read.
@@ -115,33 +173,39 @@ pub trait Accumulator {
     }
 }
 
-/// Reduces up to `N` rows side by side, so that each pivot is read once for all. It reports its steps to `charge`,
-/// and is inlined so that it takes on the vector instructions of its caller.
+/// Reduces up to `N` rows side by side, so that each pivot is read once for all. It leaves `sums` blank, and reports
+/// its steps to `charge`. It is inlined so that it takes on the vector instructions of its caller.
 #[inline(always)]
 pub fn reduce_block<A: Accumulator, const N: usize>(
     field: &A,
     pivots: &Pivots<A::Elem>,
     rows: &[Row<A::Elem>],
     kept: usize,
+    sums: &mut Vec<[A::Sum; N]>,
     charge: &mut dyn FnMut(usize) -> Option<()>,
 ) -> Option<Vec<Row<A::Elem>>> {
     let blank: [_; N] = std::array::from_fn(|_| field.start(&field.zero()));
-    let (mut sums, mut start) = (vec![blank; pivots.len()], pivots.len());
+    let mut steps = 4 * rows.len() + (pivots.len() - sums.len()) * N / 128 + pivots.len() / 1024;
+    sums.resize(pivots.len(), blank.clone());
+    let (sums, mut touched) = (&mut sums[..], Touched::new(pivots.len()));
     let mut left = Vec::with_capacity(rows.len());
     for (lane, row) in rows.iter().enumerate() {
-        left.push((row.columns[..kept].to_vec(), row.coefficients[..kept].to_vec()));
-        for (column, c) in row.entries().skip(kept) {
-            sums[column][lane] = field.start(c);
-            start = start.min(column);
-        }
+        let room = pivots.len().min(32);
+        left.push((Vec::with_capacity(room), Vec::with_capacity(room)));
+        left[lane].0.extend_from_slice(&row.columns[..kept]);
+        left[lane].1.extend_from_slice(&row.coefficients[..kept]);
+        row.entries().skip(kept).for_each(|(column, c)| sums[column][lane] = field.start(c));
+        touched.mark(&row.columns);
     }
-    let mut steps = 4 * rows.len() + pivots.len() * N / 16;
-    for (column, pivot) in pivots.iter().enumerate().skip(start) {
+    let mut visits = 0;
+    while let Some(column) = touched.pop().filter(|&column| column < sums.len()) {
+        visits += N;
         if sums[column].iter().all(|sum| field.is_blank(sum)) {
             continue;
         }
-        let Some(pivot) = pivot else {
-            for (sum, (columns, coefficients)) in sums[column].iter().zip(&mut left) {
+        let entries = std::mem::replace(&mut sums[column], blank.clone());
+        let Some(pivot) = &pivots[column] else {
+            for (sum, (columns, coefficients)) in entries.iter().zip(&mut left) {
                 if let Some(c) = field.read(sum) {
                     columns.push(column as u32);
                     coefficients.push(c);
@@ -150,16 +214,17 @@ pub fn reduce_block<A: Accumulator, const N: usize>(
             continue;
         };
         let factors: [_; N] =
-            std::array::from_fn(|i| field.read(&sums[column][i]).unwrap_or_else(|| field.zero()));
-        steps += 1 + pivot.columns.len() * N * field.cost(&factors[0]) / field.speed(N);
+            std::array::from_fn(|i| field.read(&entries[i]).unwrap_or_else(|| field.zero()));
+        steps += 1 + (pivot.columns.len() - 1) * N * field.cost(&factors[0]) / field.speed(N);
         if steps > STRIDE {
             charge(std::mem::take(&mut steps))?;
         }
+        touched.mark(&pivot.columns);
         for (&j, a) in pivot.columns[1..].iter().zip(&pivot.coefficients[1..]) {
             field.subtract(&mut sums[j as usize], a, &factors)?;
         }
     }
-    charge(steps)?;
+    charge(steps + visits / 16)?;
     Some(
         left.into_iter()
             .map(|(columns, coefficients)| Row { columns, coefficients: coefficients.into() })

@@ -62,17 +62,17 @@ fn block(
     if p >> 32 == 0 {
         let short = Short { field: *field, one: field.one(), square: p * p };
         if rows.len() == 1 {
-            return reduce_block::<_, 1>(&short, pivots, rows, kept, charge);
+            return reduce_block::<_, 1>(&short, pivots, rows, kept, &mut Vec::new(), charge);
         }
-        return dispatch!(Level::new(), _simd => reduce_block::<_, LANES>(&short, pivots, rows, kept, charge));
+        return dispatch!(Level::new(), _simd => reduce_block::<_, LANES>(&short, pivots, rows, kept, &mut Vec::new(), charge));
     }
     let long = Long { field: *field, one: field.one(), p };
     if rows.len() > LANES / 2 {
-        return reduce_block::<_, LANES>(&long, pivots, rows, kept, charge);
+        return reduce_block::<_, LANES>(&long, pivots, rows, kept, &mut Vec::new(), charge);
     }
-    let mut reduced = Vec::with_capacity(rows.len());
+    let (mut reduced, mut sums) = (Vec::with_capacity(rows.len()), Vec::new());
     for row in rows.chunks(1) {
-        reduced.extend(reduce_block::<_, 1>(&long, pivots, row, kept, charge)?);
+        reduced.extend(reduce_block::<_, 1>(&long, pivots, row, kept, &mut sums, charge)?);
     }
     Some(reduced)
 }
