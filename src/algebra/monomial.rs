@@ -75,10 +75,6 @@ impl Monomial {
     pub fn times_value<R: Ring>(&self, ring: &R, c: &R::Elem, point: &[R::Elem]) -> R::Elem {
         self.factors().fold(c.clone(), |product, (i, k)| ring.mul(&product, &ring.pow(&point[i], &k.into())))
     }
-
-    pub fn lcm(&self, other: &Self) -> Self {
-        self.over(other).times(other)
-    }
 }
 
 /// Multiplies by powers, given in any order.

@@ -15,8 +15,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::pairs::Pairs;
-use self::rows::Reducer;
 pub use self::rows::Row;
+use self::rows::{Reducer, make_monic};
 use self::symbolic::{Layout, Multiple, Supports};
 use self::table::{Id, ONE, Table};
 use crate::algebra::{Monomial, Sparse};
@@ -59,10 +59,18 @@ impl<'a, R: Ring> Polynomials<'a, R> {
         generators: &[Sparse<R::Elem>],
     ) -> Option<Vec<(Monomial, Sparse<R::Elem>)>> {
         for f in generators.iter().filter(|f| !f.is_zero()) {
+            if f.degree() == 0 {
+                return Some(self.unit());
+            }
             self.push(f)?;
         }
         let mut pairs = Pairs::new(&self.supports);
         while !pairs.is_empty() {
+            if let Some(f) = pairs.take_reduced(&self.supports) {
+                make_monic(self.field, &mut self.coefficients[f], self.budget)?;
+                pairs.admit(&mut self.supports, f, self.budget)?;
+                continue;
+            }
             let (layout, rank) = pairs.select(&mut self.supports, self.budget)?;
             let Layout { monomials, reducers, rows } = layout;
             let reducer = Reducer::new(self.field, monomials.len(), self.rows(reducers), self.budget);
@@ -70,7 +78,7 @@ impl<'a, R: Ring> Polynomials<'a, R> {
             for row in reducer.echelon(&self.rows(rows), rank)? {
                 let Row { columns, coefficients } = relabelled(row, &monomials);
                 if columns[0] == ONE {
-                    return Some(vec![(Monomial::default(), Sparse::constant(self.field, self.field.one()))]);
+                    return Some(self.unit());
                 }
                 self.supports.monomials.push(columns);
                 self.coefficients.push(coefficients);
@@ -81,7 +89,8 @@ impl<'a, R: Ring> Polynomials<'a, R> {
         divisors.arrange_by(|a, b| table.compare(a.0, b.0));
         let members = divisors.iter().map(|&(_, f)| (f, monomials[f].clone())).collect();
         // While degrees only rise, no member can reduce an earlier one.
-        let members = if pairs.has_fallen { self.remainders(members, 1)? } else { self.rows(members) };
+        let is_reducible = pairs.has_fallen && self.supports.may_have_reducible_tail(self.budget)?;
+        let members = if is_reducible { self.remainders(members, 1)? } else { self.rows(members) };
         members.iter().map(|f| Some((self.supports.table.monomial(f.columns[0]), self.sparse(f)?))).collect()
     }
 
@@ -131,10 +140,15 @@ impl<'a, R: Ring> Polynomials<'a, R> {
         Some(matrix)
     }
 
+    /// The reduced basis of the whole ring.
+    fn unit(&self) -> Vec<(Monomial, Sparse<R::Elem>)> {
+        vec![(Monomial::default(), Sparse::constant(self.field, self.field.one()))]
+    }
+
     fn push(&mut self, f: &Sparse<R::Elem>) -> Option<usize> {
         self.budget.charge(self.supports.table.steps(8 * f.terms().len()))?;
         let places = self.supports.push(&mut f.terms().iter().map(|term| &term.0));
-        self.coefficients.push(places.into_iter().map(|place| f.terms()[place].1.clone()).collect());
+        self.coefficients.push(places.iter().map(|&(_, place)| f.terms()[place].1.clone()).collect());
         Some(self.coefficients.len() - 1)
     }
 

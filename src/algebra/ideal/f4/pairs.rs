@@ -4,7 +4,6 @@ use super::hilbert;
 use super::symbolic::{Layout, Supports};
 use super::table::Id;
 use crate::budget::Budget;
-use crate::sort::Arrange;
 
 struct Pair {
     lcm: Id,
@@ -34,6 +33,19 @@ impl Pairs {
         self.generators.is_empty() && self.pairs.is_empty()
     }
 
+    /// Takes a generator that is alone in the least degree and has no term to reduce, so that it needs no matrix.
+    pub fn take_reduced(&mut self, supports: &Supports) -> Option<usize> {
+        let (place, &f) = self.generators.iter().enumerate().min_by_key(|(_, f)| self.degrees[**f])?;
+        let degree = self.degrees[f];
+        let is_ready = self.generators.iter().all(|&g| g == f || self.degrees[g] > degree)
+            && self.pairs.iter().all(|pair| supports.table.degree(pair.lcm) > degree)
+            && supports.monomials[f].iter().all(|&monomial| supports.divisor(monomial).is_none());
+        is_ready.then(|| {
+            self.degree = degree;
+            self.generators.remove(place)
+        })
+    }
+
     /// Takes the work of least degree. Gives its matrix, and a bound on the new polynomials that it can yield.
     pub fn select(&mut self, supports: &mut Supports, budget: &Budget) -> Option<(Layout, usize)> {
         let degree_of = |pair: &Pair| supports.table.degree(pair.lcm);
@@ -44,7 +56,7 @@ impl Pairs {
         let generators: Vec<_> = self.generators.extract_if(.., |f| self.degrees[*f] == degree).collect();
         let pairs = self.pairs.extract_if(.., |pair| degree_of(pair) == degree);
         let mut halves: Vec<_> = pairs.flat_map(|pair| pair.polynomials.map(|f| (pair.lcm, f))).collect();
-        halves.arrange_by(|a, b| supports.table.compare(a.0, b.0).then(b.1.cmp(&a.1)));
+        halves.sort_unstable_by(|a, b| supports.table.compare(a.0, b.0).then(b.1.cmp(&a.1)));
         halves.dedup();
         supports.table.allow_degree(degree)?;
 
@@ -76,7 +88,7 @@ impl Pairs {
             Some(Pair { lcm: table.overlap(lead, other)?, polynomials: [f, new] })
         };
         let mut fresh: Vec<_> = divisors.iter().rev().filter_map(pair).collect();
-        fresh.arrange_by(|a, b| table.degree(a.lcm).cmp(&table.degree(b.lcm)));
+        fresh.sort_by_key(|pair| table.degree(pair.lcm));
         let (old, count) = (self.pairs.len(), fresh.len());
         for pair in fresh {
             if !self.pairs[old..].iter().any(|kept| table.divides(kept.lcm, pair.lcm)) {

@@ -23,6 +23,18 @@ impl<E: Clone> Row<E> {
     }
 }
 
+/// Divides coefficients by the first.
+pub fn make_monic<R: Ring>(field: &R, coefficients: &mut Arc<[R::Elem]>, budget: &Budget) -> Option<()> {
+    if coefficients[0] != field.one() {
+        let inverse = field.inverse(&coefficients[0])?;
+        for c in Arc::make_mut(coefficients) {
+            may_combine(field, [c, &inverse], budget)?;
+            *c = field.mul(c, &inverse);
+        }
+    }
+    Some(())
+}
+
 /// For each column, the monic row that starts there, if there is one.
 pub type Pivots<E> = [Option<Row<E>>];
 
@@ -54,6 +66,9 @@ impl<'a, R: Ring> Reducer<'a, R> {
     /// The rows with no entry left in the column of a pivot, other than the first `kept` entries of each.
     pub fn reduce(&mut self, rows: &[Row<R::Elem>], kept: usize) -> Option<Vec<Row<R::Elem>>> {
         let Self { field, budget, pivots, sums } = self;
+        if rows.iter().all(|row| row.columns[kept..].iter().all(|&j| pivots[j as usize].is_none())) {
+            return budget.charge(1 + rows.len()).map(|()| rows.to_vec());
+        }
         if let Some(reduce) = specialised::<R>() {
             return reduce(field, pivots, rows, kept, budget);
         }
@@ -77,13 +92,7 @@ impl<'a, R: Ring> Reducer<'a, R> {
                 }
                 let Some((first, c)) = row.entries().next() else { continue };
                 budget.charge(4 + row.columns.len() * field.cost(c) / lanes)?;
-                if *c != field.one() {
-                    let inverse = field.inverse(c)?;
-                    for c in Arc::make_mut(&mut row.coefficients) {
-                        may_combine(field, [c, &inverse], budget)?;
-                        *c = field.mul(c, &inverse);
-                    }
-                }
+                make_monic(field, &mut row.coefficients, budget)?;
                 self.set_pivot(row);
                 found.push(first);
             }

@@ -1,9 +1,10 @@
 //! Symbolic preprocessing: which multiples of which polynomials make up a matrix. It needs no coefficients.
 
+use smallvec::SmallVec;
+
 use super::table::{Id, Table, VACANT};
 use crate::algebra::Monomial;
 use crate::budget::Budget;
-use crate::sort::Arrange;
 
 /// The monomials of some numbered polynomials.
 pub struct Supports {
@@ -30,16 +31,15 @@ pub struct Layout {
 
 impl Supports {
     pub fn new(table: Table) -> Self {
-        Self { table, monomials: Vec::new(), divisors: Vec::new(), columns: Vec::new() }
+        Self { table, monomials: Vec::new(), divisors: Vec::new(), columns: Vec::with_capacity(64) }
     }
 
-    /// Adds a polynomial with these monomials, and says where each of its terms came from.
-    pub fn push(&mut self, monomials: &mut dyn Iterator<Item = &Monomial>) -> Vec<usize> {
-        let ids: Vec<_> = monomials.map(|monomial| self.table.insert(monomial)).collect();
-        let mut places = Vec::from_iter((0..ids.len()).rev());
-        places.sort_by(|&a, &b| self.table.compare(ids[b], ids[a]));
-        self.monomials.push(places.iter().map(|&place| ids[place]).collect());
-        places
+    /// Adds a polynomial with these monomials. Gives its terms in their new order, each with the place that it had.
+    pub fn push(&mut self, monomials: &mut dyn Iterator<Item = &Monomial>) -> SmallVec<[(Id, usize); 16]> {
+        let mut terms: SmallVec<_> = monomials.map(|monomial| self.table.insert(monomial)).zip(0..).collect();
+        terms.sort_unstable_by(|a: &(Id, usize), b| self.table.compare(b.0, a.0));
+        self.monomials.push(terms.iter().map(|term| term.0).collect());
+        terms
     }
 
     pub fn lead(&self, polynomial: usize) -> Id {
@@ -53,6 +53,19 @@ impl Supports {
             .rev()
             .find(|divisor| self.table.divides(divisor.0, monomial))
             .map(|divisor| divisor.1)
+    }
+
+    /// Whether some divisor may have a later term that can be reduced.
+    pub fn may_have_reducible_tail(&self, budget: &Budget) -> Option<bool> {
+        for &(_, f) in &self.divisors {
+            let tail = &self.monomials[f][1..];
+            // Laying a long one out costs less than a search for each term, as it meets each monomial once.
+            if tail.len() > 8 || tail.iter().any(|&id| self.divisor(id).is_some()) {
+                return Some(true);
+            }
+            budget.charge(tail.len() * self.search_steps() / 2)?;
+        }
+        Some(false)
     }
 
     /// The steps that a search among the divisors takes.
@@ -73,7 +86,7 @@ impl Supports {
         mut rows: Vec<Multiple>,
         budget: &Budget,
     ) -> Option<Layout> {
-        let mut monomials = Vec::new();
+        let mut monomials = Vec::with_capacity(32);
         reducers.iter().for_each(|reducer| self.note(&reducer.1[..1], &mut monomials));
         let mut next = monomials.len();
         reducers.iter().chain(&rows).for_each(|row| self.note(&row.1, &mut monomials));
@@ -92,7 +105,7 @@ impl Supports {
             }
         }
         budget.charge(steps)?;
-        monomials.arrange_by(|&a, &b| self.table.compare(b, a));
+        monomials.sort_unstable_by(|&a, &b| self.table.compare(b, a));
         monomials.iter().zip(0..).for_each(|(&id, column)| self.columns[id as usize] = column);
         for row in reducers.iter_mut().chain(&mut rows) {
             row.1.iter_mut().for_each(|id| *id = self.columns[*id as usize]);
