@@ -73,7 +73,10 @@ impl Monomial {
 
     /// `c` times the value at a point.
     pub fn times_value<R: Ring>(&self, ring: &R, c: &R::Elem, point: &[R::Elem]) -> R::Elem {
-        self.factors().fold(c.clone(), |product, (i, k)| ring.mul(&product, &ring.pow(&point[i], &k.into())))
+        self.factors().fold(c.clone(), |product, (i, k)| match k {
+            1 => ring.mul(&product, &point[i]),
+            _ => ring.mul(&product, &ring.pow(&point[i], &k.into())),
+        })
     }
 }
 

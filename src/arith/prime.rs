@@ -1,6 +1,7 @@
 //! A number that is known to be prime.
 
 use std::fmt;
+use std::iter::successors;
 
 use dashu_base::{BitTest, EstimatedLog2, NthRoot, UnsignedAbs};
 use num_prime::{PrimalityTestConfig, nt_funcs};
@@ -79,7 +80,10 @@ impl Prime {
         if self.as_word().is_some_and(|p| if p == 2 { n.bit(0) } else { n % p != 0 }) {
             return Some(0);
         }
-        n.clone().remove(&self.0)
+        match self.as_word().zip(u64::try_from(n).ok()) {
+            Some((p, n)) if n > 0 => Some(successors(Some(n), |n| (n % p == 0).then(|| n / p)).count() - 1),
+            _ => n.clone().remove(&self.0),
+        }
     }
 
     /// The exponent of p in `x`, or `None` for zero.

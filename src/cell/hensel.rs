@@ -18,7 +18,10 @@ pub fn gradient<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem]) -> Ve
         for (i, k) in monomial.factors() {
             let others = monomial.factors().filter(|factor| factor.0 != i);
             let term = others.fold(shared.clone(), |product, (j, _)| ring.mul(&product, &point[j]));
-            gradient[i] = ring.mul_add(&term, &ring.integer(k.into()), &gradient[i]);
+            gradient[i] = match k {
+                1 => ring.add(&term, &gradient[i]),
+                _ => ring.mul_add(&term, &ring.integer(k.into()), &gradient[i]),
+            };
         }
     }
     gradient
