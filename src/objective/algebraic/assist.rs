@@ -53,7 +53,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let cut =
             |ring: &K::Wide| Vec::from_iter(forms.iter().map(|f| f.map(ring, |c| ring.recast(&long, c))));
 
-        let (ring, budget) = (field.wide(digits), split.budget.allowing(effort));
+        // The longer the forms, the slower the tree is, and the more a zero is worth.
+        let length = forms.iter().map(|f| f.terms().len()).sum::<usize>() / forms.len();
+        let (ring, budget) = (field.wide(digits), split.budget.allowing(effort * (1 + length.isqrt() / 2)));
         let sought = Congruences::new(field, &ring, &cut(&ring), n, &budget)
             .map(|all| all.zero(&mut split.rng, &budget));
         let is_unfinished = !budget.has_time();

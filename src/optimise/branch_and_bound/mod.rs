@@ -22,6 +22,8 @@ const BRANCHING: usize = 8;
 const LAST_RESORTS: usize = 5;
 /// The evaluations of a search on part of the problem, in the first round. They double with each.
 const FIRST_EVALUATIONS: u64 = 512;
+/// In so many rounds, assistance that is unfinished may yet settle the problem, so nothing else is tried.
+const HOPEFUL_ROUNDS: usize = 2;
 /// The most passes over the neighbourhoods in one round.
 const PASSES: usize = 4;
 
@@ -96,6 +98,9 @@ impl<N: Node> BranchAndBound<N> {
             self.raise([root.bound(), root.bound_to_precision()]);
         }
         self.unless_proved(context)?;
+        if assistance.is_unfinished && reach < HOPEFUL_ROUNDS {
+            return ControlFlow::Continue(true);
+        }
         for _ in 0..PASSES {
             let before = context.history().len();
             for root in context.root().neighbourhoods(context.best(), reach) {
