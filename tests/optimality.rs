@@ -43,6 +43,52 @@ fn distorted() -> impl Strategy<Value = Problem> {
     })
 }
 
+fn on_the_unit_polydisc(objective: Expression, (p, dimension, precision): (i64, usize, i64)) -> Problem {
+    Problem {
+        objective,
+        start: Polydisc::new(&Qp::new(p).unwrap(), vec![0; dimension], vec![0; dimension]).unwrap(),
+        precision,
+    }
+}
+
+/// Many more terms than can vanish together, over enough residues for a scan to pay, and curves over a large field.
+fn crowded() -> impl Strategy<Value = Problem> {
+    proptest::sample::select(vec![(17, 2, 1), (7, 3, 1), (7, 3, 1), (37, 2, 1)]).prop_flat_map(|shape| {
+        let norm =
+            (1..3u32).prop_flat_map(move |degree| polynomial(shape.0, shape.1, degree)).prop_map(|f| f.abs());
+        let parts = proptest::collection::vec((-1..4i64, norm), if shape.0 < 32 { 8..16 } else { 2..5 });
+        (parts, 0..3).prop_map(move |(parts, kind)| {
+            let part = |(weight, norm): (i64, Expression)| match kind {
+                0 => weight.abs() * norm,
+                1 => weight * norm,
+                _ => (weight.signum() * (4 * norm - 2)).softplus(),
+            };
+            on_the_unit_polydisc(parts.into_iter().map(part).sum(), shape)
+        })
+    })
+}
+
+/// Hypersurfaces that nearly meet, and chains in which each term has two variables.
+fn entangled() -> impl Strategy<Value = Problem> {
+    let near_miss = proptest::sample::select(vec![(2, 2, 4), (3, 2, 2), (2, 3, 2)]).prop_flat_map(|shape| {
+        let (p, dimension, _) = shape;
+        (polynomial(p, dimension, 2), polynomial(p, dimension, 1), 0..6u32, 1..4i64).prop_map(
+            move |(f, g, k, weight)| {
+                on_the_unit_polydisc(weight * f.clone().abs() + (f * g + p.pow(k)).abs(), shape)
+            },
+        )
+    });
+    let chain = proptest::collection::vec([0..4i64, 0..4, 0..4, 0..4], 10).prop_map(|links| {
+        let x = |i: usize| Polynomial::variable(&format!("x{i}"));
+        let link = |(k, [a, b, c, d]): (usize, [i64; 4])| {
+            let i = 1 + k % 5;
+            ((2 * a + 1) * x(i) * x(i + 1) + b * x(i) + c * x(i + 1) + d).abs()
+        };
+        on_the_unit_polydisc(links.into_iter().enumerate().map(link).sum(), (2, 6, 1))
+    });
+    prop_oneof![4 => near_miss, 1 => chain]
+}
+
 /// The polydiscs whose radii stop at the precision, with their values.
 fn down_to_precision(problem: &Problem) -> Vec<(Polydisc, Value)> {
     let is_shrunk = |(digits, start): (&Valuation, Valuation)| digits.is_infinite() && !start.is_infinite();
@@ -91,6 +137,19 @@ proptest! {
             prop_assert!(all.iter().any(|(polydisc, value)| polydisc == region && not_above(value, &level, 1e-12)), "{region}");
             prop_assert_eq!(listed.iter().filter(|other| other.contains(region)).count(), 1);
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(60))]
+
+    #[test]
+    fn scans_ideals_and_windows_keep_the_minimum(problem in prop_oneof![crowded(), entangled()], seed in 0..9u64) {
+        let (space, all) = (problem.space(), problem.everything());
+        let outcome = BranchAndBound::new().search(&space, &problem.objective).unwrap().seed(seed).run();
+        let is_coarse = |(polydisc, _): &&(Polydisc, Value)| !polydisc.digits().iter().any(|digits| digits.is_infinite());
+        prop_assert!(outcome.is_optimal() && not_above(&outcome.value, &least(all.iter().filter(is_coarse)), 1e-12), "{outcome:?}");
+        prop_assert!(not_above(&outcome.lower_bound.unwrap(), &least(&all), 1e-12));
     }
 }
 

@@ -170,3 +170,41 @@ impl<'a, K: LocalField> Congruences<'a, K> {
         Some(point)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::algebra::Monomial;
+    use crate::arith::Natural;
+    use crate::arith::testing::config;
+    use crate::field::Qp;
+
+    proptest! {
+        #![proptest_config(config(300))]
+
+        #[test]
+        fn zeros_and_refutations_agree_with_trying_every_point(
+            (p, digits) in prop::sample::select(vec![(2i64, 1u32), (2, 4), (3, 3), (5, 2)]),
+            system in prop::collection::vec(prop::collection::vec((-4..5i64, 0..3u32, 0..3u32, 0..3u32), 1..5), 1..4),
+            seed in 0..9u64,
+        ) {
+            let (field, budget) = (Qp::new(p).unwrap(), Budget::unlimited());
+            let ring = field.wide(digits);
+            let term = |&(c, k, i, j): &(i64, u32, u32, u32)| (Monomial::from_iter([(0, i), (1, j)]), ring.integer(c * p.pow(k)));
+            let system: Vec<_> = system.iter().map(|terms| Sparse::new(&ring, terms.iter().map(term))).collect();
+            let reached = |point: &[Natural]| system.iter().map(|f| ring.order(&f.evaluate(&ring, point))).min().unwrap();
+            let points = (0..p.pow(digits)).flat_map(|x| (0..p.pow(digits)).map(move |y| [x, y]));
+            let most = points.map(|point| reached(&point.map(|x| ring.integer(x)))).max().unwrap();
+
+            let congruences = Congruences::new(&field, &ring, &system, 2, &budget).unwrap();
+            prop_assert!(congruences.linear_digits(&budget).unwrap() >= most);
+            match congruences.zero(&mut Random::seed_from_u64(seed), &budget) {
+                Sought::Zero(point) => prop_assert_eq!(reached(&Vec::from_iter(point.iter().map(|x| ring.integral(x)))), digits),
+                Sought::None => prop_assert!(most < digits),
+                Sought::Unknown => {}
+            }
+        }
+    }
+}
