@@ -8,7 +8,7 @@ use std::fmt::Debug;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x8, i32x16, u32x8, u32x16};
 
-use super::word::wrapping_inverse;
+use super::word::{Montgomery, wrapping_inverse};
 use super::{Rational, Truncated, WordRing};
 
 /// A `T` that is aligned as an `A` is.
@@ -364,5 +364,95 @@ impl Lanes<{ Self::WIDTH }> for FloatLanes {
             return size(orders[0]).combine(size(orders[1])).cast_signed().to_array();
         }
         self.orders_of(sums).cast_signed().to_array()
+    }
+}
+
+/// Z/p^k for an odd p, in plain words, where floats have no fused product. Only the counts go in vectors.
+///
+/// A scalar is a least non-negative residue. Reducing a sum divides it by 2^64, which changes no order.
+#[derive(Clone, Debug)]
+pub struct WordLanes {
+    word: WordRing,
+    digits: u32,
+    form: Montgomery,
+    reciprocal: f64,
+}
+
+impl WordLanes {
+    pub const WIDTH: usize = 16;
+
+    /// `None` if not one digit of the odd prime `p` fits.
+    pub fn new(p: u64, word: WordRing) -> Option<Self> {
+        let digits = Some(FloatLanes::MOST_MODULUS.ilog(p)).filter(|&digits| digits > 0)?;
+        let modulus = p.pow(digits);
+        Some(Self { word, digits, form: Montgomery::new(modulus), reciprocal: 1.0 / modulus as f64 })
+    }
+
+    /// `None` if `x` is not integral.
+    #[cold]
+    pub fn image(&self, x: &Rational) -> Option<u64> {
+        representative(&self.word, x).map(|n| n % self.form.modulus)
+    }
+}
+
+impl Lanes<{ Self::WIDTH }> for WordLanes {
+    type Scalar = u64;
+    type Alignment = CacheLine;
+
+    #[inline(always)]
+    fn precision(&self) -> u32 {
+        self.digits
+    }
+
+    #[inline(always)]
+    fn natural(&self, n: i64) -> u64 {
+        if (n as u64) < self.form.modulus { n as u64 } else { n.rem_euclid(self.form.modulus as i64) as u64 }
+    }
+
+    /// The rounded quotient is the true one or one more.
+    #[inline(always)]
+    fn product(&self, a: &u64, b: &u64) -> u64 {
+        let (a, b, modulus) = (*a as i64, *b as i64, self.form.modulus as i64);
+        let quotient = (a as f64 * b as f64 * self.reciprocal + ROUND).to_bits() - ROUND.to_bits();
+        let rest = a.wrapping_mul(b).wrapping_sub(modulus.wrapping_mul(quotient as i64));
+        (rest + (rest >> 63 & modulus)) as u64
+    }
+
+    #[inline(always)]
+    fn capped_order(&self, a: &u64) -> u32 {
+        self.word.order(a).min(self.digits)
+    }
+
+    #[inline(always)]
+    fn products<S: Simd>(&self, _: S, a: &[u64; Self::WIDTH], b: &[u64; Self::WIDTH]) -> [u64; Self::WIDTH] {
+        let mut products = [0; Self::WIDTH];
+        for lane in 0..Self::WIDTH {
+            products[lane] = self.product(&a[lane], &b[lane]);
+        }
+        products
+    }
+
+    fn orders<S: Simd>(
+        &self,
+        _: S,
+        terms: &[(u32, u64)],
+        values: &[Aligned<[u64; Self::WIDTH], CacheLine>],
+    ) -> [i32; Self::WIDTH] {
+        let mut orders = [0; Self::WIDTH];
+        // Four double words leave enough registers for the rest.
+        for (quarter, orders) in orders.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let mut sums = [0u128; 4];
+            for &(i, c) in terms {
+                for (sum, x) in sums.iter_mut().zip(values[i as usize].0.as_chunks::<4>().0[quarter]) {
+                    *sum += u128::from(c) * u128::from(x);
+                }
+            }
+            for (order, sum) in orders.iter_mut().zip(sums) {
+                let (high, modulus) = ((sum >> 64) as u64, self.form.modulus);
+                let sum = if high < modulus { sum } else { sum % u128::from(modulus) };
+                *order = self.capped_order(&self.form.reduce(sum)) as i32;
+            }
+        }
+        orders
     }
 }

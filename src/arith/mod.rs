@@ -28,7 +28,7 @@ pub(crate) use dashu_int::{IBig as Integer, UBig as Natural};
 pub(crate) use big::{BigModulus, BigRing};
 pub(crate) use denominator::{clear_denominators, common_denominator};
 pub(crate) use factor::factor;
-pub(crate) use lanes::{Aligned, BinaryLanes, FloatLanes, Lanes};
+pub(crate) use lanes::{Aligned, BinaryLanes, FloatLanes, Lanes, WordLanes};
 pub(crate) use newton::{Doubling, newton_inverse};
 pub(crate) use online::{Approximation, Online};
 pub(crate) use prime::Prime;

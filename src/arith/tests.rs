@@ -1,4 +1,4 @@
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::Zero;
@@ -80,7 +80,7 @@ proptest! {
 
     /// The primes lie on either side of each change in the number of digits that a float holds.
     #[test]
-    fn float_lanes_match_plain_arithmetic(
+    fn odd_lanes_match_plain_arithmetic(
         p in proptest::sample::select(vec![3, 5, 673, 677, 3433, 3449, 52009, 52021, 11863279, 11863289, (1 << 47) - 115]),
         pairs in proptest::collection::vec([prop_oneof![Just(1.0), -1.0..1.0], prop_oneof![Just(1.0), -1.0..1.0]], 0..70),
         unit in any::<i64>(),
@@ -96,10 +96,17 @@ proptest! {
         let values: Vec<_> = pairs.iter().map(|pair| [pair[1]; WIDTH]).chain([last]).map(|x| Aligned(x, [])).collect();
         let terms: Vec<_> = (0..).zip(pairs.iter().map(|pair| pair[0]).chain([1.0])).collect();
         let order = |lane| (0..digits).find(|k| target(lane) % i128::from(p).pow(k + 1) != 0).unwrap_or(digits) as i32;
+        let words = WordLanes::new(p, WordRing::widest(p)).unwrap();
+        let word = |x: f64| words.natural(x as i64);
+        let word_terms: Vec<_> = terms.iter().map(|&(i, c)| (i, word(c))).collect();
+        let word_values: Vec<_> = values.iter().map(|x| Aligned(x.0.map(word), [])).collect();
+        let orders = dispatch!(Level::baseline(), simd => words.orders(simd, &word_terms, &word_values));
+        prop_assert_eq!(orders, std::array::from_fn(order));
         for &[a, b] in &pairs {
+            prop_assert_eq!(i128::from(words.product(&word(a), &word(b))), (a as i128 * b as i128).rem_euclid(modulus));
             let is_product = |x: f64| x.abs() <= modulus as f64 && (a as i128 * b as i128 - x as i128) % modulus == 0;
             prop_assert!(is_product(lanes.product(&a, &b)));
-            let products = dispatch!(fearless_simd::Level::new(), simd => lanes.products(simd, &[a; WIDTH], &[b; WIDTH]));
+            let products = dispatch!(Level::new(), simd => lanes.products(simd, &[a; WIDTH], &[b; WIDTH]));
             prop_assert!(products.into_iter().all(is_product));
         }
         for level in levels() {

@@ -7,7 +7,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::counts::Counts;
 use super::system::System;
 use super::tier::Tier;
-use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational};
+use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, WordLanes};
 use crate::error::Result;
 use crate::field::{LocalField, Qp};
 use crate::space::Polydisc;
@@ -46,20 +46,21 @@ type Sweep<K> = fn(
 pub enum Vectors {
     Binary(Tier<BinaryLanes, { BinaryLanes::WIDTH }>),
     Float(Tier<FloatLanes, { FloatLanes::WIDTH }>),
+    Word(Tier<WordLanes, { WordLanes::WIDTH }>),
 }
 
 impl Vectors {
-    /// `None` unless the field is Q_p for a short p, and the processor has the instructions.
+    /// `None` unless the field is Q_p for a short p.
     pub fn new(field: &dyn Any, system: &dyn Any, level: Level) -> Option<Self> {
         let (field, system) = (field.downcast_ref::<Qp>()?, system.downcast_ref::<System<Rational>>()?);
         system.divisors.as_ref()?;
         let (p, word) = (field.prime().as_word()?, field.word()?.clone());
         Some(match p {
             2 => Self::Binary(Tier::new(BinaryLanes(word), system, BinaryLanes::image)),
-            _ => {
-                dispatch_fused!(level, _simd => ())?;
+            _ if dispatch_fused!(level, _simd => ()).is_some() => {
                 Self::Float(Tier::new(FloatLanes::new(p, word)?, system, FloatLanes::image))
             }
+            _ => Self::Word(Tier::new(WordLanes::new(p, word)?, system, WordLanes::image)),
         })
     }
 
@@ -67,6 +68,7 @@ impl Vectors {
         match self {
             Self::Binary(_) => BinaryLanes::WIDTH,
             Self::Float(_) => FloatLanes::WIDTH,
+            Self::Word(_) => WordLanes::WIDTH,
         }
     }
 
@@ -76,6 +78,9 @@ impl Vectors {
             match vectors {
             Vectors::Binary(tier) => {
                 dispatch!(level, simd => sweep(simd, tier, system, discs, cells, check, BinaryLanes::image))
+            }
+            Vectors::Word(tier) => {
+                dispatch!(Level::baseline(), simd => sweep(simd, tier, system, discs, cells, check, WordLanes::image))
             }
             Vectors::Float(tier) => {
                 dispatch_fused!(level, simd => sweep(simd, tier, system, discs, cells, check, FloatLanes::image))
