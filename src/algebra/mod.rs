@@ -2,6 +2,7 @@
 
 pub mod dense;
 pub mod dixon;
+mod factors;
 mod galois;
 pub mod ideal;
 pub mod matrix;

@@ -202,7 +202,8 @@ impl<'a, S: PolydiscSpace, E: From<Error> + Send> ClosureNode<'a, S, E> {
         (depth, turn): (u32, usize),
         nodes: &mut Vec<Self>,
     ) -> Result<(), E> {
-        let values = (self.closure.function)(&polydiscs);
+        let points: Option<Vec<_>> = polydiscs.iter().map(|node| self.space.representative(node)).collect();
+        let values = (self.closure.function)(points.as_ref().unwrap_or(&polydiscs));
         for (polydisc, value) in polydiscs.into_iter().zip(values) {
             let (value, bound) = (value?, self.closure.bound.as_ref().map(|bound| bound(&polydisc)));
             if !value.estimate().is_informative() || bound.iter().any(|bound| bound.to_f64().is_nan()) {
@@ -227,7 +228,7 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
     type Error = E;
 
     fn polydisc(&self) -> S::Polydisc {
-        self.polydisc.clone()
+        self.space.representative(&self.polydisc).unwrap_or_else(|| self.polydisc.clone())
     }
 
     fn value(&self) -> Value {

@@ -2,6 +2,7 @@
 
 mod algebraic;
 mod closure;
+mod constraint;
 mod expression;
 mod field_space;
 mod formula;
@@ -11,6 +12,7 @@ mod real;
 pub use algebraic::ExpressionNode;
 pub(crate) use algebraic::{absolute, defined};
 pub use closure::{Closure, ClosureError, ClosureNode};
+pub use constraint::{Constrained, Constraint};
 pub use expression::Expression;
 pub use field_space::FieldSpace;
 pub use formula::{Fold, Formula, Function};

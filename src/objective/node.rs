@@ -74,6 +74,12 @@ pub trait Node: Clone + Send + Sync {
         self.bound()
     }
 
+    /// Whether the polydisc meets the constraints. One that does not has an infinite value, and a region that holds none
+    /// may have an infinite bound.
+    fn is_feasible(&self) -> bool {
+        true
+    }
+
     /// A cheap estimate of the value.
     fn estimate(&self) -> Estimate {
         self.value().estimate()

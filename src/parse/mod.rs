@@ -1,5 +1,6 @@
 //! Text in: numbers, polynomials and objectives as people type them.
 
+mod constraint;
 mod expand;
 mod field;
 mod letters;

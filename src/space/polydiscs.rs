@@ -43,6 +43,11 @@ pub trait PolydiscSpace: Sync {
         self.child(polydisc, coordinate, number)
     }
 
+    /// What a closure is evaluated on in place of a node, if that is not the node itself. It lies inside the node.
+    fn representative(&self, _polydisc: &Self::Polydisc) -> Option<Self::Polydisc> {
+        None
+    }
+
     /// Whether there are polydiscs between a parent and its children, which no child's bound covers.
     fn has_edges(&self) -> bool {
         false
@@ -77,6 +82,7 @@ pub struct Polydiscs<K: LocalField = Qp> {
     pub(crate) start: Polydisc<K>,
     pub(crate) precision: i64,
     pub(crate) real_radii: bool,
+    pub(crate) points: bool,
 }
 
 impl<K: LocalField> Polydiscs<K> {
@@ -87,7 +93,7 @@ impl<K: LocalField> Polydiscs<K> {
 
     /// The polydiscs inside `start`, to a precision of 20.
     pub fn inside(start: Polydisc<K>) -> Self {
-        Self { start, precision: 20, real_radii: false }
+        Self { start, precision: 20, real_radii: false, points: false }
     }
 
     /// Sets the absolute precision, which is at least 1: radii go down to `p^-digits`.
@@ -100,7 +106,23 @@ impl<K: LocalField> Polydiscs<K> {
     /// the objective rises with every norm. Values there are floats.
     #[must_use]
     pub fn real_radii(self) -> Self {
-        Self { real_radii: true, ..self }
+        Self { real_radii: true, points: false, ..self }
+    }
+
+    /// Keeps to the points of the start, such as those of `Z_p^n`. A norm on a polydisc is a supremum over C_p, which
+    /// they need not attain.
+    ///
+    /// ```
+    /// use polydisc::{BranchAndBound, Expression, Optimiser, Polydiscs, Qp};
+    ///
+    /// let (space, objective) = (Polydiscs::unit(&Qp::new(2)?, 1), "-|x^2 + x|".parse::<Expression>()?);
+    /// assert_eq!(BranchAndBound::new().minimise(&space, &objective)?.value.to_string(), "-1");
+    /// assert_eq!(BranchAndBound::new().minimise(&space.points(), &objective)?.value.to_string(), "-1/2");
+    /// # Ok::<(), polydisc::Error>(())
+    /// ```
+    #[must_use]
+    pub fn points(self) -> Self {
+        Self { points: true, real_radii: false, ..self }
     }
 
     /// The smallest polydisc of the space around one that is inside the start, and may lie past the precision.
@@ -151,6 +173,10 @@ impl<K: LocalField> PolydiscSpace for Polydiscs<K> {
     fn random_child(&self, polydisc: &Polydisc<K>, coordinate: usize, rng: &mut Random) -> Polydisc<K> {
         let count = polydisc.discs()[coordinate].child_count(polydisc.field()).max(1u8.into());
         polydisc.child(coordinate, &random_below(&count, rng)).unwrap_or_else(|| polydisc.clone())
+    }
+
+    fn representative(&self, polydisc: &Polydisc<K>) -> Option<Polydisc<K>> {
+        self.points.then(|| Polydisc::point(polydisc.field(), polydisc.centre()))
     }
 
     fn has_edges(&self) -> bool {

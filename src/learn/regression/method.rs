@@ -65,6 +65,7 @@ impl Regression {
         let stop = StopReason::interruption(budget).unwrap_or(StopReason::Converged);
         let value = data.value(&point);
         let mut outcome = Outcome {
+            is_feasible: true,
             best: Polydisc::point(&data.field, point),
             history: vec![Improvement { evaluations: 1, value: value.estimate() }],
             value,

@@ -38,12 +38,13 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let open: Vec<_> = self.undecided().map(|(open, _)| (open.term as usize, open.level.order)).collect();
         let terms: Vec<_> = open.iter().map(|&(term, _)| &problem.terms[term]).collect();
         if terms.len() < 2
+            || problem.points.is_some() && !problem.outer.conditions().is_empty()
             || terms.iter().all(|term| term.support.len() == 1 + n)
             || !terms.iter().all(|term| term.is_exact())
         {
             return Ok(Assistance::default());
         }
-        let room = problem.room.iter().flatten().copied().max().unwrap_or(0).max(1);
+        let room = problem.reach();
         let lost = terms.iter().zip(&open).map(|(term, open)| term.lost(open.1)).max().unwrap_or(0);
         let least = open.iter().map(|open| open.1).min().unwrap_or(0);
         // On a wide start a term has further to fall than the coordinates.

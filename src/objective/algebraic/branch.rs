@@ -26,13 +26,18 @@ use crate::objective::{Expansion, Split};
 const MOST_ZEROS: usize = 256;
 
 /// The parts into which a cell is divided, each some moves away.
-struct Division<E> {
+pub struct Division<E> {
     parts: Vec<Vec<Move<E>>>,
     complete: bool,
 }
 
 impl<E> Division<E> {
-    fn of(moves: impl IntoIterator<Item = Move<E>>) -> Self {
+    /// Nothing more to try, so that the cell's bound stays standing.
+    pub fn none() -> Self {
+        Self { parts: Vec::new(), complete: false }
+    }
+
+    pub fn of(moves: impl IntoIterator<Item = Move<E>>) -> Self {
         Self { parts: moves.into_iter().map(|step| vec![step]).collect(), complete: true }
     }
 
@@ -50,7 +55,8 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let is_crowded_line = self.place.axes.len() == 1
             && !(1..=FEW_DIGITS).contains(&self.problem.digits.len())
             && self.undecided().nth(FEW_DIGITS).is_some();
-        !is_crowded_line && (self.problem.monotone || self.open().all(is_affine))
+        self.problem.points.is_some()
+            || !is_crowded_line && (self.problem.monotone || self.open().all(is_affine))
     }
 
     /// Appends the parts of this cell, and any polydisc that is worth evaluating.
@@ -66,6 +72,10 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             self.dive(depth, split, children)?;
             return parts.add_to(children, end, self, depth);
         }
+        if self.problem.points.is_some() {
+            let division = self.divide_points(depth, split, children)?;
+            return self.add_parts(division, end, depth, split, children);
+        }
         let division = match self.divide(split) {
             Some(division) => {
                 self.dive_if_promising(depth, split, children)?;
@@ -73,7 +83,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             }
             None => self.conclude(depth, split, children)?,
         };
-        self.add_parts(division, end, depth, children)
+        self.add_parts(division, end, depth, split, children)
     }
 
     fn add_parts(
@@ -81,6 +91,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         division: Division<R::Elem>,
         end: usize,
         depth: u32,
+        split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Expansion> {
         for moves in division.parts {
@@ -88,7 +99,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
                 return Ok(Expansion { complete: false, choices: 1 });
             }
             if let Some(state) = self.after(moves)? {
-                children.push(Part::node(state, Listing::default(), false, None, depth + 1)?);
+                children.push(Part::cell(state, split, depth + 1)?);
             }
         }
         Ok(Expansion { complete: division.complete, choices: 1 })
@@ -115,7 +126,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             split.limit -= 1;
         }
         match division {
-            Some(division) => self.add_parts(division, end, node.depth, children),
+            Some(division) => self.add_parts(division, end, node.depth, split, children),
             None => self.expand(node, split, children),
         }
     }
@@ -128,18 +139,20 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 
     /// The terms that keep the bound down, and are not yet below what the precision resolves.
     pub fn undecided(&self) -> impl Iterator<Item = Carried<'_, R>> {
-        self.open().filter(|(open, _)| {
+        let met = self.met_terms();
+        self.open().filter(move |(open, _)| {
             !open.status().settled
+                && !met.contains(&(open.term as usize))
                 && !self.problem.outer.is_falling(open.term as usize)
                 && self.can_fall(open)
         })
     }
 
     /// Whether a term may get smaller on polydiscs whose radii stop at the precision.
-    fn can_fall(&self, open: &Open) -> bool {
+    pub fn can_fall(&self, open: &Open) -> bool {
         let (problem, term, order) = (&*self.problem, open.term as usize, open.level.order);
         // The first test implies the second, and is far cheaper.
-        order < problem.finest_orders()[term].1 || order < problem.floor(&problem.terms[term])
+        order < problem.finest_orders()[term].1 || order < problem.deepest(term)
     }
 
     /// `None` if no term is undecided.
@@ -148,13 +161,18 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if let Some(division) = self.follow(&lowered, split) {
             return Some(division);
         }
-        let Some(term @ (open, form)) = self.widest_gap() else {
+        let Some(term) = self.widest_gap() else {
             return lowered
                 .first()
                 .map(|&term| self.by_digit(term).unwrap_or_else(|| self.by_sample(&lowered, split)));
         };
+        Some(self.divide_by(term))
+    }
+
+    /// The parts on which a free term goes lower and on which it does not.
+    pub fn divide_by(&self, term @ (open, form): Carried<'_, R>) -> Division<R::Elem> {
         let size = self.problem.digits.len();
-        Some(if self.is_plane(term) {
+        if self.is_plane(term) {
             // Holding settles one term, and listing settles all that are parallel to it: that wins in a crowd.
             let crowded = size > 0 && (size == 2 || self.open().count() >= 2 * size * self.place.axes.len());
             if self.problem.monotone && crowded {
@@ -169,11 +187,11 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             self.by_digit(term)
                 .filter(|_| size <= FEW_DIGITS)
                 .unwrap_or_else(|| Division::deciding(open.term))
-        })
+        }
     }
 
     /// The parts on which all of some terms go lower, if those are few.
-    fn follow(&self, lowered: &[Carried<'_, R>], split: &Split) -> Option<Division<R::Elem>> {
+    pub fn follow(&self, lowered: &[Carried<'_, R>], split: &Split) -> Option<Division<R::Elem>> {
         let field = self.problem.ring.residues();
         if let Some((_, form)) = lowered.iter().find(|&&term| self.is_plane(term)) {
             return Some(Division::of([Move::Narrow(self.at_level(form, &field.zero()))]));
@@ -204,7 +222,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     /// Whether a term's reduction is affine, and every form can be taken to the lattice on which it vanishes.
-    fn is_plane(&self, (open, _): Carried<'_, R>) -> bool {
+    pub fn is_plane(&self, (open, _): Carried<'_, R>) -> bool {
         let can_shear =
             |(open, _): Carried<'_, R>| self.problem.terms[open.term as usize].support.can_shear();
         open.reduction == Reduction::Lone || open.reduction == Reduction::Affine && self.open().all(can_shear)
@@ -222,7 +240,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     /// One part for each digit of a variable that matters to a term, if they can be listed.
-    fn by_digit(&self, term: Carried<'_, R>) -> Option<Division<R::Elem>> {
+    pub fn by_digit(&self, term: Carried<'_, R>) -> Option<Division<R::Elem>> {
         let variable = self.widest_variable(term);
         let division =
             Division::of(self.residues().map(|residue| Move::Narrow(self.at_digit(variable, &residue))));
@@ -230,7 +248,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 
     /// Just one of the parts on which some terms go lower.
-    fn by_sample(&self, lowered: &[Carried<'_, R>], split: &mut Split) -> Division<R::Elem> {
+    pub fn by_sample(&self, lowered: &[Carried<'_, R>], split: &mut Split) -> Division<R::Elem> {
         let variable = self.widest_variable(lowered[0]);
         let change = self.at_digit(variable, &self.common_zero(lowered, split)[variable]);
         Division { complete: false, ..Division::of([Move::Narrow(change)]) }
@@ -260,7 +278,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         };
         Ok(match self.open().find(fell) {
             Some((_, form)) => self.by_level(form),
-            None => Division { parts: Vec::new(), complete: false },
+            None => Division::none(),
         })
     }
 }

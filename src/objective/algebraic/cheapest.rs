@@ -109,7 +109,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             parts: new.clone().map(moves).collect(),
             frozen: variables.iter().copied().filter(may_freeze).collect(),
             rest,
-            is_polydisc: is_polydisc && variables.iter().all(|&i| self.room(i) > 0),
+            is_polydisc: is_polydisc
+                && problem.points.is_none()
+                && variables.iter().all(|&i| self.room(i) > 0),
         })
     }
 }

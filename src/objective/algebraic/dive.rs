@@ -10,11 +10,11 @@ use rand::seq::SliceRandom;
 
 use super::block::{BLOCK, Decision, map_blocks};
 use super::node::{ExpressionNode, Source, Whole};
-use super::outer::{Score, Status};
+use super::outer::{Score, Status, VANISHED};
 use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
 use super::state::{Axis, State};
-use super::tally::Tally;
+use super::witness::Witness;
 use crate::algebra::matrix;
 use crate::arith::{Residue, Ring};
 use crate::cell::{Cell, Reduction, Substitution, hensel};
@@ -35,13 +35,13 @@ const SPARE_DIGITS: u32 = 64;
 
 /// Doubling the precision, and then evaluating and writing out the point, takes about this many times as long as
 /// all the lifting before.
-const DOUBLING: u32 = 16;
+pub const DOUBLING: u32 = 16;
 
 /// A term with more coefficients than this is tried in truncated arithmetic before it is tried exactly.
 const LONG_TERM: usize = 64;
 
 /// A point is recognised as simple from at most this many digits.
-const RECOGNISED: i64 = 2048;
+pub const RECOGNISED: i64 = 2048;
 
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// Dives at the start and where the undecided terms can all vanish, and otherwise now and then.
@@ -51,16 +51,17 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         split: &mut Split,
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<()> {
-        let is_due = depth == 0 || self.can_all_vanish() || split.rng.random_ratio(1, RARITY);
+        let is_due = depth == 0
+            || !self.problem.outer.conditions().is_empty()
+            || self.can_all_vanish()
+            || split.rng.random_ratio(1, RARITY);
         if is_due { self.dive(depth, split, children) } else { Ok(()) }
     }
 
     /// Makes as many undecided terms vanish as Newton's method can, and appends the polydisc around that point.
     pub fn dive(&self, depth: u32, split: &mut Split, children: &mut Vec<ExpressionNode<K>>) -> Result<()> {
         let problem = &*self.problem;
-        let mut terms: Vec<_> = self.undecided().collect();
-        terms.shuffle(&mut split.rng);
-        terms.arrange_by_key(|(open, _)| (open.decision != Decision::Lower, Reverse(open.gap)));
+        let mut terms = self.worth_lowering(split);
         let (zero, cell) = (self.common_zero(&terms, split), self.cell());
         let mut u: Vec<_> = zero.iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
         let is_linear = problem.monotone
@@ -69,7 +70,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if !is_linear {
             terms = self.simple_at(&zero, terms);
         }
-        let room = problem.room.iter().flatten().copied().max().unwrap_or(0).max(1);
+        let room = problem.reach();
         let lost =
             terms.iter().map(|(open, _)| problem.terms[open.term as usize].lost(open.level.order)).max();
         let mut terms: Vec<_> = terms.iter().map(|(open, _)| &problem.terms[open.term as usize]).collect();
@@ -96,6 +97,16 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         self.add_zero(&cell, &u, &terms, [lost.unwrap_or(0), reach], depth, children)
     }
 
+    /// The undecided terms, the most pressing first, but for those that a constraint may need to be large.
+    pub fn worth_lowering(&self, split: &mut Split) -> Vec<Carried<'_, R>> {
+        let outer = &self.problem.outer;
+        let is_wanted = |term: usize| term < outer.objective_terms() || outer.is_rising(term);
+        let mut terms: Vec<_> = self.undecided().filter(|(open, _)| is_wanted(open.term as usize)).collect();
+        terms.shuffle(&mut split.rng);
+        terms.arrange_by_key(|(open, _)| (open.decision != Decision::Lower, Reverse(open.gap)));
+        terms
+    }
+
     /// Appends the polydisc around a point of the cell. There the terms, which have `lost` digits on the cell, vanish
     /// to `reach` more.
     pub fn add_zero(
@@ -108,6 +119,15 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<()> {
         let (problem, point) = (&*self.problem, cell.at(self.problem.field.exact(), u));
+        if problem.points.is_some() {
+            let zeros =
+                |witness: &Witness<K>| witness.1.iter().filter(|status| status.order == VANISHED).count();
+            let exact = problem.witness_at(problem.simplest(&problem.polydisc_around(cell, &point, reach)));
+            let witness =
+                exact.filter(|exact| zeros(exact) >= terms.len()).or_else(|| problem.witness_at(point));
+            children.extend(witness.map(|witness| Found::node(&self.problem, witness, depth)).transpose()?);
+            return Ok(());
+        }
         let is_pinned = |i| {
             problem.monotone
                 || self.place.axes[i] != Axis::Frozen
@@ -121,11 +141,17 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             is_pinned,
             &if terms.is_empty() { first.collect() } else { terms.to_vec() },
         );
-        self.evaluate(exact.unwrap_or(around), depth, children).map(drop).or_else(pass_over)
+        let is_feasible = |cell: &Cell<K::Element>| {
+            let order = |term: usize| problem.order_on(&problem.terms[term], cell);
+            problem.outer.feasibility(&|term| [order(term); 2].into()) == Some(true)
+        };
+        self.evaluate(exact.filter(is_feasible).unwrap_or(around), depth, children)
+            .map(drop)
+            .or_else(pass_over)
     }
 
     /// The earliest terms whose reductions vanish at a point, with independent gradients.
-    fn simple_at<'a>(&self, zero: &[Residue<R>], terms: Vec<Carried<'a, R>>) -> Vec<Carried<'a, R>> {
+    pub fn simple_at<'a>(&self, zero: &[Residue<R>], terms: Vec<Carried<'a, R>>) -> Vec<Carried<'a, R>> {
         let field = self.problem.ring.residues();
         let mut gradients = matrix::Echelon::new(field, zero.len());
         let is_simple_zero = |term: &Carried<'_, R>| {
@@ -205,11 +231,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let blocks: Vec<_> = problem.terms.chunks(BLOCK).collect();
         let blocks = map_blocks(&blocks, true, |terms| terms.iter().map(status).collect::<Result<Vec<_>>>());
         let statuses = blocks.into_iter().collect::<Result<Vec<_>>>()?.concat();
-        let mut tally = Tally::new(&problem.outer, 1, problem.constant);
-        statuses.iter().enumerate().for_each(|(term, &status)| tally.add(0, term, status));
-        let score = Score { bound: Estimate::infinite(1.0), ..tally.score(0) };
-        let found = Found { problem: problem.clone(), cell, statuses: statuses.clone() };
-        children.push(ExpressionNode::new(Arc::new(found), 0, depth + 1, score)?);
+        children.push(Found::node(problem, (cell, statuses.clone()), depth)?);
         Ok(statuses)
     }
 }
@@ -266,10 +288,22 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
 }
 
 /// A polydisc that was evaluated on its own. It is in the region of some other node, so its own region is empty.
-struct Found<K: LocalField, R: RingOf<K>> {
+pub struct Found<K: LocalField, R: RingOf<K>> {
     problem: Arc<Problem<K, R>>,
     cell: Cell<K::Element>,
     statuses: Vec<Status>,
+}
+
+impl<K: LocalField, R: RingOf<K>> Found<K, R> {
+    /// Its node, as a child of one at this depth.
+    pub fn node(
+        problem: &Arc<Problem<K, R>>,
+        (cell, statuses): Witness<K>,
+        depth: u32,
+    ) -> Result<ExpressionNode<K>> {
+        let score = Score { bound: Estimate::infinite(1.0), ..problem.score(&statuses) };
+        ExpressionNode::new(Arc::new(Self { problem: problem.clone(), cell, statuses }), 0, depth + 1, score)
+    }
 }
 
 impl<K: LocalField, R: RingOf<K>> Source<K> for Found<K, R> {

@@ -4,6 +4,7 @@
 //! multiples has the same size at every centre, so it holds the norm up.
 
 use super::block::Level;
+use super::conditions::Condition;
 use super::outer::{Status, VANISHED};
 use super::problem::{Problem, RingOf, Term};
 use super::state::{Axis, State};
@@ -17,17 +18,30 @@ use crate::objective::Value;
 /// The most polydiscs around singular points that are looked at for one term.
 const MOST_SINGULAR: usize = 64;
 
+/// The orders that a constraint is followed further, so that a low precision does not leave it in doubt.
+const SPARE_ORDERS: i64 = 16;
+
 /// The steps that finding the singular points of one reduction may take.
 const SINGULAR_STEPS: usize = 1 << 16;
 
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// A lower bound over the polydiscs of the region whose radii stop at the precision.
     pub fn bound_to_precision(&self) -> Value {
+        // Without the copies a finite bound is in reach, and nothing is optimal until there is one.
+        if self.problem.omits_copies && !self.score().bound.is_finite() {
+            return self.problem.outer.bound(&self.statuses());
+        }
+        if self.problem.points.is_some() {
+            return self.bound_around_points();
+        }
         self.problem.outer.bound_between(&self.orders_to_precision())
     }
 
     /// The least and the greatest order of each term on those polydiscs.
     pub fn orders_to_precision(&self) -> Vec<(i64, i64)> {
+        if let Some(points) = &self.problem.points {
+            return self.orders_around_points(points);
+        }
         let (problem, (hull, rooms)) = (&*self.problem, self.hull());
         let range = |((term, status), smallest): ((&Term<K>, Status), &(i64, i64))| {
             if status.order == VANISHED || status.settled && status.order <= smallest.1 {
@@ -73,6 +87,20 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
 }
 
 impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    /// The order past which a term is not followed. A constraint may need more digits than the precision has, both for
+    /// its own numbers and to be refuted.
+    pub fn deepest(&self, term: usize) -> i64 {
+        let floor = self
+            .floor(&self.terms[term])
+            .saturating_add(self.points.as_ref().map_or(0, |points| points.deficit));
+        if term < self.outer.objective_terms() {
+            return floor;
+        }
+        let bits = self.outer.conditions().iter().map(Condition::bits).max().unwrap_or(0);
+        let digits = (bits as f64 / self.field.prime().log2()) as i64 * i64::from(self.field.ramification());
+        floor.saturating_add(floor.saturating_sub(self.finest_orders()[term].0) + digits + SPARE_ORDERS)
+    }
+
     /// A term's floor on the whole start.
     pub fn floor(&self, term: &Term<K>) -> i64 {
         *term.floor.get_or_init(|| {

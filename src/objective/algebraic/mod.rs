@@ -4,13 +4,14 @@
 //! parent's. Only expanded nodes have a state: a leaf is its parent's state and the number of a child.
 //!
 //! `siblings` splits polydiscs along coordinates, for every optimiser. `branch`, `cheapest`, `dive` and `assist` serve
-//! the certified search.
+//! the certified search. Where only points count, every optimiser branches by `variety` and is served by `witness`.
 
 mod advance;
 mod assist;
 mod block;
 mod branch;
 mod cheapest;
+mod conditions;
 mod coupling;
 mod direct;
 mod dive;
@@ -18,13 +19,18 @@ mod floor;
 mod node;
 mod outer;
 mod part;
+mod points;
 mod problem;
+mod quotients;
 mod radial;
 mod residues;
+mod restate;
 mod root;
 mod siblings;
 mod state;
 mod tally;
+mod variety;
+mod witness;
 
 pub use direct::defined;
 pub use node::ExpressionNode;

@@ -8,8 +8,8 @@ use super::outer::{Score, mix};
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Qp};
-use crate::objective::{Assistance, Estimate, Expansion, Expression, Node, Real, Split, Value};
-use crate::space::{Polydisc, Polydiscs};
+use crate::objective::{Assistance, Constrained, Estimate, Expansion, Expression, Node, Real, Split, Value};
+use crate::space::{Polydisc, PolydiscSpace, Polydiscs};
 
 /// A lower bound for a region, and one for its polydiscs whose radii stop at the precision.
 pub type Bounds = [Value; 2];
@@ -60,6 +60,16 @@ pub trait Source<K: LocalField>: Send + Sync {
 /// What is the same for every node of a search.
 pub trait Whole<K: LocalField> {
     fn setting(&self) -> (&Expression, &Polydiscs<K>);
+
+    /// The problem as it was stated, if some polydiscs do not count.
+    fn constrained(&self) -> Option<&Constrained> {
+        None
+    }
+
+    fn omits_copies(&self) -> bool {
+        false
+    }
+
     fn resolution(&self) -> Value;
     fn heap_size(&self, count: usize) -> usize;
 }
@@ -95,7 +105,18 @@ impl<K: LocalField> ExpressionNode<K> {
         self.source.whole().setting()
     }
 
+    /// Whether the search leaves out polydiscs that are smaller copies of others, with the same values.
+    pub(crate) fn omits_copies(&self) -> bool {
+        self.source.whole().omits_copies()
+    }
+
+    /// Whether any constraints were stated.
+    pub(super) fn has_constraints(&self) -> bool {
+        self.source.whole().constrained().is_some_and(|stated| !stated.constraints.is_empty())
+    }
+
     /// Evaluates any polydisc from scratch, for an optimiser to [`offer`](crate::Context::offer). Its region is empty.
+    /// Where only points count, its centre is taken. If it is not feasible, its value is infinite.
     ///
     /// # Errors
     /// If it is not inside the start, or the objective has no value there.
@@ -103,7 +124,11 @@ impl<K: LocalField> ExpressionNode<K> {
         if !self.setting().1.start.contains(&polydisc) {
             return Err(Error::Outside(format!("{polydisc} is not inside the start")));
         }
-        let value = self.setting().0.value(&polydisc)?;
+        let polydisc = self.setting().1.representative(&polydisc).unwrap_or(polydisc);
+        let value = match self.source.whole().constrained() {
+            Some(stated) => stated.value(&polydisc)?.unwrap_or_else(|| Value::infinite(1.0)),
+            None => self.setting().0.value(&polydisc)?,
+        };
         self.lone(polydisc, value, [Value::infinite(1.0), Value::infinite(1.0)])
     }
 
@@ -169,6 +194,12 @@ impl<K: LocalField> Node for ExpressionNode<K> {
 
     fn bound_to_precision(&self) -> Option<Value> {
         Some(self.source.bound_to_precision(self.child))
+    }
+
+    fn is_feasible(&self) -> bool {
+        let is_infinite =
+            self.score.value.compare(Estimate::infinite(1.0)).is_some_and(std::cmp::Ordering::is_eq);
+        !is_infinite || self.source.whole().constrained().is_none()
     }
 
     fn estimate(&self) -> Estimate {

@@ -5,11 +5,13 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::conditions::Condition;
 use crate::arith::{Prime, Rational};
 use crate::field::Valuation;
+use crate::objective::constraint::Relation;
 use crate::objective::formula::{Fold, Formula, Function};
 use crate::objective::real::{Interval, Jet, Kinks, Trend};
-use crate::objective::{Estimate, Real, Value};
+use crate::objective::{Constraint, Estimate, Real, Value};
 use crate::polynomial::Polynomial;
 
 /// The order of a norm that is zero.
@@ -89,7 +91,11 @@ pub struct Outer {
     summands: Vec<Summand>,
     /// Its norms are numbered from 0, in the order of the remaining terms.
     compound: Formula<usize>,
+    /// Their terms come last, and are carried as the compound part's are.
+    conditions: Vec<Condition>,
     trends: Vec<Trend>,
+    /// Whether norms are taken at points, where even one that should stay large is in doubt until it is settled.
+    pub at_points: bool,
 }
 
 struct Summand {
@@ -119,7 +125,12 @@ type Part<'a> = &'a Formula<Arc<Polynomial>>;
 
 impl Outer {
     /// Also returns the polynomial of each term.
-    pub fn new<'a>(formula: Part<'a>, p: &Prime, ramification: u32) -> (Self, Vec<&'a Arc<Polynomial>>) {
+    pub fn new<'a>(
+        formula: Part<'a>,
+        constraints: &'a [Constraint],
+        p: &Prime,
+        ramification: u32,
+    ) -> (Self, Vec<&'a Arc<Polynomial>>) {
         let mut parts = Vec::new();
         distribute(formula, Rational::ONE, &mut parts);
         let (mut polynomials, mut others) = (Vec::with_capacity(parts.len()), Vec::new());
@@ -152,11 +163,26 @@ impl Outer {
         }
         let compound = Formula::Fold(Fold::Sum, compound);
         let shape_trends: Vec<_> = shapes.iter().map(|shape| trends(&shape.formula)[0]).collect();
-        let trends =
+        let mut trends =
             summands.iter().map(|summand| shape_trends[summand.shape]).chain(trends(&compound)).collect();
         polynomials.extend(others);
+        let condition = |constraint| Condition::new(constraint, &mut polynomials, &mut trends);
+        let conditions = constraints.iter().map(condition).collect();
         let identity = Shape::new(Formula::Input(()));
-        (Self { p: p.clone(), ramification, shapes, identity, summands, compound, trends }, polynomials)
+        (
+            Self {
+                p: p.clone(),
+                ramification,
+                shapes,
+                identity,
+                summands,
+                compound,
+                conditions,
+                trends,
+                at_points: false,
+            },
+            polynomials,
+        )
     }
 
     /// Whether the expression rises with every norm, so that its least value is approached at points.
@@ -170,6 +196,58 @@ impl Outer {
 
     pub fn is_falling(&self, term: usize) -> bool {
         self.trends[term] == Trend::Falling
+    }
+
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// The number of terms before those of the conditions.
+    pub fn objective_terms(&self) -> usize {
+        self.conditions.first().map_or(self.trends.len(), |first| first.terms.start)
+    }
+
+    fn condition_of(&self, term: usize) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.terms.contains(&term))
+    }
+
+    pub fn is_equation(&self, term: usize) -> bool {
+        self.condition_of(term).is_some_and(|condition| condition.relation == Relation::Vanishes)
+    }
+
+    pub fn is_generic(&self, term: usize) -> bool {
+        self.condition_of(term).is_some_and(|condition| condition.is_generic)
+    }
+
+    /// Whether a condition holds everywhere or nowhere, if the least and the greatest order of each term decide that.
+    pub fn verdict(&self, condition: &Condition, orders: &dyn Fn(usize) -> (i64, i64)) -> Option<bool> {
+        let estimate = |order| self.tabulated(&self.identity, order).value;
+        let range =
+            |&term: &usize| Interval { least: estimate(orders(term).1), most: estimate(orders(term).0) };
+        let excess = condition.excess.range(&range);
+        if excess.least.sign().is_some() && excess.most.sign().is_some() {
+            return condition.relation.on(&excess);
+        }
+        condition.relation.on(&condition.excess.range(&|&term| self.between(orders(term))))
+    }
+
+    /// The same for all the conditions together.
+    pub fn feasibility(&self, orders: &dyn Fn(usize) -> (i64, i64)) -> Option<bool> {
+        let mut all = Some(true);
+        for condition in &self.conditions {
+            match self.verdict(condition, orders) {
+                Some(false) => return Some(false),
+                own => all = all.and(own),
+            }
+        }
+        all
+    }
+
+    fn between(&self, orders: (i64, i64)) -> Interval<Value> {
+        match self.norm::<Value>(orders.0) {
+            most if orders.0 == orders.1 => Interval::point(most),
+            most => Interval { least: self.norm(orders.1), most },
+        }
     }
 
     /// Whether the value stays finite when norms reach zero.
@@ -250,6 +328,9 @@ impl Outer {
         } else {
             self.tabulated(&self.identity, order)
         };
+        if self.at_points && self.is_summand(term) && self.is_falling(term) {
+            return (self.share(term, Status { order: VANISHED, settled: true }).value - share.value).rank();
+        }
         (share.value - share.bound).rank()
     }
 
@@ -266,15 +347,28 @@ impl Outer {
     /// The compound part's share, given the status of each of its terms.
     pub fn compound_share(&self, statuses: &[Status]) -> Score {
         let norm = |&i: &usize| self.tabulated(&self.identity, statuses[i].order).value;
-        Score {
+        let mut score = Score {
             value: self.compound.value(&norm),
             bound: self.compound.range(&|i| statuses[*i].range(norm(i))).least,
             signature: mix(&statuses),
+        };
+        if !self.conditions.is_empty() {
+            let status = |term: usize| statuses[term - self.summands.len()];
+            if self.feasibility(&|term| (status(term).order, status(term).order)) != Some(true) {
+                score.value = Estimate::infinite(1.0);
+                if self.feasibility(&|term| status(term).orders()) == Some(false) {
+                    score.bound = score.value;
+                }
+            }
         }
+        score
     }
 
     /// The exact value, given the status of each term.
     pub fn value(&self, statuses: &[Status]) -> Value {
+        if self.feasibility(&|term| (statuses[term].order, statuses[term].order)) != Some(true) {
+            return Value::infinite(1.0);
+        }
         let (summands, others) = statuses.split_at(self.summands.len());
         let rest = self.compound.value(&|&i| self.norm(others[i].order));
         self.total(summands.iter().map(|status| status.order), rest, |shape, order| {
@@ -289,10 +383,10 @@ impl Outer {
 
     /// The exact lower bound, given the least and the greatest order of each term.
     pub fn bound_between(&self, orders: &[(i64, i64)]) -> Value {
-        let range = |orders: (i64, i64)| match self.norm::<Value>(orders.0) {
-            most if orders.0 == orders.1 => Interval::point(most),
-            most => Interval { least: self.norm(orders.1), most },
-        };
+        if self.feasibility(&|term| orders[term]) == Some(false) {
+            return Value::infinite(1.0);
+        }
+        let range = |orders| self.between(orders);
         let (summands, others) = orders.split_at(self.summands.len());
         let rest = self.compound.range(&|&i| range(others[i])).least;
         self.total(summands.iter().copied(), rest, |shape, orders| shape.range(&|()| range(orders)).least)
@@ -385,7 +479,7 @@ pub fn weighted<N>(weight: Rational, formula: Formula<N>) -> Formula<N> {
 }
 
 /// The trend of each norm, in the order in which they occur, whatever their sizes.
-fn trends<N>(formula: &Formula<N>) -> Vec<Trend> {
+pub fn trends<N>(formula: &Formula<N>) -> Vec<Trend> {
     let mut trends = Vec::new();
     formula.trends(Trend::Rising, &|_| Interval::up_to(Value::infinite(1.0)), &mut |_, trend| {
         trends.push(trend)

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::advance::Move;
-use super::node::{ExpressionNode, Source, Whole};
+use super::node::{Bounds, ExpressionNode, Source, Whole};
+use super::outer::Score;
 use super::problem::RingOf;
 use super::state::State;
+use super::witness::Witness;
 use crate::error::Result;
 use crate::field::LocalField;
-use crate::objective::{Estimate, Expansion, Real, Split, Value};
+use crate::objective::{Assistance, Cover, Estimate, Expansion, Real, Split, Value};
 use crate::space::Polydisc;
 
 /// How far the listing of a cell's cheapest digits has come.
@@ -27,6 +29,8 @@ pub struct Part<K: LocalField, R: RingOf<K>> {
     is_polydisc: bool,
     /// A bound above the state's, for the digits that are not listed.
     bound: Option<Estimate>,
+    /// A point that gives the cell a value.
+    witness: Option<Box<Witness<K>>>,
 }
 
 impl<K: LocalField, R: RingOf<K>> Part<K, R> {
@@ -42,7 +46,38 @@ impl<K: LocalField, R: RingOf<K>> Part<K, R> {
         if !is_polydisc {
             score.value = Estimate::infinite(1.0);
         }
-        ExpressionNode::new(Arc::new(Self { state, listing, is_polydisc, bound }), 0, depth, score)
+        ExpressionNode::new(
+            Arc::new(Self { state, listing, is_polydisc, bound, witness: None }),
+            0,
+            depth,
+            score,
+        )
+    }
+
+    /// A cell with no value, unless only points count and the optimiser is one that goes by values.
+    pub fn cell(state: State<K, R>, split: &mut Split, depth: u32) -> Result<ExpressionNode<K>> {
+        let needs_value = state.problem.points.is_some() && split.cover != Cover::Cells;
+        let witness = needs_value.then(|| state.witness(split)).flatten();
+        Self::witnessed(state, witness, depth)
+    }
+
+    /// The root of a search of points, which has the value at its centre.
+    pub fn root(state: State<K, R>) -> Result<ExpressionNode<K>> {
+        let centre =
+            state.problem.witness_at(state.problem.start.0.iter().map(|row| row.offset.clone()).collect());
+        Self::witnessed(state, centre, 0)
+    }
+
+    fn witnessed(state: State<K, R>, witness: Option<Witness<K>>, depth: u32) -> Result<ExpressionNode<K>> {
+        let Some(witness) = witness else { return Self::node(state, Listing::default(), false, None, depth) };
+        let score = Score { bound: state.score().bound, ..state.problem.score(&witness.1) };
+        let (listing, witness) = (Listing::default(), Some(Box::new(witness)));
+        ExpressionNode::new(
+            Arc::new(Self { state, listing, is_polydisc: false, bound: None, witness }),
+            0,
+            depth,
+            score,
+        )
     }
 }
 
@@ -52,11 +87,15 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Part<K, R> {
     }
 
     fn polydisc(&self, _: u32) -> Polydisc<K> {
-        self.state.problem.polydisc(&self.state.cell())
+        self.state
+            .problem
+            .polydisc(&self.witness.as_ref().map_or_else(|| self.state.cell(), |witness| witness.0.clone()))
     }
 
     fn value(&self, _: u32) -> Value {
-        if self.is_polydisc {
+        if let Some(witness) = &self.witness {
+            self.state.problem.outer.value(&witness.1)
+        } else if self.is_polydisc {
             self.state.problem.outer.value(&self.state.statuses())
         } else {
             Value::infinite(1.0)
@@ -81,6 +120,15 @@ impl<K: LocalField, R: RingOf<K>> Source<K> for Part<K, R> {
             return self.state.branch(&self.listing, node.depth, split, children);
         }
         self.state.toward(Move::Stay).state()?.branch_as_polydisc(node, split, children)
+    }
+
+    fn assist(
+        &self,
+        effort: usize,
+        split: &mut Split,
+        found: &mut Vec<ExpressionNode<K>>,
+    ) -> Result<Assistance<Bounds>> {
+        self.state.assist(effort, split, found)
     }
 
     fn work(&self) -> usize {

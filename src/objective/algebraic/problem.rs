@@ -6,12 +6,16 @@ use std::sync::{Arc, OnceLock};
 use super::block::{BLOCK, Level, map_blocks};
 use super::node::Whole;
 use super::outer::{Outer, Score, VANISHED};
+use super::points::Points;
+use super::restate::ALGEBRA_STEPS;
+use crate::algebra::ideal::Ideal;
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{FiniteField, Ring, Truncated};
+use crate::budget::ENDLESS;
 use crate::cell::{Cell, Substitution, Support, Supports, make_primitive};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
-use crate::objective::{Estimate, Expression, Value};
+use crate::objective::{Constrained, Estimate, Expression, Value};
 use crate::polynomial::{Names, Polynomial};
 use crate::space::{Disc, Polydisc, Polydiscs};
 
@@ -27,13 +31,18 @@ impl<K: LocalField, R: Truncated<Exact = K::Element>> RingOf<K> for R {}
 
 /// An expression on a space. Coordinates are scaled, `x = π^shift·y`, so that the start is integral in `y`.
 pub struct Problem<K: LocalField, R: RingOf<K>> {
-    expression: Expression,
+    stated: Constrained,
     space: Polydiscs<K>,
     pub field: K,
     pub ring: R,
     pub outer: Outer,
     pub terms: Vec<Term<K>>,
+    /// Whether only points need covering, so that any division of a cell will do.
     pub monotone: bool,
+    /// Present if only points count.
+    pub points: Option<Points<K::Element>>,
+    /// Whether a constraint has been added that leaves out smaller copies of polydiscs.
+    pub omits_copies: bool,
     pub constant: Score,
     pub start: Cell<K::Element>,
     /// For each coordinate, the times that it can shrink. A point has `None`.
@@ -62,6 +71,12 @@ pub struct Term<K: LocalField> {
 impl<K: LocalField> Term<K> {
     pub fn is_exact(&self) -> bool {
         self.noise.is_empty()
+    }
+
+    pub fn degree(&self, field: &K) -> u32 {
+        let terms = self.support.monomials().iter().zip(&self.coefficients);
+        let degrees = terms.filter(|(_, c)| !field.exact().is_zero(c)).map(|(monomial, _)| monomial.degree());
+        degrees.max().unwrap_or(0)
     }
 
     pub fn depends_on(&self, field: &K, variable: usize) -> bool {
@@ -113,8 +128,8 @@ impl<K: LocalField> Term<K> {
 }
 
 impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
-    pub fn new(expression: &Expression, space: &Polydiscs<K>, ring: R) -> Result<Self> {
-        let (field, names, discs) = (space.start.field(), expression.names(), space.start.discs());
+    pub fn new(stated: &Constrained, space: &Polydiscs<K>, ring: R) -> Result<Self> {
+        let (field, names, discs) = (space.start.field(), stated.names(), space.start.discs());
         if let dimension @ 1.. = names.coordinates(field).len() {
             space.start.check_in(field, dimension)?;
         }
@@ -130,12 +145,17 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
             Substitution::along(variable, field.shift(disc.centre(), -shift), scale)
         });
         let room = |disc: &Disc<K>| Some((space.finest_order() - disc.order(field)?).max(0) as u32);
-        let (outer, polynomials) = Outer::new(&expression.formula, field.prime(), field.ramification());
+        let (Constrained { objective, constraints }, omits_copies) = &stated.restated(space);
+        let (mut outer, polynomials) =
+            Outer::new(&objective.formula, constraints, field.prime(), field.ramification());
+        outer.at_points = space.points;
         let mut problem = Self {
-            expression: expression.clone(),
+            stated: stated.clone(),
             space: space.clone(),
             field: field.clone(),
-            monotone: outer.is_monotone(),
+            monotone: space.points || outer.is_monotone(),
+            points: None,
+            omits_copies: *omits_copies,
             constant: outer.constant(),
             outer,
             terms: Vec::with_capacity(polynomials.len()),
@@ -155,7 +175,53 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         for terms in map_blocks(&blocks, true, terms) {
             problem.terms.extend(terms?);
         }
+        if space.points {
+            problem.keep_to_points();
+        }
         Ok(problem)
+    }
+
+    /// The digits to which a zero is lifted.
+    pub fn reach(&self) -> u32 {
+        let room = || self.room.iter().flatten().copied().max().unwrap_or(0).max(1);
+        self.points.as_ref().map_or_else(room, |points| points.reach)
+    }
+
+    /// Replaces each term by its remainder modulo the equations, where that is smaller or constant. Digits would take
+    /// long to show that it is. Returns the most orders that one has gained.
+    pub fn reduce_by_equations(&mut self) -> Option<i64> {
+        let (field, exact, budget) = (&self.field, self.field.exact(), ENDLESS.allowing(ALGEBRA_STEPS));
+        let sparse = |term: &Term<K>| term.support.gather(exact, term.coefficients.clone());
+        let (equations, others): (Vec<_>, Vec<_>) =
+            (0..self.terms.len()).partition(|&term| self.outer.is_equation(term));
+        let first = *equations.first()?;
+        let ideal =
+            Ideal::new(exact, &Vec::from_iter(equations.iter().map(|&i| sparse(&self.terms[i]))), &budget)?;
+        let (supports, mut gain) = (Supports::new(self.room.len()).ok()?, 0);
+        let content = |f: &Sparse<K::Element>| f.terms().iter().filter_map(|term| field.order(&term.1)).min();
+        for number in if ideal.is_unit() { vec![first] } else { others } {
+            let (term, f) = (&self.terms[number], sparse(&self.terms[number]));
+            let rest = if ideal.is_unit() {
+                Some(Sparse::constant(exact, exact.one()))
+            } else {
+                ideal.normal_form(&f, &budget)
+            };
+            let Some(rest) =
+                rest.filter(|rest| term.is_exact() && (rest.degree() == 0 || content(rest) > content(&f)))
+            else {
+                continue;
+            };
+            let (Ok(support), order) = (supports.of(&rest), content(&rest).unwrap_or(0)) else { continue };
+            let coefficients = match rest.is_zero() {
+                true => Vec::new(),
+                false => support.spread(exact, &rest).iter().map(|c| field.shift(c, -order)).collect(),
+            };
+            gain = gain.max(order);
+            let floor = self.floor(term).into();
+            self.terms[number] =
+                Term { support, coefficients, order: term.order + order, noise: Vec::new(), floor };
+        }
+        Some(gain)
     }
 
     fn term(&self, f: &Polynomial, names: &Names, supports: &Supports) -> Result<Term<K>> {
@@ -280,7 +346,15 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
 
 impl<K: LocalField, R: RingOf<K>> Whole<K> for Problem<K, R> {
     fn setting(&self) -> (&Expression, &Polydiscs<K>) {
-        (&self.expression, &self.space)
+        (&self.stated.objective, &self.space)
+    }
+
+    fn omits_copies(&self) -> bool {
+        self.omits_copies
+    }
+
+    fn constrained(&self) -> Option<&Constrained> {
+        (self.points.is_some() || !self.outer.conditions().is_empty()).then_some(&self.stated)
     }
 
     fn resolution(&self) -> Value {

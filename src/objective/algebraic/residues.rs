@@ -61,6 +61,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let (ring, field, n) = (&self.problem.ring, self.problem.ring.residues(), self.place.axes.len());
         let (mut planes, mut chosen) = (matrix::Echelon::new(field, n), Vec::new());
         let mut curves = if self.problem.digits.is_empty() { MOST_CURVES } else { 1 };
+        curves += terms.iter().filter(|(open, _)| self.problem.outer.is_equation(open.term as usize)).count();
         for &(open, form) in terms {
             let is_curved = open.reduction == Reduction::Curved;
             let row = || form[1..=n].iter().chain([&ring.neg(&form[0])]).map(|c| ring.residue(c)).collect();

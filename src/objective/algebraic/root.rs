@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::coupling::{Coupling, Group};
 use super::node::ExpressionNode;
+use super::part::Part;
 use super::problem::{Problem, RingOf};
 use super::radial;
 use super::state::State;
@@ -13,7 +14,7 @@ use crate::arith::Truncated;
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
-use crate::objective::{Expression, Node, Objective};
+use crate::objective::{Constrained, Constraint, Expression, Formula, Node, Objective};
 use crate::space::{Disc, Polydisc, Polydiscs};
 
 /// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
@@ -27,33 +28,57 @@ impl<K: LocalField> Objective<Polydiscs<K>> for Expression {
     type Node<'a> = ExpressionNode<K>;
 
     fn root(&self, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
-        precompiled!(root, fn(&Expression, &Polydiscs<K>) -> Result<ExpressionNode<K>>)(self, space)
+        self.subject_to([]).root(space)
     }
 }
 
-fn root<K: LocalField>(expression: &Expression, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
+impl<K: LocalField> Objective<Polydiscs<K>> for Constrained {
+    type Error = Error;
+    type Node<'a> = ExpressionNode<K>;
+
+    fn root(&self, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
+        precompiled!(root, fn(&Constrained, &Polydiscs<K>) -> Result<ExpressionNode<K>>)(self, space)
+    }
+}
+
+fn root<K: LocalField>(stated: &Constrained, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
     fn over<K: LocalField>(
-        expression: &Expression,
+        stated: &Constrained,
         space: &Polydiscs<K>,
         ring: impl RingOf<K>,
     ) -> Result<ExpressionNode<K>> {
-        State::root(&Arc::new(Problem::new(expression, space, ring)?))?.into_root()
+        let state = State::root(&Arc::new(Problem::new(stated, space, ring)?))?;
+        if space.points { Part::root(state) } else { state.into_root() }
+    }
+    if space.real_radii && !stated.constraints.is_empty() {
+        return Err(Error::Setting("constraints need rational radii or points, not real radii".into()));
+    }
+    let is_inexact = |equation: &Constraint| {
+        equation.excess.formula.any(&|part| matches!(part, Formula::Input(f) if !f.is_exact()))
+    };
+    if stated.constraints.iter().filter(|constraint| constraint.is_equation()).any(is_inexact) {
+        return Err(Error::Inexact("the coefficients of an equation must be exact, with no O(p^n)".into()));
+    }
+    if stated.has_equation() && !space.points {
+        return root(stated, &space.clone().points());
     }
     // A monotone objective is least at points, so the edges between vertices hold nothing better.
-    if space.real_radii && !expression.is_monotone() {
-        return radial::root(expression, space);
+    if space.real_radii && !stated.objective.is_monotone() {
+        return radial::root(&stated.objective, space);
     }
     let field = space.start.field();
     match field.word().filter(|word| word.digits() >= FEWEST_WORD_DIGITS) {
-        Some(word) => over(expression, space, word.clone()),
-        None => over(expression, space, field.wide(WIDE_DIGITS)),
+        Some(word) => over(stated, space, word.clone()),
+        None => over(stated, space, field.wide(WIDE_DIGITS)),
     }
 }
 
 impl<K: LocalField> ExpressionNode<K> {
     /// See [`Node::separate`].
     pub(super) fn parts(&self, best: &Self, reach: usize) -> Option<Vec<Self>> {
-        let coupling = self.coupling();
+        // Sums that share coordinates need not be at their highest at the same point of a smallest polydisc.
+        (reach == 0 || !self.setting().1.points).then_some(())?;
+        let coupling = self.coupling()?;
         let groups = match reach {
             0 => coupling.components(),
             // Far from the costly summands the best is as low as can be, so nothing is lost by cutting there.
@@ -68,7 +93,7 @@ impl<K: LocalField> ExpressionNode<K> {
 
     /// See [`Node::neighbourhoods`]. Around each costly summand some coordinates start again, and the others stay.
     pub(super) fn windows(&self, best: &Self, reach: usize) -> Option<Vec<Self>> {
-        let (coupling, fixed, start) = (self.coupling(), best.polydisc(), &self.setting().1.start);
+        let (coupling, fixed, start) = (self.coupling()?, best.polydisc(), &self.setting().1.start);
         let mut groups = self.costly(&coupling, best, reach)?;
         groups.dedup_by_key(|group| coupling.coordinates(group));
         let window = |group: &Group| {
@@ -79,9 +104,11 @@ impl<K: LocalField> ExpressionNode<K> {
         groups.iter().map(window).collect()
     }
 
-    fn coupling(&self) -> Coupling {
+    /// `None` under constraints, which couple coordinates too.
+    fn coupling(&self) -> Option<Coupling> {
         let (objective, space) = self.setting();
-        Coupling::new(objective, objective.coordinates(space.start.field()))
+        (!self.has_constraints())
+            .then(|| Coupling::new(objective, objective.coordinates(space.start.field())))
     }
 
     /// The groups around the summands that are not yet as low as the precision allows, if the objective is monotone
@@ -112,19 +139,20 @@ impl<K: LocalField> ExpressionNode<K> {
         let objective =
             coupling.sum(group, &Vec::from_iter(field.symbols().iter().map(|symbol| &symbol.0)))?;
         let start = Polydisc::of(field, coupling.coordinates(group).into_iter().map(disc));
-        root(&objective, &Polydiscs { start, ..*space }).ok()
+        root(&objective.subject_to([]), &Polydiscs { start, ..*space }).ok()
     }
 
     /// See [`Node::refine`]. It doubles the digits.
     pub(super) fn finer(&self, best: &Self) -> Option<Self> {
         let ((objective, space), start) = (self.setting(), best.polydisc());
+        (!self.has_constraints()).then_some(())?;
         let finite = |digits: &Valuation| digits.steps(1);
         let digits = start.digits().iter().filter_map(finite).max()?.max(space.precision);
         // No norm falls further than its degree times the digits that the radii shrink by.
         let widest = space.start.digits().iter().filter_map(finite).min()?.min(0);
         (digits < i64::from(objective.degree()).saturating_mul(space.precision - widest)).then_some(())?;
         start.field().check_digits(2.0 * digits as f64).ok()?;
-        root(objective, &Polydiscs { start, precision: 2 * digits, ..*space }).ok()
+        root(&objective.subject_to([]), &Polydiscs { start, precision: 2 * digits, ..*space }).ok()
     }
 
     /// See [`Node::combine`]. Coordinates are matched by their names.

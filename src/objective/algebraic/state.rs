@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 
 use super::block::{BLOCK, Block, Dropped, NewBlock, Open, map_blocks};
+use super::conditions::Condition;
 use super::outer::{Score, Status, VANISHED};
 use super::problem::{Problem, RingOf};
 use crate::cell::{Cell, Reduction, Substitution};
@@ -169,8 +170,29 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         for settled in std::iter::successors(self.settled.as_deref(), |settled| settled.earlier.as_deref()) {
             settled.terms.iter().for_each(|&(term, order)| statuses[term as usize].order = order);
         }
-        self.open().for_each(|(open, _)| statuses[open.term as usize] = open.status());
+        self.open().for_each(|(open, _)| statuses[open.term as usize] = self.status(open));
         statuses
+    }
+
+    #[inline]
+    pub fn status(&self, open: &Open) -> Status {
+        self.problem
+            .points
+            .as_ref()
+            .map_or_else(|| open.status(), |points| self.status_at_points(points, open))
+    }
+
+    /// The terms of the conditions that hold on the whole region, or at least on nearly all of it.
+    pub fn met_terms(&self) -> Vec<usize> {
+        let outer = &self.problem.outer;
+        if outer.conditions().is_empty() {
+            return Vec::new();
+        }
+        let statuses = self.statuses();
+        let is_met = |condition: &&Condition| {
+            condition.is_generic || outer.verdict(condition, &|term| statuses[term].orders()) == Some(true)
+        };
+        outer.conditions().iter().filter(is_met).flat_map(|condition| condition.terms.clone()).collect()
     }
 
     /// The terms that are still carried, with their forms.

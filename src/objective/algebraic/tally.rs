@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::outer::{Outer, Score, Status};
-use super::problem::RingOf;
+use super::problem::{Problem, RingOf};
 use super::residues::FEW_DIGITS;
 use super::state::State;
 use crate::field::LocalField;
@@ -94,11 +94,20 @@ impl<'a> Tally<'a> {
     }
 }
 
+impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    /// The score, given the status of every term.
+    pub fn score(&self, statuses: &[Status]) -> Score {
+        let mut tally = Tally::new(&self.outer, 1, self.constant);
+        statuses.iter().enumerate().for_each(|(term, &status)| tally.add(0, term, status));
+        tally.score(0)
+    }
+}
+
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// The score of the state itself.
     pub fn score(&self) -> Score {
         let mut tally = Tally::new(&self.problem.outer, 1, *self.settled_total());
-        self.open().for_each(|(open, _)| tally.add(0, open.term as usize, open.status()));
+        self.open().for_each(|(open, _)| tally.add(0, open.term as usize, self.status(open)));
         tally.score(0)
     }
 }

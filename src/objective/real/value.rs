@@ -108,6 +108,11 @@ impl Real for Value {
             (Fold::Product, Some((a, b))) => (a * b).into(),
             (Fold::Max, Some((a, b))) => a.max(b).into(),
             (Fold::Min, Some((a, b))) => a.min(b).into(),
+            (Fold::Product, None)
+                if is_zero_times_infinity(self, other) || is_zero_times_infinity(other, self) =>
+            {
+                Self::zero()
+            }
             (_, None) => match (fold, self.estimate().compare(other.estimate())) {
                 // A clear winner stays as exact as it was.
                 (Fold::Max, Some(Ordering::Greater)) | (Fold::Min, Some(Ordering::Less)) => self.clone(),
@@ -134,6 +139,10 @@ impl Real for Value {
     fn sign(&self) -> Option<Ordering> {
         self.estimate().sign()
     }
+}
+
+fn is_zero_times_infinity(a: &Value, b: &Value) -> bool {
+    a.exact().is_some_and(Rational::is_zero) && b.estimate().mid.is_infinite()
 }
 
 /// `base^exponent`, if that is a fraction of a reasonable size.

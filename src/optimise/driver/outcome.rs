@@ -16,6 +16,8 @@ pub enum StopReason {
     /// It is proved that no polydisc inside the start is better than the best by more than the tolerance or, if none
     /// was given, that no polydisc with radii down to the precision is better.
     Optimal,
+    /// It is proved that nothing inside the start meets the constraints.
+    Infeasible,
     /// The method has nothing left to try.
     Converged,
     /// The budget of evaluations ran out.
@@ -41,6 +43,7 @@ impl fmt::Display for StopReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Optimal => "optimal",
+            Self::Infeasible => "infeasible",
             Self::Converged => "converged",
             Self::Evaluations => "out of evaluations",
             Self::Time => "out of time",
@@ -78,10 +81,12 @@ pub struct Improvement {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Outcome<P = Polydisc, E = Error> {
-    /// The polydisc with the least value that was found.
+    /// The polydisc with the least value that was found. It means nothing unless it is [feasible](Self::feasible_best).
     pub best: P,
-    /// The objective there.
+    /// The objective there, or infinity if nothing feasible was found.
     pub value: Value,
+    /// Whether `best` meets the constraints, with no denominator zero.
+    pub is_feasible: bool,
     /// Proved for every polydisc inside the start, however small.
     pub lower_bound: Option<Value>,
     /// The tolerance that was given, or else the gap that remains between value and lower bound.
@@ -104,15 +109,32 @@ impl<P, E> Outcome<P, E> {
         self.stop == StopReason::Optimal
     }
 
+    /// The best polydisc, unless nothing was found that meets the constraints.
+    pub fn feasible_best(&self) -> Option<&P> {
+        self.is_feasible.then_some(&self.best)
+    }
+
     /// The outcome of a search in which no evaluation failed.
     ///
     /// # Errors
     /// The [`failure`](Self::failure), if there was one.
     pub fn unless_failed<F>(self) -> Result<Outcome<P, F>, E> {
-        let Self { best, value, lower_bound, tolerance, stop, evaluations, elapsed, history, failure } = self;
+        let Self {
+            best,
+            value,
+            is_feasible,
+            lower_bound,
+            tolerance,
+            stop,
+            evaluations,
+            elapsed,
+            history,
+            failure,
+        } = self;
         let outcome = Outcome {
             best,
             value,
+            is_feasible,
             lower_bound,
             tolerance,
             stop,

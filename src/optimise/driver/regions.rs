@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::{Context, Frontier, Optimiser, Outcome, Search};
+use super::{Context, Frontier, Optimiser, Outcome, Search, StopReason};
 use crate::arith::Rational;
 use crate::extension::precompiled;
 use crate::field::{LocalField, Qp, Valuation};
@@ -52,8 +52,15 @@ impl<K: LocalField, M: Optimiser<ExpressionNode<K>>> Search<'_, ExpressionNode<K
 
 impl<K: LocalField> Context<ExpressionNode<K>> {
     fn regions(&mut self, outcome: Outcome<Polydisc<K>>, most: usize) -> (Outcome<Polydisc<K>>, Regions<K>) {
+        // Points make up no polydiscs of one value, so the best is all that is listed.
+        if self.root().setting().1.points || !outcome.is_feasible {
+            let polydiscs = outcome.feasible_best().into_iter().take(most).cloned().collect();
+            let complete = outcome.stop == StopReason::Infeasible;
+            return (outcome, Regions { polydiscs, complete });
+        }
         let level = self.level(&outcome);
-        let mut regions = Regions { polydiscs: Vec::new(), complete: level.is_proved };
+        let mut regions =
+            Regions { polydiscs: Vec::new(), complete: level.is_proved && !self.root().omits_copies() };
         if outcome.failure.is_none() {
             regions.complete &= self.list(&level, most, &mut regions).is_some();
         }
@@ -110,7 +117,7 @@ impl<K: LocalField> Context<ExpressionNode<K>> {
                 && (has_tolerance || node.bound_to_precision().is_none_or(|bound| bound <= level.value))
         };
         while let Some(node) = pending.pop() {
-            if level.admits(node.estimate(), || node.value()) {
+            if node.is_feasible() && level.admits(node.estimate(), || node.value()) {
                 regions.add(node.polydisc());
                 if regions.polydiscs.len() > most {
                     regions.polydiscs.truncate(most);

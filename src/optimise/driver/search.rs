@@ -11,7 +11,7 @@ use crate::arith::Random;
 use crate::budget::{Budget, Limits, limit_setters};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
-use crate::objective::{Estimate, ExpressionNode, Node, Objective, Value};
+use crate::objective::{Estimate, ExpressionNode, Node, Objective, Real, Value};
 use crate::space::{Polydisc, PolydiscSpace};
 
 /// Reading the time costs a tenth of a quick step, so after one that is quicker than this it is skipped a few times.
@@ -298,15 +298,18 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
             is_proved(bound)
                 || !context.has_tolerance() && progress.bound_to_precision().as_ref().is_some_and(is_proved)
         };
+        let is_feasible = context.best().is_feasible();
         let stop = match self.stop {
             _ if context.failure.is_some() => StopReason::Failed,
-            _ if lower_bound.as_ref().is_some_and(is_optimal) => StopReason::Optimal,
+            _ if !is_feasible && lower_bound == Some(Value::infinite(1.0)) => StopReason::Infeasible,
+            _ if is_feasible && lower_bound.as_ref().is_some_and(is_optimal) => StopReason::Optimal,
             // An expansion that was cut short can leave a method with nothing to try.
             Some(stop @ StopReason::Converged) => StopReason::interruption(&context.budget).unwrap_or(stop),
-            Some(StopReason::Optimal) => StopReason::Converged,
+            Some(StopReason::Optimal | StopReason::Infeasible) => StopReason::Converged,
             stop => stop.unwrap_or(StopReason::Cancelled),
         };
         let value = context.best_value().clone();
+        let infeasible = usize::from(!context.root().is_feasible());
         Outcome {
             best: context.best().polydisc(),
             tolerance: if context.has_tolerance() {
@@ -315,11 +318,12 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
                 value.gap_to(lower_bound.as_ref())
             },
             value,
+            is_feasible,
             lower_bound,
             stop,
             evaluations: context.evaluations,
             elapsed: context.budget.elapsed(),
-            history: std::mem::take(&mut self.context.history),
+            history: self.context.history.split_off(infeasible.min(self.context.history.len())),
             failure: self.context.failure.take(),
         }
     }

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use super::{Context, Optimiser, StopReason};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::LocalField;
 use crate::geometry::{Expanded, Metric};
@@ -43,7 +43,10 @@ impl GradientDescent {
 }
 
 impl<K: LocalField> Optimiser<ExpressionNode<K>> for GradientDescent {
-    fn start(&mut self, _: &mut Context<ExpressionNode<K>>) -> Result<()> {
+    fn start(&mut self, context: &mut Context<ExpressionNode<K>>) -> Result<()> {
+        if context.root().setting().1.points {
+            return Err(Error::Setting("gradient descent moves radii, so it cannot search points".into()));
+        }
         Ok(())
     }
 

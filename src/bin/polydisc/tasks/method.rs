@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use clap::ValueEnum;
 use polydisc::{
-    Closure, Estimate, Expression, LocalField, Node, Optimiser, Outcome, Polydisc, Polydiscs, Rational,
+    Closure, Constrained, Estimate, LocalField, Node, Optimiser, Outcome, Polydisc, Polydiscs, Rational,
     Regions, Search, StopReason,
 };
 
@@ -26,7 +26,7 @@ options! {
         /// polydisc with radii down to the precision is better]
         #[arg(long, value_name = "GAP")]
         tolerance: Option<String> = number_as_written,
-        /// Whether radii are powers of p, or any reals [default: rational]
+        /// Whether radii are powers of p, any reals, or zero for points alone [default: rational; zero under an equation]
         #[arg(long, value_enum, ignore_case = true)]
         radii: Option<Radii> = Fields::word,
         /// The most memory that the search tree takes
@@ -49,6 +49,7 @@ fn number_as_written(fields: &mut Fields, name: &'static str) -> Result<Option<S
 enum Radii {
     Rational,
     Real,
+    Zero,
 }
 
 pub type Found<K> = (Outcome<Polydisc<K>>, Option<Regions<K>>);
@@ -71,6 +72,10 @@ impl Method {
         Ok(Some(gap))
     }
 
+    pub fn keeps_to_points(&self) -> bool {
+        self.radii == Some(Radii::Zero)
+    }
+
     pub fn memory(&self) -> Result<Option<usize>> {
         if self.memory.is_some() && !self.choice.keeps_tree() {
             return Err(format!("`memory` is not for {}, which keeps no tree", self.choice.name()).into());
@@ -80,7 +85,7 @@ impl Method {
 
     pub fn minimise<K: LocalField>(
         &self,
-        objective: &Expression,
+        objective: &Constrained,
         start: Polydisc<K>,
         settings: &Settings,
     ) -> Result<Found<K>> {
@@ -95,12 +100,32 @@ impl Method {
             .into());
         }
         let space = Polydiscs::inside(start).precision(settings.precision);
-        let space = if self.radii == Some(Radii::Real) { space.real_radii() } else { space };
+        let space = match self.radii {
+            Some(Radii::Rational | Radii::Real) if objective.has_equation() => {
+                return Err("an equation holds only at points, so `radii` must be zero".into());
+            }
+            Some(Radii::Real) => space.real_radii(),
+            Some(Radii::Zero) => space.points(),
+            _ => space,
+        };
+        if self.keeps_to_points() || objective.has_equation() {
+            self.regions.refuse("regions", "a search of points")?;
+            if let Some(name) = self.choice.branching().filter(|_| !self.choice.black_box) {
+                return Err(format!(
+                    "`{name}` does not apply to a search of points, which branches on terms"
+                )
+                .into());
+            }
+        }
         if self.choice.black_box {
             self.regions.refuse("regions", "a black box")?;
-            let closure = Closure::fallible(|polydisc: &Polydisc<K>| objective.value(polydisc));
+            let closure = Closure::fallible(|polydisc: &Polydisc<K>| {
+                objective.value(polydisc).map(|value| value.unwrap_or_else(|| f64::INFINITY.into()))
+            });
             let search = self.limited(self.choice.build_for_values()?.search(&space, &closure)?, settings)?;
-            return Ok((unless_failed(watch::interruptible(|| search.run()))?, None));
+            let mut outcome = unless_failed(watch::interruptible(|| search.run()))?;
+            outcome.is_feasible = objective.value(&outcome.best)?.is_some();
+            return Ok((outcome, None));
         }
         let search = self.limited(self.choice.build()?.search(&space, objective)?, settings)?;
         let (outcome, regions) = watch::interruptible(|| match self.regions {
@@ -143,10 +168,16 @@ impl Method {
                 let radius = norm_text(&outcome.best.field().p().to_string(), &settings.precision.into());
                 format!("optimal among radii down to {radius}")
             }
+            StopReason::Infeasible => "infeasible: nothing meets the constraints".into(),
+            stop if !outcome.is_feasible => format!("{stop}, with nothing feasible found"),
             stop => format!("{stop}, and not proved optimal"),
         };
-        answer.row("value", &real_text(&outcome.value));
-        answer.row("lower bound", &outcome.lower_bound.as_ref().map_or("none known".into(), real_text));
+        if outcome.is_feasible {
+            answer.row("value", &real_text(&outcome.value));
+        }
+        if outcome.stop != StopReason::Infeasible {
+            answer.row("lower bound", &outcome.lower_bound.as_ref().map_or("none known".into(), real_text));
+        }
         answer.row("status", &status);
         answer.row("evaluations", &format!("{} in {:.1?}", outcome.evaluations, outcome.elapsed));
         if let Some(regions) = regions {
@@ -168,14 +199,15 @@ impl Method {
     ) {
         let status = match outcome.stop {
             StopReason::Optimal => "optimal",
+            StopReason::Infeasible => "infeasible",
             StopReason::Converged => "converged",
             _ => "budget",
         };
         let is_finite = outcome.tolerance != polydisc::Value::from(Estimate::from(f64::INFINITY));
         answer.fields(json! {
             "variables": variables.to_vec(),
-            "best": polydisc_json(&outcome.best),
-            "value": real_json(&outcome.value),
+            "best": outcome.feasible_best().map(polydisc_json),
+            "value": outcome.is_feasible.then(|| real_json(&outcome.value)),
             "lower_bound": outcome.lower_bound.as_ref().map(real_json),
             "status": status,
             "stop": outcome.stop.to_string(),

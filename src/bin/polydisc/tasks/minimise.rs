@@ -6,7 +6,7 @@ use super::method::Method;
 use crate::answer::Answer;
 use crate::error::Result;
 use crate::fields::Fields;
-use crate::options::options;
+use crate::options::{Given, options};
 use crate::settings::{Settings, in_field};
 use crate::task::Task;
 use crate::values::{Region, named};
@@ -18,6 +18,9 @@ options! {
         /// The polydisc to search inside, such as '1 + O(2^3)' [default: Z_p^n]
         #[arg(long, value_name = "POLYDISC")]
         start: Option<Region>,
+        /// A constraint, such as 'x^2 + y^2 = 1' or '|x - 1| >= 1/3'; repeat for more
+        #[arg(long, value_name = "CONSTRAINT", allow_hyphen_values = true)]
+        subject_to: Vec<String>,
         #[command(flatten)]
         method: Method,
     }
@@ -31,12 +34,22 @@ impl Task for Minimise {
 
 impl Minimise {
     fn solve_over<K: LocalField>(&self, field: &K, settings: &Settings, answer: &mut Answer) -> Result<()> {
-        let objective = settings.parser()?.over(field)?.expression(&self.objective)?;
+        let parser = settings.parser()?.over(field)?;
+        let constraint = |text: &String| {
+            parser.constraint(text).map_err(|error| format!("in the constraint `{text}`: {error}"))
+        };
+        let constraints =
+            self.subject_to.iter().map(constraint).collect::<std::result::Result<Vec<_>, _>>()?;
+        if self.method.choice.black_box {
+            self.subject_to.refuse("subject_to", "a black box")?;
+        }
+        let objective = parser.expression(&self.objective)?.subject_to(constraints);
         let variables = settings.variables.clone().unwrap_or_else(|| objective.coordinates(field));
         let start = Region::start(self.start.as_ref(), field, variables.len())?;
         let found = answer.timed(|| self.method.minimise(&objective, start, settings))?;
         if !answer.is_json {
-            answer.row("best", &named(&variables, &found.0.best));
+            answer
+                .row("best", &found.0.feasible_best().map_or("none".into(), |best| named(&variables, best)));
         }
         self.method.describe(&found, &variables, settings, answer);
         Ok(())

@@ -82,6 +82,9 @@ impl Regress {
     /// Minimises the loss. It rises with every norm, so real radii could not lower it.
     fn fit(&self, regression: Regression, table: &Table, settings: &Settings) -> Result<(Fit, Found<Qp>)> {
         let method = &self.method;
+        if method.keeps_to_points() {
+            return Err("`radii` cannot be zero in a fit, whose parameters are a polydisc".into());
+        }
         method.choice.black_box.refuse("black_box", "a fit")?;
         let optimiser = (!method.choice.is_default()).then(|| method.choice.build()).transpose()?;
         let regression = limited!(regression, settings, evaluations, observe);
@@ -91,7 +94,9 @@ impl Regress {
             Result::Ok((fit, method.regions.and_then(|_| regression.problem(table).ok())))
         })?;
         let regions = match problem {
-            Some((space, objective)) => method.minimise(&objective, space.start(), settings)?.1,
+            Some((space, objective)) => {
+                method.minimise(&objective.subject_to([]), space.start(), settings)?.1
+            }
             None => None,
         };
         let outcome = fit.outcome.clone();

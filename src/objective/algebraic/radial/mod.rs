@@ -74,7 +74,8 @@ pub struct Region<K: LocalField> {
 pub fn root<K: LocalField>(expression: &Expression, space: &Polydiscs<K>) -> Result<ExpressionNode<K>> {
     let field = space.start.field();
     // A coefficient matters if it is within `degree` digits of the largest. This leaves as many again to spare.
-    let problem = Arc::new(Problem::new(expression, space, field.wide(4 * expression.degree() + 6))?);
+    let problem =
+        Arc::new(Problem::new(&expression.subject_to([]), space, field.wide(4 * expression.degree() + 6))?);
     let span = |(disc, room): (&Disc<K>, &Option<u32>)| match room
         .zip(disc.order(field))
         .zip(disc.digits().to_rational())
