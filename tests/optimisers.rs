@@ -337,3 +337,43 @@ proptest! {
         prop_assert!(outcome.evaluations <= 1000 && outcome.lower_bound.unwrap().to_f64() <= attained + 1e-9);
     }
 }
+
+#[test]
+fn mcts_needs_evaluations_linear_in_the_precision() {
+    fn until<N: Node>(mut search: Search<N, Mcts<N>>, target: &Value) -> u64 {
+        while search.progress().value() > *target {
+            assert!(search.step().is_continue() || search.progress().value() <= *target);
+        }
+        search.progress().evaluations()
+    }
+    for precision in [20, 80] {
+        let (space, objective) = parsed(3, "|7*x + y - 3| + |x - 5*y - 2| + |8*x - 4*y - 5|", precision);
+        let hidden = |polydisc: &Polydisc| objective.value(polydisc).unwrap();
+        let target = Value::from((Rational::ONE / 3).pow(precision as u32 - 1));
+        let counts = [
+            until(Mcts::new().search(&space, &objective).unwrap(), &target),
+            until(Mcts::new().search(&space, &hidden).unwrap(), &target),
+        ];
+        assert!(counts.iter().all(|&count| count < 50 * precision as u64), "{counts:?} at {precision}");
+    }
+}
+
+#[test]
+fn black_boxes_are_solved_past_plateaus_and_settled_terms() {
+    for (p, objective) in [
+        (3, "|x + y + z - 7|^2 + |x + 4*y + 16*z - 58|^2 + |x + 2*y + 4*z - 18|^2"),
+        (5, "|x + y + 2*z - 111| + |x - y + z - 47| + |2*x + y + z - 9| + 3"),
+        (2, "|x^2 + x + 1| + |x + 3*y - 77| + |x - 2*y + 5|"),
+    ] {
+        let (space, objective) = parsed(p, objective, 8);
+        let hidden = |polydisc: &Polydisc| objective.value(polydisc).unwrap();
+        let least = Doo::new().minimise(&space, &objective).unwrap().value;
+        let methods: [Box<dyn Optimiser<_>>; 3] =
+            [Box::new(Greedy::new()), Box::new(Doo::new()), Box::new(Mcts::new())];
+        for (place, method) in methods.into_iter().enumerate() {
+            let mut search = method.search(&space, &hidden).unwrap().evaluations(10_000);
+            while search.progress().value() > least && search.step().is_continue() {}
+            assert!(search.progress().value() <= least, "method {place} on {objective}");
+        }
+    }
+}

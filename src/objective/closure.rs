@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
 
-use super::{Expansion, Node, Objective, Split, Value};
+use super::trend::{Trail, Trend};
+use super::{Estimate, Expansion, Node, Objective, Split, Value};
 use crate::error::Error;
 use crate::parallel;
 use crate::space::PolydiscSpace;
@@ -185,13 +186,17 @@ pub struct ClosureNode<'a, S: PolydiscSpace, E> {
     turn: usize,
     /// The coordinates that shrink no further.
     frozen: Vec<usize>,
+    trail: Trail,
+    trend: Trend,
 }
 
 impl<'a, S: PolydiscSpace, E: From<Error> + Send> ClosureNode<'a, S, E> {
     pub(super) fn root(closure: Closure<'a, S::Polydisc, E>, space: &'a S) -> Result<Self, E> {
         let (closure, polydisc, frozen) = (Arc::new(closure), space.start(), Vec::new());
         let (mut nodes, value) = (Vec::new(), 0.into());
-        let unknown = Self { space, closure, polydisc, value, bound: None, depth: 0, turn: 0, frozen };
+        let (trail, trend) = (Trail::new(space.dimension()), Trend::unknown(&value));
+        let unknown =
+            Self { space, closure, polydisc, value, bound: None, depth: 0, turn: 0, frozen, trail, trend };
         unknown.evaluate(vec![space.start()], (0, 0), &mut nodes)?;
         Ok(nodes.swap_remove(0))
     }
@@ -213,7 +218,8 @@ impl<'a, S: PolydiscSpace, E: From<Error> + Send> ClosureNode<'a, S, E> {
                 return Err(Error::Invalid(format!("the bound {bound} is above the value {value}")).into());
             }
             let (closure, frozen) = (self.closure.clone(), self.frozen.clone());
-            nodes.push(Self { space: self.space, closure, polydisc, value, bound, depth, turn, frozen });
+            let (space, trail, trend) = (self.space, self.trail.clone(), Trend::unknown(&value));
+            nodes.push(Self { space, closure, polydisc, value, bound, depth, turn, frozen, trail, trend });
         }
         Ok(())
     }
@@ -244,6 +250,10 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
         self.bound.as_ref().map(|bound| if is_smallest { &self.value } else { bound }).cloned()
     }
 
+    fn outlook(&self) -> Option<Estimate> {
+        self.bound.is_none().then_some(self.trend.outlook)
+    }
+
     fn depth(&self) -> u32 {
         self.depth
     }
@@ -253,6 +263,7 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
         let count = |i: &usize| self.child_count(*i);
         let mut coordinates: SmallVec<_> =
             (0..n).map(|i| (i + self.turn) % n).filter(|i| count(i) > 0).collect();
+        let round = coordinates.clone();
         let choices = split.pick(&mut coordinates);
         let Some(&last) = coordinates.last() else { return Ok(Expansion { complete: false, choices }) };
 
@@ -270,7 +281,16 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
             let first = shrink(&self.polydisc, &coordinates[0]);
             coordinates[1..].iter().fold(first, |polydisc, i| shrink(&polydisc, i))
         });
+        let before = children.len();
         self.evaluate(polydiscs.collect(), (self.depth + 1, last + 1), children)?;
+        if self.bound.is_none() {
+            let mut values = children[before..].iter().map(|child| &child.value);
+            let trail = self.trail.extended(&coordinates, self.depth, &self.value, self.trend, &mut values);
+            let trend = trail.trends(&round, count(&last));
+            for child in &mut children[before..] {
+                (child.trail, child.trend) = (trail.clone(), trend(&child.value));
+            }
+        }
         let (Closure { monotone, bound, .. }, is_listed) = (&*self.closure, wanted == total);
         let can_prove = is_listed && bound.is_some() && coordinates.len() == 1 && !space.has_edges();
         // With every other coordinate frozen, the frozen child would be just this polydisc again.
@@ -293,14 +313,15 @@ impl<S: PolydiscSpace, E: From<Error> + Send> Node for ClosureNode<'_, S, E> {
     }
 
     fn heap_size(&self, count: usize) -> usize {
-        count * self.space.heap_size(&self.polydisc)
+        count * (self.space.heap_size(&self.polydisc) + size_of::<usize>() * self.space.dimension())
     }
 }
 
 impl<S: PolydiscSpace, E> Clone for ClosureNode<'_, S, E> {
     fn clone(&self) -> Self {
         let (value, bound, frozen) = (self.value.clone(), self.bound.clone(), self.frozen.clone());
-        Self { closure: self.closure.clone(), polydisc: self.polydisc.clone(), value, bound, frozen, ..*self }
+        let (closure, polydisc, trail) = (self.closure.clone(), self.polydisc.clone(), self.trail.clone());
+        Self { closure, polydisc, value, bound, frozen, trail, ..*self }
     }
 }
 

@@ -8,6 +8,7 @@ mod field_space;
 mod formula;
 mod node;
 mod real;
+mod trend;
 
 pub use algebraic::ExpressionNode;
 pub(crate) use algebraic::{absolute, defined};

@@ -90,6 +90,12 @@ pub trait Node: Clone + Send + Sync {
         self.bound().map(|bound| bound.estimate())
     }
 
+    /// For a node with no bound, a guess at the least value in its region. It orders a search, and proves nothing.
+    /// A closure's node extrapolates the values on its path.
+    fn outlook(&self) -> Option<Estimate> {
+        None
+    }
+
     /// A cheap sign that two values with the same estimate are equal. No proof rests on it.
     fn ties_with(&self, _other: &Self) -> bool {
         false

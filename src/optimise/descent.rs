@@ -1,6 +1,7 @@
-//! Methods that walk down the tree and never turn back.
+//! Methods that walk down the tree.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -9,11 +10,17 @@ use super::{Context, Optimiser, StopReason};
 use crate::error::{Result, at_least_one};
 use crate::objective::{Estimate, Node};
 
+/// Greedy descent stops turning back after this many expansions with no improvement, for each unit of its width.
+const PATIENCE: u64 = 256;
+
 /// Moves to the child with the least value, until there are no children.
 ///
 /// Norms are flat over much of the tree, so children often tie. On such a plateau it follows all the tied children
 /// together, up to a [`width`](Self::width): those with the least lower bounds, and among equals a random choice.
 /// A child whose bound shows that it holds nothing better is passed over.
+///
+/// With no bound, only later values show which of the tied children were the right ones. So it keeps those that it
+/// leaves behind, and goes back to them when their [`outlook`](Node::outlook) is better than that of its own path.
 ///
 /// ```
 /// use polydisc::{Expression, Greedy, Optimiser, Polydiscs, Qp};
@@ -28,11 +35,19 @@ pub struct Greedy<N> {
     degree: usize,
     width: usize,
     current: Vec<N>,
+    /// The children that were left behind: by outlook, then by value, and then the latest first.
+    reserve: BTreeMap<(i64, i64, Reverse<u64>), N>,
+    left_behind: u64,
+    /// The expansions since the best last improved.
+    fruitless: u64,
+    /// Whether a descent has come to its end.
+    has_arrived: bool,
 }
 
 impl<N> Default for Greedy<N> {
     fn default() -> Self {
-        Self { degree: 1, width: 32, current: Vec::new() }
+        let (current, reserve, left_behind, fruitless, has_arrived) = Default::default();
+        Self { degree: 1, width: 32, current, reserve, left_behind, fruitless, has_arrived }
     }
 }
 
@@ -48,16 +63,64 @@ impl<N> Greedy<N> {
         Self { degree, ..self }
     }
 
-    /// Sets how many tied children are followed. With 1 this is a single path.
+    /// Sets how many tied children are followed at a time. With 1 this is a single path, which never turns back.
     #[must_use]
     pub fn width(self, width: usize) -> Self {
         Self { width, ..self }
     }
 }
 
+impl<N: Node> Greedy<N> {
+    /// Keeps the nodes that may be worth going back to.
+    fn leave_behind(&mut self, nodes: Vec<N>, context: &Context<N>) {
+        for node in nodes.into_iter().rev().filter(|node| context.is_promising(node)) {
+            let Some(outlook) = node.outlook() else { continue };
+            self.left_behind += 1;
+            self.reserve.insert((outlook.rank(), node.estimate().rank(), Reverse(self.left_behind)), node);
+        }
+        let bytes = |count| 2 * count * size_of::<N>();
+        while context.is_over_memory(bytes(self.reserve.len()), self.reserve.len())
+            && self.reserve.pop_last().is_some()
+        {}
+    }
+
+    /// Goes back to the best that was left behind, if the descent has ended or is doing worse.
+    fn turn_back(&mut self, context: &Context<N>) {
+        self.has_arrived |= self.current.is_empty();
+        if self.fruitless > PATIENCE.saturating_mul(self.width as u64) {
+            return self.reserve.clear();
+        }
+        // The first descent runs to its end, so that there is a good answer early.
+        if !self.has_arrived {
+            return;
+        }
+        self.current.retain(|node| context.is_promising(node));
+        let own = self.current.iter().filter_map(N::outlook).map(Estimate::rank).min().unwrap_or(i64::MAX);
+        let mut better = Vec::new();
+        let mut tie = None;
+        while better.len() < self.width
+            && let Some(entry) = self.reserve.first_entry()
+            && let (outlook, value, _) = *entry.key()
+            && outlook < own
+            && tie.is_none_or(|tie| tie == (outlook, value, entry.get().depth()))
+        {
+            let node = entry.remove();
+            if context.is_promising(&node) {
+                tie = Some((outlook, value, node.depth()));
+                better.push(node);
+            }
+        }
+        if !better.is_empty() {
+            let abandoned = std::mem::replace(&mut self.current, better);
+            self.leave_behind(abandoned, context);
+        }
+    }
+}
+
 impl<N: Node> Optimiser<N> for Greedy<N> {
     fn start(&mut self, context: &mut Context<N>) -> Result<()> {
-        self.current = vec![context.root().clone()];
+        *self = Self { degree: self.degree, width: self.width, ..Self::default() };
+        self.current.push(context.root().clone());
         at_least_one("branching degree", self.degree).and(at_least_one("width", self.width))
     }
 
@@ -65,7 +128,9 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
         if self.current.is_empty() {
             return ControlFlow::Break(StopReason::Converged);
         }
-        let mut children = Vec::new();
+        let (mut children, mut others, improvements) = (Vec::new(), Vec::new(), context.history().len());
+        let turns_back = self.width > 1 && context.root().outlook().is_some();
+        self.fruitless += self.current.len() as u64;
         context.expand_all(
             &std::mem::take(&mut self.current),
             self.degree,
@@ -77,10 +142,13 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
             if let Some(first) = self.current.first() {
                 let exactly = || child.value().partial_cmp(least.get_or_insert_with(|| first.value()));
                 match child.compare(first, exactly) {
-                    Ordering::Greater => continue,
+                    Ordering::Greater => {
+                        others.extend(turns_back.then_some(child));
+                        continue;
+                    }
                     Ordering::Equal => {}
                     Ordering::Less => {
-                        self.current.clear();
+                        others.extend(self.current.drain(..).filter(|_| turns_back));
                         least = None;
                     }
                 }
@@ -88,7 +156,15 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
             self.current.push(child);
         }
         self.current.shuffle(context.rng());
-        self.current.sort_by_key(|node| node.bound_estimate().map(Estimate::rank));
+        self.current.sort_by_key(|node| node.bound_estimate().or_else(|| node.outlook()).map(Estimate::rank));
+        if turns_back {
+            if context.history().len() > improvements {
+                self.fruitless = 0;
+            }
+            others.extend(self.current.drain(self.width.min(self.current.len())..));
+            self.leave_behind(others, context);
+            self.turn_back(context);
+        }
         self.current.truncate(self.width);
         ControlFlow::Continue(())
     }

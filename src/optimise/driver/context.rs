@@ -381,6 +381,16 @@ impl<N: Node> Context<N> {
         is_below && (self.has_tolerance() || self.can_improve_to_precision(node, bound))
     }
 
+    /// Whether the node's [`outlook`](Node::outlook), if it has one, is below the best value.
+    #[inline]
+    pub fn is_promising(&self, node: &N) -> bool {
+        node.outlook().is_none_or(|outlook| match outlook.compare(self.target()) {
+            Some(order) => order == Ordering::Less,
+            // Too close to tell, so it is enough that an exact value is still falling.
+            None => !outlook.is_float() && (node.estimate() - outlook).rank() > 0,
+        })
+    }
+
     fn can_improve_to_precision(&self, node: &N, bound: Estimate) -> bool {
         !self.is_near(bound) || node.bound_to_precision().is_none_or(|bound| !self.is_proved_by(&bound))
     }

@@ -77,6 +77,34 @@ impl<N: Node> Frontier<N> {
         branching: impl Into<Branching>,
         priority: impl Fn(&N) -> Estimate,
     ) -> ControlFlow<StopReason> {
+        self.expand(context, branching.into())?;
+        self.queue_children(context, |node, _| priority(node));
+        ControlFlow::Continue(())
+    }
+
+    /// A step in which the priority of a node is its [`outlook`](Node::outlook). Those that are not
+    /// [promising](Context::is_promising) come last, and the largest of them first, where an outlook is least sure.
+    ///
+    /// In a `dive` the promising child with the least value is next, whatever its outlook. Says whether there is one.
+    pub fn step_by_outlook(
+        &mut self,
+        context: &mut Context<N>,
+        branching: impl Into<Branching>,
+        dive: bool,
+    ) -> ControlFlow<StopReason, bool> {
+        self.expand(context, branching.into())?;
+        let open = self.children.iter().enumerate().filter(|(_, child)| dive && context.is_promising(child));
+        let least = open.min_by_key(|(_, child)| child.estimate().rank()).map(|(place, _)| place);
+        self.batch.extend(least.map(|place| self.children.remove(place)));
+        self.queue_children(context, |node, context| match context.is_promising(node) {
+            true => node.outlook().unwrap_or_else(|| node.estimate()),
+            false => Estimate::from(f64::MAX) * f64::from(node.depth()).into(),
+        });
+        ControlFlow::Continue(least.is_some())
+    }
+
+    #[inline]
+    fn expand(&mut self, context: &mut Context<N>, branching: Branching) -> ControlFlow<StopReason> {
         while self.batch.first().is_none_or(|first| self.batch.len() < context.batch_size(first)) {
             let Some(node) = self.queue.pop() else { break };
             if context.can_improve(&node) { self.batch.push(node) } else { self.floor.close(&node, context) }
@@ -92,9 +120,14 @@ impl<N: Node> Frontier<N> {
             }
         })?;
         self.batch.clear();
+        ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn queue_children(&mut self, context: &Context<N>, priority: impl Fn(&N, &Context<N>) -> Estimate) {
         while let Some(child) = self.children.pop() {
             if context.can_improve(&child) {
-                let first = priority(&child);
+                let first = priority(&child, context);
                 self.push(child, first);
             } else {
                 self.floor.close(&child, context);
@@ -107,7 +140,6 @@ impl<N: Node> Frontier<N> {
             });
             self.dropped = true;
         }
-        ControlFlow::Continue(())
     }
 
     /// A step in which the priority of a node is its bound.

@@ -1,6 +1,7 @@
 //! Monte Carlo tree search.
 
 mod policy;
+mod simulation;
 mod tree;
 
 use std::fmt;
@@ -12,10 +13,10 @@ use smallvec::SmallVec;
 
 use super::{Context, Optimiser, StopReason};
 use crate::error::{Error, Result, at_least_one};
-use crate::objective::{Estimate, Node};
-use policy::Scale;
+use crate::objective::Node;
 pub use policy::{Backup, Commit, Statistics};
-use tree::{ROOT, Tree, Vertex};
+use simulation::Simulation;
+use tree::{ROOT, Tree};
 
 /// The most simulations under way at once.
 const MOST_WALKS: usize = 16;
@@ -24,7 +25,8 @@ const MOST_WALKS: usize = 16;
 ///
 /// A simulation walks from the root to the child that the selection rule scores highest, expanding as it goes, until
 /// nothing below can improve on the best or its [`patience`](Self::patience) runs out. Its loss is the least value
-/// that it ends on. Losses shrink by a factor of p a level, so rewards are scale-free: see [`Statistics`]. Where
+/// that it ends on. On new ground it steps back from a child whose bound or [`outlook`](Node::outlook) is worse, as long
+/// as it has passed one that is not, so a wrong digit does not cost a whole descent. Losses shrink by a factor of p a level, so rewards are scale-free: see [`Statistics`]. Where
 /// nodes are costly, several simulations walk at once, so that threads can share their leaves.
 ///
 /// ```
@@ -39,8 +41,11 @@ const MOST_WALKS: usize = 16;
 pub struct Mcts<N> {
     settings: Settings,
     tree: Tree<N>,
-    /// The simulations under way, each from the root.
-    paths: Vec<Vec<u32>>,
+    under_way: Vec<Simulation>,
+    /// The depth from which nodes with a poor outlook count as exhausted. It grows when nothing else is left.
+    trusted_from: u32,
+    /// Whether any node counts as exhausted for that reason alone.
+    has_passed_over: bool,
     /// The simulations since the root last moved.
     simulations: usize,
     children: Vec<N>,
@@ -70,8 +75,8 @@ impl<N> Default for Mcts<N> {
             merge: true,
             patience: 8,
         };
-        let (tree, paths, simulations, children) = Default::default();
-        Self { settings, tree, paths, simulations, children }
+        let (tree, under_way, simulations, children) = Default::default();
+        Self { settings, tree, under_way, trusted_from: 0, has_passed_over: false, simulations, children }
     }
 }
 
@@ -139,7 +144,7 @@ impl<N: Node> Mcts<N> {
 
     /// Expands the vertices on which the simulations stand.
     fn grow(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
-        let ends = self.paths.iter().filter_map(|path| path.last().copied());
+        let ends = self.under_way.iter().filter_map(Simulation::position);
         let mut leaves: SmallVec<[u32; 1]> = ends.filter(|&at| !self.tree[at].is_expanded()).collect();
         leaves.sort_unstable();
         leaves.dedup();
@@ -161,85 +166,12 @@ impl<N: Node> Mcts<N> {
             let own = &mut self.children[first..];
             let loss = own.iter().map(|child| child.estimate().rank()).min();
             own.shuffle(context.rng());
-            own.sort_by_key(|child| (child.bound_estimate().map(Estimate::rank), child.estimate().rank()));
+            own.sort_by_key(|child| (simulation::promise(child), child.estimate().rank()));
             let open = self.children.drain(first..).filter(|child| context.can_improve(child));
             // With one choice of coordinates at each node, only one path leads to each.
             self.tree.attach(at, open, loss, self.settings.merge && self.settings.every_coordinate);
         }
         ControlFlow::Continue(())
-    }
-
-    /// Walks on to a vertex that has not been expanded, or else to the end of the simulation.
-    fn walk(&mut self, path: &mut Vec<u32>, context: &Context<N>) {
-        loop {
-            let next = match path.last() {
-                None => ROOT,
-                Some(&at) if !self.tree[at].is_expanded() => {
-                    return if self.has_stalled(path) {
-                        self.back_up(at, path)
-                    };
-                }
-                Some(&at) => match self.select(at, context) {
-                    Some(child) => child,
-                    None => {
-                        self.tree[at].exhausted = true;
-                        return self.back_up(at, path);
-                    }
-                },
-            };
-            // A visit counts before its reward does, which steers the other simulations elsewhere.
-            self.tree[next].visits = self.tree[next].visits.saturating_add(1);
-            path.push(next);
-        }
-    }
-
-    /// Whether the last `patience` steps were all new ground, and none of them lowered the value.
-    fn has_stalled(&self, path: &[u32]) -> bool {
-        let Some(first) = path.len().checked_sub(self.settings.patience.saturating_add(1)) else {
-            return false;
-        };
-        let (first, last) = (&self.tree[path[first]], &self.tree[path[path.len() - 1]].node);
-        first.visits == 2
-            && last.bound_estimate().is_none()
-            && last.estimate().rank() >= first.node.estimate().rank()
-    }
-
-    /// The child to walk to, if any is still worth it.
-    fn select(&mut self, at: u32, context: &Context<N>) -> Option<u32> {
-        loop {
-            let siblings = self.tree.children(at).map(|child| &self.tree[child]);
-            let tried = Scale::of(
-                siblings
-                    .clone()
-                    .filter(|child| child.visits > 1)
-                    .map(|child| child.loss(self.settings.backup)),
-            );
-            let untried = Scale::of(siblings.map(|child| child.own_loss));
-            let score = |child: &Vertex<N>| {
-                (self.settings.selection)(&Statistics {
-                    reward: if child.visits > 1 {
-                        tried.reward(child.loss(self.settings.backup))
-                    } else {
-                        untried.reward(child.own_loss)
-                    },
-                    visits: child.visits,
-                    parent_visits: self.tree[at].visits,
-                    depth: child.node.depth(),
-                    exploration: self.settings.exploration,
-                })
-            };
-            let chosen = self.tree.best_child(at, score)?;
-            if context.can_improve(&self.tree[chosen].node) {
-                return Some(chosen);
-            }
-            self.tree[chosen].exhausted = true;
-        }
-    }
-
-    fn back_up(&mut self, end: u32, path: &mut Vec<u32>) {
-        let loss = self.tree[end].least_loss;
-        path.drain(..).for_each(|vertex| self.tree[vertex].record(loss));
-        self.simulations += 1;
     }
 
     /// Commits or prunes if it is time to. Either abandons the simulations under way.
@@ -248,7 +180,7 @@ impl<N: Node> Mcts<N> {
             && let Some(child) = self.tree.best_child(ROOT, |child| child.merit(rule))
         {
             self.tree.keep(child, 0);
-            self.paths.clear();
+            self.under_way.clear();
             self.simulations = 0;
         }
         let mut fewest_visits = 4;
@@ -257,7 +189,7 @@ impl<N: Node> Mcts<N> {
                 return ControlFlow::Break(StopReason::Memory);
             }
             self.tree.keep(ROOT, fewest_visits);
-            self.paths.clear();
+            self.under_way.clear();
             fewest_visits *= 2;
         }
         ControlFlow::Continue(())
@@ -273,18 +205,24 @@ impl<N: Node> Optimiser<N> for Mcts<N> {
             )));
         }
         self.tree = Tree::new(context.root().clone());
-        (self.paths, self.simulations, self.children) = Default::default();
+        (self.under_way, self.simulations, self.children) = Default::default();
+        (self.trusted_from, self.has_passed_over) = (1, false);
         at_least_one("number of simulations", self.settings.commit.map_or(1, |commit| commit.0))?;
         at_least_one("branching degree", self.settings.degree)
     }
 
     fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
-        let (mut paths, before) = (std::mem::take(&mut self.paths), self.simulations);
-        paths.resize_with(context.batch_size(context.root()).min(MOST_WALKS).max(paths.len()), Vec::new);
-        paths.iter_mut().for_each(|path| self.walk(path, context));
-        self.paths = paths;
+        let (mut under_way, before) = (std::mem::take(&mut self.under_way), self.simulations);
+        let count = context.batch_size(context.root()).min(MOST_WALKS).max(under_way.len());
+        under_way.resize_with(count, Simulation::default);
+        under_way.iter_mut().for_each(|simulation| self.walk(simulation, context));
+        self.under_way = under_way;
         if self.tree[ROOT].exhausted {
-            return ControlFlow::Break(StopReason::Converged);
+            if !std::mem::take(&mut self.has_passed_over) {
+                return ControlFlow::Break(StopReason::Converged);
+            }
+            self.trusted_from = self.trusted_from.saturating_add(1 + self.trusted_from / 8);
+            self.tree.reopen();
         }
         self.grow(context)?;
         if self.simulations > before { self.cut_back(context) } else { ControlFlow::Continue(()) }

@@ -118,12 +118,17 @@ impl<N: Node> Tree<N> {
         self[at].least_loss = self[at].least_loss.min(loss.unwrap_or(i64::MAX));
     }
 
+    /// Takes back every verdict that a vertex is exhausted.
+    pub fn reopen(&mut self) {
+        self.vertices.iter_mut().for_each(|vertex| vertex.exhausted = false);
+    }
+
     pub fn children(&self, at: u32) -> impl Iterator<Item = u32> + Clone {
         let edges = self[at].edges.clone().unwrap_or_default();
         self.edges[edges.start as usize..edges.end as usize].iter().copied()
     }
 
-    fn open_children(&self, at: u32) -> impl Iterator<Item = u32> {
+    pub fn open_children(&self, at: u32) -> impl Iterator<Item = u32> {
         self.children(at).filter(|&child| !self[child].exhausted)
     }
 
