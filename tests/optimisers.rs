@@ -347,7 +347,7 @@ fn mcts_needs_evaluations_linear_in_the_precision() {
         search.progress().evaluations()
     }
     for precision in [20, 80] {
-        let (space, objective) = parsed(3, "|7*x + y - 3| + |x - 5*y - 2| + |8*x - 4*y - 5|", precision);
+        let (space, objective) = parsed(3, "|7*x + 2*y - 3| + |x - 5*y - 2| + |8*x - 3*y - 5|", precision);
         let hidden = |polydisc: &Polydisc| objective.value(polydisc).unwrap();
         let target = Value::from((Rational::ONE / 3).pow(precision as u32 - 1));
         let counts = [

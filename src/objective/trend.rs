@@ -4,10 +4,9 @@
 //! round is constant from then on, and one that does falls by a power of p. So the fall of a sum of norms over the last
 //! round cancels its settled terms, and the rest of a geometric series tells what the others can still lose.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::{Estimate, Real, Value};
+use super::{Estimate, Value};
 
 /// The share of the series that is counted. With less than all of it, the outlook improves along a path that goes on
 /// falling, so a search follows one such path to its end and then leaves the others with the same limit alone.

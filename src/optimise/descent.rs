@@ -138,9 +138,17 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
             |_, _, _, _| {},
         )?;
         let mut least = None;
-        for child in children.into_iter().filter(|child| context.can_improve(child)) {
+        let (can_improve, mut places) = (context.can_improve_among(&children), 0..);
+        children.retain(move |child| places.next().is_some_and(|place| can_improve(place, child)));
+        let mut values = context.close_values(children.iter()).into_iter();
+        for child in children {
+            let value = values.next().unwrap_or_default();
             if let Some(first) = self.current.first() {
-                let exactly = || child.value().partial_cmp(least.get_or_insert_with(|| first.value()));
+                let exactly = || {
+                    value
+                        .get_or_init(|| child.value())
+                        .partial_cmp(least.get_or_insert_with(|| first.value()))
+                };
                 match child.compare(first, exactly) {
                     Ordering::Greater => {
                         others.extend(turns_back.then_some(child));
@@ -149,7 +157,7 @@ impl<N: Node> Optimiser<N> for Greedy<N> {
                     Ordering::Equal => {}
                     Ordering::Less => {
                         others.extend(self.current.drain(..).filter(|_| turns_back));
-                        least = None;
+                        least = value.into_inner();
                     }
                 }
             }

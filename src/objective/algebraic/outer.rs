@@ -452,7 +452,11 @@ impl Outer {
             self.summands.iter().zip(keys).map(|(s, key)| ((s.shape, key), &s.weight)).collect();
         keyed.sort_unstable_by_key(|entry| entry.0);
         keyed.chunk_by(|a, b| a.0 == b.0).fold(rest, |sum, alike| {
-            let weight = alike.iter().fold(Rational::ZERO, |weight, entry| weight + entry.1);
+            let weight =
+                alike.chunk_by(|a, b| a.1 == b.1).fold(Rational::ZERO, |weight, equal| match equal {
+                    [only] => weight + only.1,
+                    _ => weight + equal[0].1 * &Rational::from(equal.len() as u64),
+                });
             let (shape, key) = alike[0].0;
             sum.plus(&of(&self.shapes[shape].formula, key).times(&R::rational(&weight)))
         })

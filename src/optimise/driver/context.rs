@@ -68,6 +68,8 @@ pub struct Context<N: Node> {
     resolution: OnceCell<Estimate>,
     /// The most children that one expansion has had.
     most_children: u64,
+    /// Whether exact values and bounds are worth handing to other threads. They take in every term, open or not.
+    is_heavy: bool,
     pub(super) evaluations: u64,
     pub(super) budget: Budget<'static>,
     pub(super) memory: usize,
@@ -104,6 +106,7 @@ impl<N: Node> Context<N> {
         Self {
             history: vec![Improvement { evaluations: 1, value: root.estimate() }],
             best: root.clone(),
+            is_heavy: root.work() > HAND_OFF,
             root,
             best_value: OnceCell::new(),
             tolerance: None,
@@ -182,7 +185,7 @@ impl<N: Node> Context<N> {
     ) -> ControlFlow<StopReason, Expansion> {
         let (seed, before) = (self.rng.next_u64(), children.len());
         let result = node.expand(&mut self.split(branching.into(), 1, seed)?, children);
-        self.record(&children[before..], result)
+        self.record(&children[before..], std::iter::empty(), result)
     }
 
     /// As [`expand`](Self::expand), along each choice of coordinates in turn. It is complete if any of them is.
@@ -214,13 +217,15 @@ impl<N: Node> Context<N> {
         mut report: impl FnMut(&Self, usize, usize, bool),
     ) -> ControlFlow<StopReason> {
         let branching = branching.into();
-        let mut expanded = self.expand_side_by_side(nodes, branching)?.into_iter();
+        let expanded = self.expand_side_by_side(nodes, branching)?;
+        let mut values = self.close_values(expanded.iter().flat_map(|(own, _)| own)).into_iter();
+        let mut expanded = expanded.into_iter();
         for (place, node) in nodes.iter().enumerate() {
             let before = children.len();
             let expansion = match expanded.next() {
                 Some((own, result)) => {
                     children.extend(own);
-                    self.record(&children[before..], result)?
+                    self.record(&children[before..], &mut values, result)?
                 }
                 None if place == 0 => self.expand(node, branching, children)?,
                 None => {
@@ -242,7 +247,7 @@ impl<N: Node> Context<N> {
     ) -> ControlFlow<StopReason, Vec<Expanded<N>>> {
         if nodes.len() < 2
             || nodes.len() > self.affordable()
-            || nodes.iter().map(N::work).sum::<usize>() < HAND_OFF
+            || !self.is_heavy && nodes.iter().map(N::work).sum::<usize>() < HAND_OFF
         {
             return ControlFlow::Continue(Vec::new());
         }
@@ -290,12 +295,17 @@ impl<N: Node> Context<N> {
     pub fn assist(&mut self, effort: usize) -> ControlFlow<StopReason, Assistance<N>> {
         let (seed, mut found) = (self.rng.next_u64(), Vec::new());
         let result = self.root.assist(effort, &mut self.split(Cover::Cells.into(), 1, seed)?, &mut found);
-        self.record(&found, result)
+        self.record(&found, std::iter::empty(), result)
     }
 
-    fn record<T>(&mut self, children: &[N], result: Result<T, N::Error>) -> ControlFlow<StopReason, T> {
+    fn record<T>(
+        &mut self,
+        children: &[N],
+        mut values: impl Iterator<Item = OnceCell<Value>>,
+        result: Result<T, N::Error>,
+    ) -> ControlFlow<StopReason, T> {
         self.most_children = self.most_children.max(children.len() as u64);
-        children.iter().for_each(|child| self.consider(child));
+        children.iter().for_each(|child| self.consider(child, values.next().unwrap_or_default()));
         self.unless_failed(result)
     }
 
@@ -304,7 +314,7 @@ impl<N: Node> Context<N> {
         if self.remaining() == 0 {
             return ControlFlow::Break(StopReason::Evaluations);
         }
-        self.consider(node);
+        self.consider(node, OnceCell::new());
         ControlFlow::Continue(())
     }
 
@@ -320,9 +330,8 @@ impl<N: Node> Context<N> {
     }
 
     #[inline]
-    fn consider(&mut self, node: &N) {
+    fn consider(&mut self, node: &N, value: OnceCell<Value>) {
         self.evaluations += 1;
-        let value = OnceCell::new();
         let exactly = || value.get_or_init(|| node.value()).partial_cmp(self.best_value());
         if node.compare(&self.best, exactly) == Ordering::Less {
             (self.best, self.best_value, self.target) = (node.clone(), value, OnceCell::new());
@@ -373,26 +382,84 @@ impl<N: Node> Context<N> {
     /// none, with radii that stop at the precision.
     #[inline]
     pub fn can_improve(&self, node: &N) -> bool {
-        let Some(bound) = node.bound_estimate() else { return true };
-        let is_below = match self.target().compare(bound) {
-            Some(order) => order == Ordering::Greater,
-            None => node.bound().is_none_or(|bound| !self.is_proved_by(&bound)),
+        self.can_improve_by(node, || node.bound(), || node.bound_to_precision())
+    }
+
+    /// A test for whether the node at a place in a list [can improve](Self::can_improve). Threads share any costly
+    /// exact bounds beforehand.
+    #[inline]
+    pub fn can_improve_among(&self, nodes: &[N]) -> impl Fn(usize, &N) -> bool + use<'_, N> {
+        let known =
+            if self.is_heavy && nodes.len() > 1 { self.judge_side_by_side(nodes) } else { Vec::new() };
+        move |place, node| known.get(place).copied().unwrap_or_else(|| self.can_improve(node))
+    }
+
+    fn judge_side_by_side(&self, nodes: &[N]) -> Vec<bool> {
+        let wanted = |node| {
+            let (mut bound, mut to_precision) = (false, false);
+            let note = |wanted: &mut bool| {
+                *wanted = true;
+                None
+            };
+            self.can_improve_by(node, || note(&mut bound), || note(&mut to_precision));
+            (node, bound, to_precision)
         };
-        is_below && (self.has_tolerance() || self.can_improve_to_precision(node, bound))
+        let jobs: Vec<_> = nodes.iter().map(wanted).collect();
+        let bounds = parallel::map(&jobs, |&(node, bound, to_precision)| {
+            (bound.then(|| node.bound()).flatten(), to_precision.then(|| node.bound_to_precision()).flatten())
+        });
+        nodes
+            .iter()
+            .zip(bounds)
+            .map(|(node, bounds)| self.can_improve_by(node, || bounds.0, || bounds.1))
+            .collect()
+    }
+
+    #[inline]
+    fn can_improve_by(
+        &self,
+        node: &N,
+        exact: impl FnOnce() -> Option<Value>,
+        to_precision: impl FnOnce() -> Option<Value>,
+    ) -> bool {
+        let Some(bound) = node.bound_estimate() else { return true };
+        let is_open = |bound: Option<Value>| bound.is_none_or(|bound| !self.is_proved_by(&bound));
+        let is_below = self.target().compare(bound).map_or_else(|| is_open(exact()), Ordering::is_gt);
+        is_below && (self.has_tolerance() || !self.is_near(bound) || is_open(to_precision()))
+    }
+
+    /// The exact values that it will take to find the least of some nodes, where threads can share them. Nodes past
+    /// the end of the list have none.
+    pub fn close_values<'a>(&self, nodes: impl Iterator<Item = &'a N>) -> Vec<OnceCell<Value>>
+    where
+        N: 'a,
+    {
+        if !self.is_heavy {
+            return Vec::new();
+        }
+        let mut least = self.best.estimate();
+        let is_close = |node: &'a N| {
+            let order = node.estimate().compare(least);
+            least = if order == Some(Ordering::Less) { node.estimate() } else { least };
+            (order.is_none() && !least.is_float() && !node.ties_with(&self.best)).then_some(node)
+        };
+        let close: Vec<_> = nodes.map(is_close).collect();
+        if close.iter().flatten().count() < 2 {
+            return Vec::new();
+        }
+        let values = parallel::map(&close, |node| node.map(N::value));
+        values.into_iter().map(|value| value.map_or_else(OnceCell::new, OnceCell::from)).collect()
     }
 
     /// Whether the node's [`outlook`](Node::outlook), if it has one, is below the best value.
     #[inline]
     pub fn is_promising(&self, node: &N) -> bool {
-        node.outlook().is_none_or(|outlook| match outlook.compare(self.target()) {
+        let best = || self.best.estimate() - self.rounding().unwrap_or_default();
+        node.outlook().is_none_or(|outlook| match outlook.compare(best()) {
             Some(order) => order == Ordering::Less,
             // Too close to tell, so it is enough that an exact value is still falling.
             None => !outlook.is_float() && (node.estimate() - outlook).rank() > 0,
         })
-    }
-
-    fn can_improve_to_precision(&self, node: &N, bound: Estimate) -> bool {
-        !self.is_near(bound) || node.bound_to_precision().is_none_or(|bound| !self.is_proved_by(&bound))
     }
 
     /// Whether the precision alone may be what keeps a bound below the best.

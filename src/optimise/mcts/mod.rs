@@ -124,7 +124,8 @@ impl<N> Mcts<N> {
     }
 
     /// Sets how many steps in a row may fail to lower the value before a simulation ends, if the objective has no
-    /// bound to end it. A later simulation can go on from there.
+    /// bound to end it. A later simulation can go on from there. A simulation may also step back 256 times as often
+    /// without a new low, so with 0 it never does.
     #[must_use]
     pub fn patience(self, patience: usize) -> Self {
         Self { settings: Settings { patience, ..self.settings }, ..self }
@@ -161,13 +162,19 @@ impl<N: Node> Mcts<N> {
                 counts.push(count)
             })?;
         }
-        for (at, count) in leaves.into_iter().zip(counts).rev() {
-            let first = self.children.len() - count;
-            let own = &mut self.children[first..];
-            let loss = own.iter().map(|child| child.estimate().rank()).min();
+        let mut rest = &mut self.children[..];
+        for &count in &counts {
+            let own;
+            (own, rest) = rest.split_at_mut(count);
             own.shuffle(context.rng());
             own.sort_by_key(|child| (simulation::promise(child), child.estimate().rank()));
-            let open = self.children.drain(first..).filter(|child| context.can_improve(child));
+        }
+        let can_improve = context.can_improve_among(&self.children);
+        for (at, count) in leaves.into_iter().zip(counts).rev() {
+            let first = self.children.len() - count;
+            let loss = self.children[first..].iter().map(|child| child.estimate().rank()).min();
+            let own = self.children.drain(first..).zip(first..);
+            let open = own.filter(|(child, place)| can_improve(*place, child)).map(|(child, _)| child);
             // With one choice of coordinates at each node, only one path leads to each.
             self.tree.attach(at, open, loss, self.settings.merge && self.settings.every_coordinate);
         }

@@ -1,5 +1,7 @@
 //! One simulation: down the tree by the selection rule, and then over new ground.
 
+use std::cmp::Ordering;
+
 use super::policy::Scale;
 use super::tree::{ROOT, Vertex};
 use super::{Context, Mcts, Statistics};
@@ -133,7 +135,10 @@ impl<N: Node> Mcts<N> {
 
     fn is_open(&self, vertex: u32, context: &Context<N>) -> bool {
         let vertex = &self.tree[vertex];
-        context.can_improve(&vertex.node)
+        // Exact bounds of costly nodes are left to the threads, which judge the children.
+        let is_below = |bound: Estimate| bound.compare(context.best().estimate()).is_none_or(Ordering::is_lt);
+        let is_shared = context.batch_size(context.root()) > 1;
+        (is_shared && vertex.node.bound_estimate().is_some_and(is_below) || context.can_improve(&vertex.node))
             && (vertex.node.depth() < self.trusted_from
                 || vertex.is_expanded()
                 || context.is_promising(&vertex.node))
