@@ -394,6 +394,7 @@ impl<N: Node> Context<N> {
         move |place, node| known.get(place).copied().unwrap_or_else(|| self.can_improve(node))
     }
 
+    /// Whether each node can improve, or nothing if there are no exact bounds to share.
     fn judge_side_by_side(&self, nodes: &[N]) -> Vec<bool> {
         let wanted = |node| {
             let (mut bound, mut to_precision) = (false, false);
@@ -405,6 +406,9 @@ impl<N: Node> Context<N> {
             (node, bound, to_precision)
         };
         let jobs: Vec<_> = nodes.iter().map(wanted).collect();
+        if jobs.iter().filter(|job| job.1 || job.2).count() < 2 {
+            return Vec::new();
+        }
         let bounds = parallel::map(&jobs, |&(node, bound, to_precision)| {
             (bound.then(|| node.bound()).flatten(), to_precision.then(|| node.bound_to_precision()).flatten())
         });

@@ -42,6 +42,8 @@ pub struct Mcts<N> {
     settings: Settings,
     tree: Tree<N>,
     under_way: Vec<Simulation>,
+    /// Whether there are several, because nodes are costly.
+    is_shared: bool,
     /// The depth from which nodes with a poor outlook count as exhausted. It grows when nothing else is left.
     trusted_from: u32,
     /// Whether any node counts as exhausted for that reason alone.
@@ -76,7 +78,16 @@ impl<N> Default for Mcts<N> {
             patience: 8,
         };
         let (tree, under_way, simulations, children) = Default::default();
-        Self { settings, tree, under_way, trusted_from: 0, has_passed_over: false, simulations, children }
+        Self {
+            settings,
+            tree,
+            under_way,
+            is_shared: false,
+            trusted_from: 0,
+            has_passed_over: false,
+            simulations,
+            children,
+        }
     }
 }
 
@@ -221,6 +232,7 @@ impl<N: Node> Optimiser<N> for Mcts<N> {
     fn step(&mut self, context: &mut Context<N>) -> ControlFlow<StopReason> {
         let (mut under_way, before) = (std::mem::take(&mut self.under_way), self.simulations);
         let count = context.batch_size(context.root()).min(MOST_WALKS).max(under_way.len());
+        self.is_shared = count > 1;
         under_way.resize_with(count, Simulation::default);
         under_way.iter_mut().for_each(|simulation| self.walk(simulation, context));
         self.under_way = under_way;

@@ -137,8 +137,8 @@ impl<N: Node> Mcts<N> {
         let vertex = &self.tree[vertex];
         // Exact bounds of costly nodes are left to the threads, which judge the children.
         let is_below = |bound: Estimate| bound.compare(context.best().estimate()).is_none_or(Ordering::is_lt);
-        let is_shared = context.batch_size(context.root()) > 1;
-        (is_shared && vertex.node.bound_estimate().is_some_and(is_below) || context.can_improve(&vertex.node))
+        (self.is_shared && vertex.node.bound_estimate().is_some_and(is_below)
+            || context.can_improve(&vertex.node))
             && (vertex.node.depth() < self.trusted_from
                 || vertex.is_expanded()
                 || context.is_promising(&vertex.node))
@@ -155,31 +155,36 @@ impl<N: Node> Mcts<N> {
             && last.estimate().rank() >= first.node.estimate().rank()
     }
 
+    fn highest_scoring(&self, at: u32) -> Option<u32> {
+        let siblings = self.tree.children(at).map(|child| &self.tree[child]);
+        let tried = Scale::of(
+            siblings.clone().filter(|child| child.visits > 1).map(|child| child.loss(self.settings.backup)),
+        );
+        let untried = Scale::of(siblings.map(|child| child.own_loss));
+        let score = |child: &Vertex<N>| {
+            (self.settings.selection)(&Statistics {
+                reward: if child.visits > 1 {
+                    tried.reward(child.loss(self.settings.backup))
+                } else {
+                    untried.reward(child.own_loss)
+                },
+                visits: child.visits,
+                parent_visits: self.tree[at].visits,
+                depth: child.node.depth(),
+                exploration: self.settings.exploration,
+            })
+        };
+        self.tree.best_child(at, score)
+    }
+
     /// The child to walk to, if any is still worth it.
     fn select(&mut self, at: u32, context: &Context<N>) -> Option<u32> {
         loop {
-            let siblings = self.tree.children(at).map(|child| &self.tree[child]);
-            let tried = Scale::of(
-                siblings
-                    .clone()
-                    .filter(|child| child.visits > 1)
-                    .map(|child| child.loss(self.settings.backup)),
-            );
-            let untried = Scale::of(siblings.map(|child| child.own_loss));
-            let score = |child: &Vertex<N>| {
-                (self.settings.selection)(&Statistics {
-                    reward: if child.visits > 1 {
-                        tried.reward(child.loss(self.settings.backup))
-                    } else {
-                        untried.reward(child.own_loss)
-                    },
-                    visits: child.visits,
-                    parent_visits: self.tree[at].visits,
-                    depth: child.node.depth(),
-                    exploration: self.settings.exploration,
-                })
+            let (first, is_alone) = {
+                let mut open = self.tree.open_children(at);
+                (open.next()?, open.next().is_none())
             };
-            let chosen = self.tree.best_child(at, score)?;
+            let chosen = if is_alone { first } else { self.highest_scoring(at)? };
             if self.is_open(chosen, context) {
                 return Some(chosen);
             }
