@@ -7,7 +7,6 @@ mod solver;
 mod system;
 mod univariate;
 
-use crate::budget::Budget;
 pub use curve::{Everywhere, Hyperelliptic, Place};
 pub use roots::{Root, Roots};
 pub use solubility::Solubility;

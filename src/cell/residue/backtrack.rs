@@ -133,7 +133,7 @@ impl<F: FiniteField> Backtracking<'_, F> {
             };
             let (allowance, polynomials) =
                 (self.budget.allowing(share), system.iter().map(|equation| equation.f.clone()));
-            let finding = eliminate(field, &polynomials.collect::<Vec<_>>(), occurring[0], &allowance);
+            let finding = eliminate(field, &polynomials.collect::<Vec<_>>(), occurring[n - 1], &allowance);
             let all = |system| Equation::all(field, system);
             match finding {
                 Some(Finding::System(simpler)) => return self.solve(all(simpler)),
@@ -246,11 +246,11 @@ fn roots<F: FiniteField>(field: &F, f: &Sparse<F::Elem>, budget: &Budget) -> Opt
     Dense::from_sparse(field, f).roots_while(field, budget)
 }
 
-/// What a resultant or a Gröbner basis shows of a system in which `first` occurs.
+/// What a resultant or a Gröbner basis shows of a system in which `last` is the last variable.
 fn eliminate<F: FiniteField>(
     field: &F,
     system: &[Sparse<F::Elem>],
-    first: usize,
+    last: usize,
     budget: &Budget,
 ) -> Option<Finding<F::Elem>> {
     budget.check()?;
@@ -275,8 +275,8 @@ fn eliminate<F: FiniteField>(
             Some(anisotropic::split(field, basis, budget).map_or(Finding::Free(free), Finding::System))
         }
         None => {
-            let values = ideal.minimal_polynomial(first, budget)?.roots_while(field, budget)?;
-            Some(Finding::Values(first, values, Some(basis.to_vec())))
+            let values = ideal.minimal_polynomial(last, budget)?.roots_while(field, budget)?;
+            Some(Finding::Values(last, values, Some(basis.to_vec())))
         }
     }
 }

@@ -152,8 +152,11 @@ fn a_radical_drops_multiplicities_and_work_is_capped() {
     assert!(radical.is_none(), "a root would be lost");
 }
 
+/// The powers of the variables in a term, and its coefficient.
+type Term = (Vec<(usize, u32)>, i64);
+
 /// Equations with terms up to a degree in each of some variables, over a field that a scan packs in its own way.
-fn scanned() -> impl Strategy<Value = (u64, usize, Vec<Vec<(Vec<(usize, u32)>, i64)>>)> {
+fn scanned() -> impl Strategy<Value = (u64, usize, Vec<Vec<Term>>)> {
     let shapes =
         vec![(2u64, 12usize), (2, 3), (3, 8), (5, 5), (7, 4), (17, 3), (127, 2), (131, 2), (4093, 1)];
     prop::sample::select(shapes).prop_flat_map(|(p, n)| {
@@ -183,7 +186,7 @@ proptest! {
         prop_assert_eq!(scan.cheapest(&costs, 600, most, &ENDLESS), Some(expected));
 
         let mut found = Vec::new();
-        Scan::new(&field, few, &variables, origin()).zeros(&ENDLESS, &mut |number| Some(found.push(number)));
+        Scan::new(&field, few, &variables, origin()).zeros(&ENDLESS, &mut |number| { found.push(number); Some(()) });
         prop_assert_eq!(found, Vec::from_iter((0..points.len() as u64).filter(|&at| holds(&field, few, &points[at as usize]))));
     }
 }
@@ -203,7 +206,10 @@ fn a_planted_zero_of_dense_quadrics_is_found_by_each_method() {
         let (system, mut seen) = (Vec::from_iter((0..n).map(&mut quadric)), Vec::new());
         let Zeros::All { points, .. } = zeros(&field, &system, 100, &ENDLESS) else { panic!("{p}") };
         assert!(points.contains(&planted) && points.iter().all(|x| holds(&field, &system, x)), "{p}");
-        assert!(sample(&field, &system, 9, rng, &ENDLESS.allowing(1 << 24), &mut |x| Some(seen.push(x))));
+        assert!(sample(&field, &system, 9, rng, &ENDLESS.allowing(1 << 24), &mut |x| {
+            seen.push(x);
+            Some(())
+        }));
         assert!(points.iter().all(|x| seen.contains(x)) && seen.iter().all(|x| points.contains(x)));
     }
 }

@@ -13,8 +13,9 @@ mod search;
 pub(super) use chart::Chart;
 pub(super) use proof::Solution;
 
-use super::{Budget, Domain, Root, Roots, Solver};
+use super::{Domain, Root, Roots, Solver};
 use crate::algebra::Sparse;
+use crate::budget::Budget;
 use crate::error::{Error, Limit, Result};
 use crate::field::LocalField;
 use crate::polynomial::{Names, Polynomial};
