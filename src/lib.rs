@@ -14,7 +14,7 @@
 //! | Compute with p-adic numbers | [`Qp`], [`Padic`] |
 //! | Take norms on polydiscs | [`Polynomial`], [`Polydisc`], [`Norms`] |
 //! | Minimise | [`Expression`] or [`Closure`], [`Optimiser`], [`Search`] |
-//! | Find roots, or decide solubility | [`Solver`] |
+//! | Find roots and factors, or decide solubility | [`Solver`] |
 //! | Fit a model | [`Table`], [`Regression`], [`Approximator`] |
 //! | Discover a formula | [`LawSearch`], [`Lattice`] |
 //! | Draw | [`plot`] |
@@ -49,6 +49,8 @@ mod algebra;
 mod field;
 
 mod polynomial;
+
+mod factor;
 
 mod extension;
 

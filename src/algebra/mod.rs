@@ -9,9 +9,11 @@ pub mod matrix;
 mod monomial;
 mod quotient;
 mod sparse;
+mod tower;
 
 pub use dense::Dense;
 pub use galois::{Galois, digits};
 pub use monomial::Monomial;
 pub use quotient::Algebra;
 pub use sparse::Sparse;
+pub use tower::Tower;

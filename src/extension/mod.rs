@@ -35,7 +35,7 @@ fn term(c: String, power: String) -> String {
 }
 
 /// `Σ c·symbol^k`, for the exponents and coefficients in `terms`.
-fn sum_text(symbol: &str, terms: impl Iterator<Item = (Rational, String)>) -> String {
+pub(crate) fn sum_text(symbol: &str, terms: impl Iterator<Item = (Rational, String)>) -> String {
     let terms = terms.filter(|(_, c)| c != "0").map(|(k, c)| match k.to_i64() {
         Some(0) => c,
         Some(1) => term(c, symbol.into()),

@@ -1,6 +1,7 @@
-//! Roots of polynomials and of systems, with proofs.
+//! Roots and factors of polynomials, and roots of systems, with proofs.
 
 mod curve;
+mod factors;
 mod roots;
 mod solubility;
 mod solver;
@@ -8,6 +9,7 @@ mod system;
 mod univariate;
 
 pub use curve::{Everywhere, Hyperelliptic, Place};
+pub use factors::{Factor, Factorisation};
 pub use roots::{Root, Roots};
 pub use solubility::Solubility;
 pub use solver::{Domain, Solver};

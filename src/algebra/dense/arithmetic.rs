@@ -113,6 +113,36 @@ impl<E: Clone> Dense<E> {
         Some((quotient.scale(ring, &scale), Self::new(ring, rest)))
     }
 
+    /// The product modulo a monic polynomial.
+    pub fn mul_mod(
+        &self,
+        ring: &impl Ring<Elem = E>,
+        other: &Self,
+        modulus: &Self,
+        budget: &Budget,
+    ) -> Option<Self> {
+        let (n, mut product) = (modulus.degree(), self.mul(ring, other).0);
+        divide(ring, &mut product, &modulus.0[..n], budget)?;
+        product.truncate(n);
+        Some(Self::new(ring, product))
+    }
+
+    /// The coefficients in powers of a monic `base`, each of lower degree, from the first up to at most `count`.
+    pub fn expansion(
+        &self,
+        ring: &impl Ring<Elem = E>,
+        base: &Self,
+        count: usize,
+        budget: &Budget,
+    ) -> Option<Vec<Self>> {
+        let (n, mut all) = (base.degree(), self.0.clone());
+        let next = |start: usize| {
+            divide(ring, &mut all[start..], &base.0[..n], budget)?;
+            Some(Self::new(ring, all[start..self.0.len().min(start + n)].to_vec()))
+        };
+        (0..self.0.len()).step_by(n).take(count).map(next).collect()
+    }
+
     /// The monic greatest common divisor over a field, or zero if both are zero.
     pub fn gcd(&self, field: &impl Ring<Elem = E>, other: &Self) -> Self {
         to_the_end(|budget| self.gcd_while(field, other, budget))

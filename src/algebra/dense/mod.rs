@@ -1,6 +1,7 @@
-//! Polynomials in one variable over any ring, and their roots in a finite field.
+//! Polynomials in one variable over any ring, and their roots and factors in a finite field.
 
 mod arithmetic;
+mod factors;
 mod powers;
 mod roots;
 

@@ -12,6 +12,7 @@ use crate::algebra::Dense;
 use crate::arith::{NthRoot, Rational, Rationals, common_denominator};
 use crate::budget::{Budget, Limits, to_the_end};
 use crate::error::{Error, Limit, Result};
+use crate::factor::square_free;
 use crate::field::{LocalField, Padic, Qp};
 use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
@@ -163,7 +164,7 @@ fn square_factor(f: &Dense<Rational>) -> Result<Dense<Rational>> {
     if f.degree() > 0 {
         // The factors are over Q, whichever of its completions is named.
         let field = Qp::new(2)?;
-        let factors = to_the_end(|budget| univariate::square_free(&field, f.clone(), budget));
+        let factors = to_the_end(|budget| square_free(&field, f.clone(), budget));
         for (factor, multiplicity) in factors {
             product = (0..multiplicity / 2).fold(product, |product, _| product.mul(&Rationals, &factor));
         }

@@ -5,20 +5,19 @@ mod isolate;
 mod lift;
 mod rational;
 mod side;
-mod square_free;
 mod terms;
 
 use finish::{Finding, Finisher};
 use isolate::{Piece, isolate};
 use lift::Rings;
 use side::Side;
-pub(super) use square_free::square_free;
 
 use super::{Domain, Roots, Solver};
 use crate::algebra::Dense;
 use crate::arith::{Ring, Truncated};
 use crate::budget::Budget;
 use crate::error::Result;
+use crate::factor::{gcd, square_free, stated};
 use crate::field::LocalField;
 use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
@@ -32,12 +31,7 @@ pub fn roots<K: LocalField>(
     let field = &solver.field;
     let (mut exact, mut inexact) = (Vec::new(), Vec::new());
     for f in polynomials {
-        let stated = f.dense_in(field)?;
-        let e = i64::from(field.ramification());
-        let errors = f.uncertainty.iter().flat_map(|u| u.precisions());
-        let errors: Vec<_> =
-            errors.map(|(power, n)| (power.degree() as usize, n.saturating_mul(e))).collect();
-        errors.iter().try_for_each(|error| field.check_digits(error.1 as f64))?;
+        let (stated, errors) = stated(field, f)?;
         if !errors.is_empty() {
             inexact.push((stated, errors));
         } else if !stated.is_zero() {
@@ -47,7 +41,7 @@ pub fn roots<K: LocalField>(
     let finisher = Finisher { rings: Rings::new(field), order: solver.order() as u32, budget };
     let finder = RootFinder { field, domain: solver.domain, finisher };
     let common = exact.into_iter().reduce(|a, b| {
-        rational::gcd(field, &a, &b, budget).unwrap_or_else(|| {
+        gcd(field, &a, &b, budget).unwrap_or_else(|| {
             // Out of time, so the two can only be intersected.
             inexact.push((b, Vec::new()));
             a
@@ -139,7 +133,12 @@ impl<K: LocalField> RootFinder<'_, K> {
                 tried,
             )
         };
-        factors.into_iter().flat_map(solve).collect()
+        // An inseparable factor has no root in the field.
+        factors
+            .into_iter()
+            .filter(|(factor, _)| !factor.derivative(self.field.exact()).is_zero())
+            .flat_map(solve)
+            .collect()
     }
 
     /// The roots of a polynomial that has no multiple root, or is too inexact to have a proved one. So many attempts

@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::rational::{Denominators, scale_to_integers};
+use super::rational::Denominators;
 use super::terms::Terms;
 use crate::arith::{Online, Ring};
+use crate::factor::Primitive;
 use crate::field::LocalField;
 
 /// Either a polynomial, or its reversal, whose roots divisible by π are the reciprocals of the roots that are
@@ -35,19 +36,8 @@ impl<K: LocalField> Lazy<K> {
 
 impl<K: LocalField> Side<K> {
     /// The polynomial, scaled so that its largest coefficient or error has order 0.
-    pub fn new(field: &K, mut coefficients: Vec<K::Element>, mut errors: Vec<(usize, i64)>) -> Self {
-        scale_to_integers(field, &mut coefficients, &mut errors);
-        let is_unit = |c| K::as_rational(c).is_some() && field.order(c) == Some(0);
-        let content = if coefficients.iter().any(is_unit) {
-            Some(0)
-        } else {
-            coefficients.iter().filter_map(|c| field.order(c)).min()
-        };
-        let content = errors.iter().map(|error| error.1).chain(content).min().unwrap_or(0);
-        if content != 0 {
-            coefficients.iter_mut().for_each(|c| *c = field.shift(c, -content));
-            errors.iter_mut().for_each(|error| error.1 = error.1.saturating_sub(content));
-        }
+    pub fn new(field: &K, coefficients: Vec<K::Element>, errors: Vec<(usize, i64)>) -> Self {
+        let Primitive { coefficients, errors } = Primitive::new(field, coefficients, errors);
         Self { coefficients, errors, reversed: false, lazy: Lazy::new() }
     }
 

@@ -2,6 +2,7 @@
 
 mod discover;
 mod encode;
+mod factor;
 mod fit;
 mod formulas;
 mod laws;
@@ -30,6 +31,9 @@ pub enum Command {
     Minimise(Invocation<minimise::Minimise>),
     /// Find every root of a polynomial, or every solution of a system
     Roots(Invocation<roots::FindRoots>),
+    /// Factor a polynomial into irreducibles
+    #[command(visible_aliases = ["factorise", "factorize"])]
+    Factor(Invocation<factor::Factorise>),
     /// Decide whether equations have a solution
     #[command(mut_arg("p", |p| p.required_unless_present("everywhere")))]
     Soluble(Invocation<soluble::Soluble>),
@@ -52,6 +56,7 @@ impl Command {
             Self::Discover(task) => task.run(),
             Self::Encode(task) => task.run(),
             Self::Norm(task) => task.run(),
+            Self::Factor(task) => task.run(),
             Self::Fit(task) => task.run(),
             Self::Minimise(task) => task.run(),
             Self::Plot(task) => task.run(),
@@ -71,9 +76,10 @@ pub fn answer(mut fields: Fields) -> Result<Value> {
         "discover" => task::answer::<discover::Discover>(fields),
         "plot" => task::answer::<plot::Plot>(fields),
         "roots" => task::answer::<roots::FindRoots>(fields),
+        "factor" => task::answer::<factor::Factorise>(fields),
         "soluble" => task::answer::<soluble::Soluble>(fields),
         other => Err(format!(
-            "unknown task `{other}`; the tasks are norm, minimise, fit, discover, plot, roots and soluble"
+            "unknown task `{other}`; the tasks are norm, minimise, fit, discover, plot, roots, factor and soluble"
         )
         .into()),
     }
