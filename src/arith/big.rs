@@ -1,19 +1,26 @@
 //! Arithmetic modulo a number of any size.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use dashu_base::{BitTest, PowerOfTwo, UnsignedAbs};
 use dashu_int::Sign;
 use dashu_int::fast_div::ConstDivisor;
-use num_modular::{ModularCoreOps, ModularUnaryOps};
+use fearless_simd::Level;
+use num_modular::{ModularCoreOps, ModularUnaryOps, Normalized3by2Divisor};
+use smallvec::SmallVec;
 
-use super::ring::ring_through;
-use super::{Doubling, FiniteField, Prime, Rational, Ring, Truncated};
+use super::limbs::add_product;
+use super::ring::{ring_through, schoolbook};
+use super::{Doubling, FiniteField, Prime, Rational, Ring, Truncated, transform};
 use crate::arith::{Integer, Natural};
+use crate::budget::Budget;
 
 /// Euclid's algorithm inverts a number of fewer bits than this sooner than Newton's method.
 const EUCLID_BITS: usize = 1024;
+/// A product of numbers with more words than this takes far longer than its allocation.
+const SHORT_WORDS: usize = 12;
 
 /// The integers modulo a number above 1. An element is the least non-negative integer in its class.
 #[derive(Clone, Debug)]
@@ -27,21 +34,64 @@ struct Parts {
     bits: Option<usize>,
     /// The modulus, if it fits a word.
     word: Option<u64>,
+    /// If the modulus takes two words, the shift that fills them and the divisor that results.
+    double: Option<(u32, Normalized3by2Divisor<u64, u128>)>,
 }
 
 impl BigModulus {
     pub fn new(modulus: Natural) -> Self {
         let bits = modulus.is_power_of_two().then(|| modulus.bit_len() - 1);
         let word = u64::try_from(&modulus).ok();
-        Self(Arc::new(Parts { divisor: ConstDivisor::new(modulus.clone()), modulus, bits, word }))
+        let double = u128::try_from(&modulus).ok().filter(|_| word.is_none());
+        let double = double
+            .map(|n| (n.leading_zeros(), Normalized3by2Divisor::<u64, u128>::new(n << n.leading_zeros())));
+        Self(Arc::new(Parts { divisor: ConstDivisor::new(modulus.clone()), modulus, bits, word, double }))
     }
 
-    /// `a·b + c` in machine words, which takes a third of the time.
+    /// `a·b + c` in one or two machine words, which takes a third of the time.
     #[inline]
     fn mul_add_words(&self, a: &Natural, b: &Natural, c: &Natural) -> Option<Natural> {
+        if self.0.double.is_some() {
+            let halves = |n| u128::try_from(n).ok().map(|n| [n as u64, (n >> 64) as u64]);
+            let [low, high] = halves(c)?;
+            let mut sum = [low, high, 0, 0];
+            add_product(&mut sum, &halves(a)?, &halves(b)?);
+            return Some(self.words(&sum));
+        }
         let (modulus, word) = (u128::from(self.0.word?), |n| u64::try_from(n).ok().map(u128::from));
         let n = word(a)? * word(b)? + word(c)?;
         Some(((if self.0.bits.is_some() { n & (modulus - 1) } else { n % modulus }) as u64).into())
+    }
+
+    /// The class of the number with these words.
+    #[inline]
+    fn words(&self, words: &[u64]) -> Natural {
+        let words = &words[..words.iter().rposition(|&word| word != 0).map_or(0, |top| top + 1)];
+        match (self.0.bits, self.0.word, &self.0.double) {
+            (Some(bits), ..) => {
+                self.natural(Natural::from_words(&words[..words.len().min(bits.div_ceil(64))]))
+            }
+            (_, Some(modulus), _) => words
+                .iter()
+                .rev()
+                .fold(0, |high, &word| (high << 64 | u128::from(word)) % u128::from(modulus))
+                .into(),
+            (.., Some((shift, divisor))) => {
+                let (top, lower) = words.split_last().unwrap_or((&0, &[]));
+                let rest = lower
+                    .iter()
+                    .rev()
+                    .fold(u128::from(*top), |high, &word| divisor.div_rem_3by2(word, high).1);
+                (divisor.div_rem_3by2((rest as u64) << shift, rest >> (64 - shift)).1 >> shift).into()
+            }
+            _ => self.natural(Natural::from_words(words)),
+        }
+    }
+
+    /// The words in the largest element.
+    #[inline]
+    fn width(&self) -> usize {
+        self.0.bits.map_or(self.get().as_words().len(), |bits| bits.div_ceil(64))
     }
 
     pub fn get(&self) -> &Natural {
@@ -136,7 +186,62 @@ impl Ring for BigModulus {
     }
 
     fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a Natural, &'a Natural)>) -> Natural {
-        self.natural(pairs.map(|(a, b)| a * b).sum())
+        let width = self.width();
+        if width > SHORT_WORDS {
+            return self.natural(pairs.map(|(a, b)| a * b).sum());
+        }
+        let mut room = [0; 2 * SHORT_WORDS + 1];
+        let sum = &mut room[..=2 * width];
+        pairs.for_each(|(a, b)| add_product(sum, a.as_words(), b.as_words()));
+        self.words(sum)
+    }
+
+    #[inline]
+    fn is_long(&self, terms: usize) -> bool {
+        terms >= 4 && terms * (self.width() + 4) >= 128 && transform::is_available()
+    }
+
+    /// Kronecker's substitution, in words: each coefficient gets as many places as a product of two fills.
+    fn long_product(
+        &self,
+        a: &[Natural],
+        b: &[Natural],
+        places: Range<usize>,
+        budget: &Budget,
+    ) -> Option<Vec<Natural>> {
+        let slot = 2 * self.width() - 1;
+        if (a.len() + b.len()) * slot > transform::MOST_WORDS {
+            return schoolbook(self, a, b, places, budget);
+        }
+        let spread = |f: &[Natural]| {
+            let mut words = vec![0; f.len().min(places.end) * slot];
+            for (room, c) in words.chunks_exact_mut(slot).zip(f) {
+                room[..c.as_words().len()].copy_from_slice(c.as_words());
+            }
+            words
+        };
+        let (first, bits) = (spread(a), self.get().bit_len().min(64) as u32);
+        let second = if std::ptr::eq(a, b) { &first } else { &spread(b) };
+        let mut sums = transform::convolve(
+            Level::new(),
+            [&first, second],
+            bits,
+            places.start * slot..places.end * slot,
+            budget,
+        )?;
+        let (mut words, budget) =
+            (SmallVec::<[u64; 16]>::from_elem(0, slot + 2), budget.if_long(slot > 1 << 7));
+        let coefficient = |_| {
+            budget.check()?;
+            let mut carry = 0u128;
+            for (word, (low, high)) in words[..slot].iter_mut().zip(&mut sums) {
+                let total = carry + u128::from(low);
+                (*word, carry) = (total as u64, high + (total >> 64));
+            }
+            words[slot..].copy_from_slice(&[carry as u64, (carry >> 64) as u64]);
+            Some(self.words(&words))
+        };
+        places.map(coefficient).collect()
     }
 
     fn inverse(&self, a: &Natural) -> Option<Natural> {

@@ -6,12 +6,14 @@ pub(crate) mod carryless;
 mod denominator;
 mod factor;
 mod lanes;
+mod limbs;
 mod newton;
 mod online;
 mod prime;
 mod rational;
 mod reconstruct;
 mod ring;
+mod transform;
 mod word;
 
 #[cfg(test)]
@@ -28,14 +30,14 @@ pub(crate) use dashu_int::{IBig as Integer, UBig as Natural};
 pub(crate) use big::{BigModulus, BigRing};
 pub(crate) use denominator::{clear_denominators, common_denominator};
 pub(crate) use factor::factor;
-pub(crate) use lanes::{Aligned, BinaryLanes, FloatLanes, Lanes, WordLanes};
+pub(crate) use lanes::{Aligned, BinaryLanes, FloatLanes, Lanes, WordLanes, dispatch_fused};
 pub(crate) use newton::{Doubling, newton_inverse};
 pub(crate) use online::{Approximation, Online};
 pub(crate) use prime::Prime;
 pub use rational::Rational;
 pub(crate) use rational::{Rationals, to_biguint};
 pub(crate) use reconstruct::reconstruct;
-pub(crate) use ring::{FiniteField, Residue, Ring, Truncated, random_below, ring_through};
+pub(crate) use ring::{FiniteField, Residue, Ring, Truncated, convolution, random_below, ring_through};
 pub(crate) use word::{WordModulus, WordRing};
 
 /// The random generator of every seeded method. Its stream is the same on every platform.

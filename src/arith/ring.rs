@@ -3,11 +3,13 @@
 
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::ops::Range;
 
 use dashu_base::BitTest;
 use rand::Rng;
 
 use crate::arith::Natural;
+use crate::budget::Budget;
 
 /// A commutative ring. Elements are kept in a canonical form, so `==` is equality in the ring.
 pub trait Ring: Clone + Debug + Send + Sync + 'static {
@@ -48,6 +50,42 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
         pairs.fold(self.zero(), |sum, (a, b)| self.mul_add(a, b, &sum))
     }
 
+    /// Whether two polynomials with so many terms each are multiplied sooner by [`long_product`](Self::long_product)
+    /// than term by term. Division, gcds and powers choose their methods by it too.
+    #[inline]
+    fn is_long(&self, _terms: usize) -> bool {
+        false
+    }
+
+    /// [`polynomial_product`](Self::polynomial_product) for factors that are [long](Self::is_long).
+    fn long_product(
+        &self,
+        a: &[Self::Elem],
+        b: &[Self::Elem],
+        places: Range<usize>,
+        budget: &Budget,
+    ) -> Option<Vec<Self::Elem>> {
+        schoolbook(self, a, b, places, budget)
+    }
+
+    /// The coefficients in these `places` of the product of two polynomials, which are given from the constant up.
+    #[inline]
+    fn polynomial_product(
+        &self,
+        a: &[Self::Elem],
+        b: &[Self::Elem],
+        places: Range<usize>,
+        budget: &Budget,
+    ) -> Option<Vec<Self::Elem>> {
+        // The harmonic mean of the lengths weighs the products saved against the places transformed.
+        let terms = a.len().min(b.len()).min(places.len());
+        if self.is_long(terms + terms * a.len().abs_diff(b.len()) / (a.len() + b.len()).max(1)) {
+            self.long_product(a, b, places, budget)
+        } else {
+            schoolbook(self, a, b, places, budget)
+        }
+    }
+
     /// Newton's step towards `1/a`, which doubles the digits that `inverse` has right.
     #[inline]
     fn improve_inverse(&self, a: &Self::Elem, inverse: &Self::Elem) -> Self::Elem {
@@ -61,6 +99,33 @@ pub trait Ring: Clone + Debug + Send + Sync + 'static {
             if exponent.bit(bit) { self.mul(&square, a) } else { square }
         })
     }
+}
+
+/// The coefficient of `T^k` in `a·b`.
+#[inline]
+pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
+    let (from, to) = ((k + 1).saturating_sub(b.len()), a.len().min(k + 1));
+    if from >= to {
+        ring.zero()
+    } else {
+        ring.dot(a[from..to].iter().zip(b[k + 1 - to..=k - from].iter().rev()))
+    }
+}
+
+/// These `places` of the product of two polynomials, each as one dot product.
+pub fn schoolbook<R: Ring>(
+    ring: &R,
+    a: &[R::Elem],
+    b: &[R::Elem],
+    places: Range<usize>,
+    budget: &Budget,
+) -> Option<Vec<R::Elem>> {
+    let mut product = Vec::with_capacity(places.len());
+    for k in places {
+        (k % 256 != 255 || budget.has_time()).then_some(())?;
+        product.push(convolution(ring, a, b, k));
+    }
+    Some(product)
 }
 
 /// A finite field, with its elements numbered from zero. Numbers 0 and 1 are zero and one.
@@ -198,6 +263,19 @@ macro_rules! ring_through {
             #[inline(always)]
             fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a $elem, &'a $elem)>) -> $elem {
                 self.$field.dot(pairs)
+            }
+            #[inline]
+            fn is_long(&self, terms: usize) -> bool {
+                self.$field.is_long(terms)
+            }
+            fn long_product(
+                &self,
+                a: &[$elem],
+                b: &[$elem],
+                places: std::ops::Range<usize>,
+                budget: &$crate::budget::Budget,
+            ) -> Option<Vec<$elem>> {
+                self.$field.long_product(a, b, places, budget)
             }
             fn inverse(&self, a: &$elem) -> Option<$elem> {
                 $inverse(self, a)

@@ -1,10 +1,14 @@
 //! Arithmetic modulo a number that fits in one machine word.
 
+use std::ops::Range;
+
 use dashu_int::Sign;
+use fearless_simd::Level;
 
 use super::ring::ring_through;
-use super::{FiniteField, Rational, Ring, Truncated};
+use super::{FiniteField, Rational, Ring, Truncated, transform};
 use crate::arith::{Integer, Natural};
+use crate::budget::Budget;
 
 /// The integers modulo an odd word or a power of two.
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +104,13 @@ impl WordModulus {
         Some(self.mul(&numerator, &self.inverse(&self.words(x.denominator().as_words()))?))
     }
 
+    /// The bits in the largest element.
+    #[inline]
+    fn bits(&self) -> u32 {
+        let (Self::PowerOfTwo { mask: top } | Self::Odd { form: Montgomery { modulus: top, .. }, .. }) = self;
+        u64::BITS - top.leading_zeros()
+    }
+
     #[inline]
     fn words(&self, words: &[u64]) -> u64 {
         match (self, words) {
@@ -184,6 +195,26 @@ impl Ring for WordModulus {
             high = self.add(&form.mul(high, form.mul(1, *square)), &form.mul(carries, *square));
         }
         form.reduce(u128::from(high) << 64 | u128::from(sum as u64))
+    }
+
+    #[inline]
+    fn is_long(&self, terms: usize) -> bool {
+        terms >= 36
+            && terms >= [36, 44, 56][transform::primes_for(2 * self.bits() + 6) - 1]
+            && transform::is_available()
+    }
+
+    fn long_product(&self, a: &[u64], b: &[u64], places: Range<usize>, budget: &Budget) -> Option<Vec<u64>> {
+        let sums = transform::convolve(Level::new(), [a, b], self.bits(), places, budget)?;
+        Some(match *self {
+            Self::PowerOfTwo { mask } => sums.map(|(low, _)| low & mask).collect(),
+            Self::Odd { form, square } => {
+                let short = |high| {
+                    if form.modulus < 1 << 32 { high as u64 } else { form.mul(form.reduce(high), square) }
+                };
+                sums.map(|(low, high)| form.reduce(u128::from(short(high)) << 64 | u128::from(low))).collect()
+            }
+        })
     }
 
     fn inverse(&self, a: &u64) -> Option<u64> {

@@ -7,27 +7,10 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::counts::Counts;
 use super::system::System;
 use super::tier::Tier;
-use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, WordLanes};
+use crate::arith::{BinaryLanes, FloatLanes, Lanes, Rational, WordLanes, dispatch_fused};
 use crate::error::Result;
 use crate::field::{LocalField, Qp};
 use crate::space::Polydisc;
-
-/// As `fearless_simd::dispatch!`, but `None` on an x86 processor without AVX2. That has no fused product, whose
-/// emulation in [`FloatLanes`] would take several times the code of all the other kernels.
-macro_rules! dispatch_fused {
-    ($level:expr, $simd:ident => $work:expr) => {{
-        let level: Level = $level;
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let result = match (level.as_avx512(), level.as_avx2()) {
-            (Some($simd), _) => Some(Simd::vectorize($simd, #[inline(always)] || $work)),
-            (_, Some($simd)) => Some(Simd::vectorize($simd, #[inline(always)] || $work)),
-            _ => None,
-        };
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let result = Some(dispatch!(level, $simd => $work));
-        result
-    }};
-}
 
 /// Refuses polydiscs of another field or dimension. It runs block by block, while they are in the cache.
 type Check<'a, K> = &'a dyn Fn(&[Polydisc<K>]) -> Result<()>;

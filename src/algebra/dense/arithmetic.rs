@@ -1,26 +1,16 @@
 //! Sums, products and quotients. Each coefficient is one dot product, so it is reduced only once.
 
 use super::Dense;
+use super::division::divide;
 use crate::arith::Ring;
 use crate::budget::{Budget, to_the_end};
 
 /// The rows of a product or quotient between two looks at the budget.
-const ROWS: usize = 256;
+pub const ROWS: usize = 256;
 
 #[inline]
 pub fn checkpoint(row: usize, budget: &Budget) -> Option<()> {
     (row % ROWS != ROWS - 1 || budget.has_time()).then_some(())
-}
-
-/// The coefficient of `T^k` in `a·b`.
-#[inline]
-pub fn convolution<R: Ring>(ring: &R, a: &[R::Elem], b: &[R::Elem], k: usize) -> R::Elem {
-    let (from, to) = ((k + 1).saturating_sub(b.len()), a.len().min(k + 1));
-    if from >= to {
-        ring.zero()
-    } else {
-        ring.dot(a[from..to].iter().zip(b[k + 1 - to..=k - from].iter().rev()))
-    }
 }
 
 /// The value at `x` of a polynomial with one term for each exponent, by Horner's rule on blocks of them. `powers` is
@@ -40,26 +30,6 @@ pub fn evaluate_in_blocks<R: Ring, T>(
     let blocks = terms.chunks_exact(length);
     let top = sum(blocks.remainder());
     blocks.rev().fold(top, |high, block| ring.mul_add(&high, &powers[length], &sum(block)))
-}
-
-/// Divides `a` by the monic polynomial with these `lower` coefficients. The remainder takes the first
-/// `lower.len()` places of `a`, and the quotient the rest.
-pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], budget: &Budget) -> Option<()> {
-    let n = lower.len();
-    let rows = if a.len() > n { a.len() - 1 } else { 0 };
-    let places = || (0..n).filter(|&i| !ring.is_zero(&lower[i]));
-    let sparse = (rows > ROWS && places().count() < n / 8).then(|| places().collect::<Vec<_>>());
-    for k in (0..rows).rev() {
-        checkpoint(k, budget)?;
-        let product = match &sparse {
-            Some(places) => {
-                ring.dot(places.iter().filter_map(|&i| Some((a[n..].get(k.checked_sub(i)?)?, &lower[i]))))
-            }
-            None => convolution(ring, &a[n..], lower, k),
-        };
-        a[k] = ring.sub(&a[k], &product);
-    }
-    Some(())
 }
 
 impl<E: Clone> Dense<E> {
@@ -82,12 +52,16 @@ impl<E: Clone> Dense<E> {
     }
 
     pub fn mul(&self, ring: &impl Ring<Elem = E>, other: &Self) -> Self {
-        let places = 0..=self.degree() + other.degree();
-        Self::new(ring, places.map(|k| convolution(ring, &self.0, &other.0, k)).collect())
+        to_the_end(|budget| self.mul_while(ring, other, budget))
+    }
+
+    pub fn mul_while(&self, ring: &impl Ring<Elem = E>, other: &Self, budget: &Budget) -> Option<Self> {
+        let places = 0..self.degree() + other.degree() + 1;
+        Some(Self::new(ring, ring.polynomial_product(&self.0, &other.0, places, budget)?))
     }
 
     /// The inverse of the leading coefficient, which is a unit. It is 1 for the zero polynomial.
-    fn normaliser(&self, ring: &impl Ring<Elem = E>) -> E {
+    pub(super) fn normaliser(&self, ring: &impl Ring<Elem = E>) -> E {
         self.0.last().map_or(ring.one(), |top| ring.inverse(top).expect("the leading coefficient is a unit"))
     }
 
@@ -107,7 +81,12 @@ impl<E: Clone> Dense<E> {
         divisor: &Self,
         budget: &Budget,
     ) -> Option<(Self, Self)> {
-        let (n, scale, mut rest) = (divisor.degree(), divisor.normaliser(ring), self.0.clone());
+        let (n, mut rest) = (divisor.degree(), self.0.clone());
+        if divisor.0.last().is_some_and(|top| ring.is_zero(&ring.sub(top, &ring.one()))) {
+            divide(ring, &mut rest, &divisor.0[..n], budget)?;
+            return Some((Self(rest.split_off(n.min(rest.len()))), Self::new(ring, rest)));
+        }
+        let scale = divisor.normaliser(ring);
         divide(ring, &mut rest, &divisor.scale(ring, &scale).0[..n], budget)?;
         let quotient = Self(rest.split_off(n.min(rest.len())));
         Some((quotient.scale(ring, &scale), Self::new(ring, rest)))
@@ -121,7 +100,7 @@ impl<E: Clone> Dense<E> {
         modulus: &Self,
         budget: &Budget,
     ) -> Option<Self> {
-        let (n, mut product) = (modulus.degree(), self.mul(ring, other).0);
+        let (n, mut product) = (modulus.degree(), self.mul_while(ring, other, budget)?.0);
         divide(ring, &mut product, &modulus.0[..n], budget)?;
         product.truncate(n);
         Some(Self::new(ring, product))
@@ -141,38 +120,6 @@ impl<E: Clone> Dense<E> {
             Some(Self::new(ring, all[start..self.0.len().min(start + n)].to_vec()))
         };
         (0..self.0.len()).step_by(n).take(count).map(next).collect()
-    }
-
-    /// The monic greatest common divisor over a field, or zero if both are zero.
-    pub fn gcd(&self, field: &impl Ring<Elem = E>, other: &Self) -> Self {
-        to_the_end(|budget| self.gcd_while(field, other, budget))
-    }
-
-    pub fn gcd_while(&self, field: &impl Ring<Elem = E>, other: &Self, budget: &Budget) -> Option<Self> {
-        let (mut a, mut b) = (self.clone(), other.clone());
-        while !b.is_zero() {
-            let (scale, n) = (b.normaliser(field), b.degree());
-            budget.check()?;
-            if n > 0 && a.0.len() == n + 2 {
-                // The usual step has a quotient of two terms, which one pass takes away.
-                let high = field.mul(&a.0[n + 1], &scale);
-                let low = field.mul(&field.sub(&a.0[n], &field.mul(&high, &b.0[n - 1])), &scale);
-                a.0[0] = field.sub(&a.0[0], &field.mul(&low, &b.0[0]));
-                let quotient = [high, low];
-                for (a, pair) in a.0[1..n].iter_mut().zip(b.0.windows(2)) {
-                    *a = field.sub(a, &field.dot(quotient.iter().zip(&pair[..2])));
-                }
-            } else {
-                divide(field, &mut a.0, &b.scale(field, &scale).0[..n], budget)?;
-            }
-            a.0.truncate(n);
-            (a, b) = (b, Self::new(field, a.0));
-            // Exact coefficients would swell if remainders were left unscaled.
-            if b.0.last().is_some_and(|top| field.cost(top) > 1) {
-                b = b.monic(field);
-            }
-        }
-        Some(a.monic(field))
     }
 
     /// The polynomial at `factor·T`.

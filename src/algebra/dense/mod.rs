@@ -1,13 +1,20 @@
 //! Polynomials in one variable over any ring, and their roots and factors in a finite field.
 
 mod arithmetic;
+mod composition;
+mod division;
 mod factors;
+mod gcd;
 mod powers;
 mod roots;
+
+#[cfg(test)]
+mod tests;
 
 use std::convert::Infallible;
 
 pub use arithmetic::evaluate_in_blocks;
+pub use division::Modulus;
 
 use super::{Monomial, Sparse};
 use crate::arith::Ring;

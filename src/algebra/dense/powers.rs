@@ -1,9 +1,15 @@
 //! Powers modulo a monic polynomial.
 
-use super::Dense;
-use super::arithmetic::{checkpoint, convolution, divide};
+use std::ops::Range;
+
+use super::arithmetic::checkpoint;
+use super::division::{divide, is_sparse};
+use super::{Dense, Modulus};
 use crate::arith::{BitTest, Natural, Ring};
 use crate::budget::Budget;
+
+/// From this degree on, it pays to look for a sparse modulus.
+const SPARSE_DEGREE: usize = 64;
 
 /// The polynomials modulo a monic `f` of positive degree n.
 pub struct Quotient<'a, R: Ring> {
@@ -22,6 +28,9 @@ impl<R: Ring> Quotient<'_, R> {
         if let Some(low) = usize::try_from(exponent).ok().filter(|&low| low < n) {
             return Some(Dense([vec![ring.zero(); low], vec![ring.one()]].concat()));
         }
+        if n >= SPARSE_DEGREE && is_sparse(ring, &f[..n]) {
+            return self.sparse_power(exponent);
+        }
         let distance = exponent - n;
         // No coefficient beyond the distance of a level matters there.
         let reach = |level: usize| match distance.bit_len() - level {
@@ -37,7 +46,16 @@ impl<R: Ring> Quotient<'_, R> {
             mirrored.clone_from(&reversal);
             mirrored.iter_mut().skip(1).step_by(2).for_each(|c| *c = ring.neg(c));
             (0..2).for_each(|parity| halves.extend(mirrored.iter().skip(parity).step_by(2).cloned()));
-            self.fill(&mut next, reach(level + 1) + 1, |k| symmetric(ring, &mirrored, &reversal, 2 * k))?;
+            let length = reach(level + 1) + 1;
+            if ring.is_long(mirrored.len() / 3) {
+                let (even, odd) =
+                    halves[halves.len() - mirrored.len()..].split_at(mirrored.len().div_ceil(2));
+                next = self.product(even, even, 0..length)?;
+                let odd = self.product(odd, odd, 0..length - 1)?;
+                next[1..].iter_mut().zip(&odd).for_each(|(c, odd)| *c = ring.sub(c, odd));
+            } else {
+                self.fill(&mut next, length, |k| symmetric(ring, &mirrored, &reversal, 2 * k))?;
+            }
             std::mem::swap(&mut reversal, &mut next);
         }
         // The coefficients of `1/Q`, from the distance of the level downwards.
@@ -46,22 +64,54 @@ impl<R: Ring> Quotient<'_, R> {
             let (length, is_even) = (reach(level) + 1, usize::from(!distance.bit(level)));
             let start = halves.len() - length;
             let parts: [_; 2] = halves[start..].split_at(length.div_ceil(2)).into();
-            self.fill(&mut next, length.min(n), |k| {
-                ring.dot(
-                    parts[(k + 1 + is_even) % 2].iter().zip(&series[((k + is_even) / 2).min(series.len())..]),
-                )
-            })?;
+            let place = |k: usize| ((k + 1 + is_even) % 2, (k + is_even) / 2);
+            if length > 1 && ring.is_long(length / 3) {
+                let sums = |part: &[R::Elem]| {
+                    let reversed: Vec<_> = part.iter().rev().cloned().collect();
+                    self.product(&reversed, &series, part.len() - 1..part.len() + length / 2)
+                };
+                let sums = [sums(parts[0])?, sums(parts[1])?];
+                self.fill(&mut next, length.min(n), |k| sums[place(k).0][place(k).1].clone())?;
+            } else {
+                self.fill(&mut next, length.min(n), |k| {
+                    ring.dot(parts[place(k).0].iter().zip(&series[place(k).1.min(series.len())..]))
+                })?;
+            }
             std::mem::swap(&mut series, &mut next);
             halves.truncate(start);
         }
-        self.fill(&mut next, n, |k| ring.neg(&convolution(ring, &series, f, k)))?;
-        Some(Dense::new(ring, next))
+        series.iter_mut().for_each(|c| *c = ring.neg(c));
+        Some(Dense::new(ring, self.product(&series, f, 0..n)?))
+    }
+
+    /// `T^exponent` by squaring, where dividing costs little.
+    fn sparse_power(&self, exponent: &Natural) -> Option<Dense<R::Elem>> {
+        let (ring, n) = (self.ring, self.f.degree());
+        (0..exponent.bit_len()).rev().try_fold(Dense(vec![ring.one()]), |power, bit| {
+            let mut power = self.square(&power)?.0;
+            if exponent.bit(bit) {
+                power.insert(0, ring.zero());
+                divide(ring, &mut power, &self.f.0[..n], self.budget)?;
+                power.truncate(n);
+            }
+            Some(Dense::new(ring, power))
+        })
+    }
+
+    fn product(&self, a: &[R::Elem], b: &[R::Elem], places: Range<usize>) -> Option<Vec<R::Elem>> {
+        self.budget.check()?;
+        self.ring.polynomial_product(a, b, places, self.budget)
     }
 
     /// The square of a polynomial of degree below n.
     pub fn square(&self, x: &Dense<R::Elem>) -> Option<Dense<R::Elem>> {
         let (ring, n, mut square) = (self.ring, self.f.degree(), Vec::new());
-        self.fill(&mut square, (2 * x.0.len()).saturating_sub(1), |k| symmetric(ring, &x.0, &x.0, k))?;
+        let length = (2 * x.0.len()).saturating_sub(1);
+        if ring.is_long(x.0.len()) {
+            square = self.product(&x.0, &x.0, 0..length)?;
+        } else {
+            self.fill(&mut square, length, |k| symmetric(ring, &x.0, &x.0, k))?;
+        }
         divide(ring, &mut square, &self.f.0[..n], self.budget)?;
         square.truncate(n);
         Some(Dense::new(ring, square))
@@ -76,6 +126,23 @@ impl<R: Ring> Quotient<'_, R> {
             row.push(at(k));
         }
         Some(())
+    }
+}
+
+impl<E: Clone> Modulus<E> {
+    /// `a` is reduced, and the exponent is positive.
+    pub fn pow(
+        &self,
+        ring: &impl Ring<Elem = E>,
+        a: &Dense<E>,
+        exponent: &Natural,
+        budget: &Budget,
+    ) -> Option<Dense<E>> {
+        (0..exponent.bit_len() - 1).rev().try_fold(a.clone(), |power, bit| {
+            budget.check()?;
+            let square = self.mul(ring, &power, &power, budget)?;
+            if exponent.bit(bit) { self.mul(ring, &square, a, budget) } else { Some(square) }
+        })
     }
 }
 
