@@ -2,15 +2,21 @@
 
 use crate::algebra::Dense;
 use crate::arith::{Rational, Ring, common_denominator};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::field::LocalField;
 use crate::polynomial::Polynomial;
 
 /// The exponent of each inexact coefficient, and the order of its error.
 pub type Errors = Vec<(usize, i64)>;
 
-/// The stated coefficients of a polynomial in at most one variable, and their errors.
+/// The stated coefficients of a polynomial in one variable, and their errors.
 pub fn stated<K: LocalField>(field: &K, f: &Polynomial) -> Result<(Dense<K::Element>, Errors)> {
+    if f.names.len() > 1 && f.names.coordinates(field).len() > 1 {
+        return Err(Error::Unsupported(format!(
+            "expected a polynomial in one variable, not in {}",
+            f.coordinates(field).join(", ")
+        )));
+    }
     let (stated, e) = (f.dense_in(field)?, i64::from(field.ramification()));
     let errors = f.uncertainty.iter().flat_map(|u| u.precisions());
     let errors: Errors = errors.map(|(power, n)| (power.degree() as usize, n.saturating_mul(e))).collect();

@@ -18,6 +18,15 @@ pub fn hull<K: LocalField>(hull: &Hull<K>) -> Picture {
 }
 
 fn draw<K: LocalField>(hull: &Hull<K>) -> Picture {
+    draw_labelled(hull, "given", &|_| None)
+}
+
+/// `label` may name a vertex by its members, and `kind` says in the key what those are.
+pub(super) fn draw_labelled<K: LocalField>(
+    hull: &Hull<K>,
+    kind: &str,
+    label: &dyn Fn(&[usize]) -> Option<String>,
+) -> Picture {
     let (given, joined) = (series_colour(1), series_colour(0));
     let (mut vertices, mut waiting, mut leaves) = (Vec::new(), VecDeque::from([(hull.root(), None)]), 1);
     while let Some((vertex, parent)) = waiting.pop_front() {
@@ -28,7 +37,7 @@ fn draw<K: LocalField>(hull: &Hull<K>) -> Picture {
         leaves += shown.saturating_sub(1);
         waiting
             .extend(children[..shown].iter().map(|&child| (&hull.vertices()[child], Some(vertices.len()))));
-        let name = vertex.polydisc().to_string();
+        let name = label(vertex.members()).unwrap_or_else(|| vertex.polydisc().to_string());
         vertices.push(Vertex {
             parent,
             level: vertex.polydisc().discs()[0].digits().to_f64(),
@@ -41,7 +50,7 @@ fn draw<K: LocalField>(hull: &Hull<K>) -> Picture {
     }
     let (field, shown, all) = (hull.root().polydisc().field(), vertices.len(), hull.vertices().len());
     let mut picture = Picture::new(format!("A convex hull in {field}"));
-    picture.key(Symbol::Dot(given), "given");
+    picture.key(Symbol::Dot(given), kind);
     picture.key(Symbol::Dot(joined), "join");
     Tree { vertices, frames: Vec::new() }.draw(&mut picture, &digits_label(field));
     if shown < all {

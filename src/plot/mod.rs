@@ -17,6 +17,7 @@ mod hull;
 #[cfg(feature = "learn")]
 mod models;
 mod path;
+mod roots;
 mod search;
 
 pub use chart::Picture;
@@ -27,4 +28,5 @@ pub use hull::hull;
 #[cfg(feature = "learn")]
 pub use models::*;
 pub use path::path;
+pub use roots::{newton_polygon, roots};
 pub use search::SearchTree;

@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use super::Solver;
+use super::{NewtonPolygon, Solver};
 use crate::algebra::Dense;
+use crate::arith::{Rational, Ring, Truncated};
+use crate::budget::to_the_end;
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::factor::{Irreducible, Primitive, irreducibles, stated};
 use crate::field::{LocalField, Qp, Valuation};
 use crate::polynomial::Polynomial;
-use crate::space::Polydisc;
+use crate::space::{Disc, Polydisc};
 
 /// A monic factor that is proved irreducible. It prints with the `O(p^n)` of each coefficient, unless it is exact.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,13 +67,6 @@ impl<K: LocalField> Solver<K> {
 
     fn find_factors(&self, polynomial: &Polynomial) -> Result<Factorisation<K>> {
         let (field, names) = (&self.field, self.variables(std::slice::from_ref(polynomial))?);
-        if names.len() > 1 {
-            return Err(Error::Dimension {
-                what: "variable in a polynomial to factor",
-                expected: 1,
-                found: names.len(),
-            });
-        }
         let (f, errors) = stated(field, polynomial)?;
         if f.is_zero() && errors.is_empty() {
             return Err(Error::Undefined("the factorisation of zero".into()));
@@ -97,6 +92,44 @@ impl<K: LocalField> Factor<K> {
     /// The ramification index times the residue degree.
     pub fn degree(&self) -> usize {
         self.coefficients.len() - 1
+    }
+
+    /// The smallest disc with a centre in the field that the digits show to hold its roots.
+    pub fn disc(&self) -> Polydisc<K> {
+        precompiled!(Factor::find_disc, fn(&Factor<K>) -> Polydisc<K>)(self)
+    }
+
+    fn find_disc(&self) -> Polydisc<K> {
+        let (field, exact, ring) = (&self.field, self.field.exact(), self.field.wide(1));
+        let disc = |centre, digits| Polydisc::of(field, [Disc::canonical(field, &centre, digits)]);
+        if let [constant, _] = &self.coefficients[..] {
+            return disc(exact.neg(constant), self.digits.clone());
+        }
+        // Conjugates are all as far from a centre, which moves for as long as they share their next digit.
+        let (degree, mut centre) = (self.degree() as i64, exact.zero());
+        loop {
+            let moved = to_the_end(|budget| {
+                Dense::shifted(exact, &self.coefficients, &centre, usize::MAX / 2, budget)
+            });
+            let size =
+                field.valuation(&centre).to_rational().map_or(Rational::ZERO, |v| v.min(Rational::ZERO));
+            let known = self.digits.to_rational().map(|digits| (digits + size * (degree - 1)) / degree);
+            let side = NewtonPolygon::of(field, &moved).sides.into_iter().find(|side| side.from.0 == 0);
+            let Some(side) =
+                side.filter(|side| known.as_ref().is_none_or(|known| -side.slope.clone() < *known))
+            else {
+                return disc(centre, known.map_or(Valuation::INFINITE, Valuation::from));
+            };
+            let residual = side.residual.iter().map(|c| ring.residue(&ring.integral(c))).collect();
+            let (digits, roots) =
+                (Valuation::from(-side.slope), Dense::new(ring.residues(), residual).roots(ring.residues()));
+            let order =
+                digits.steps(field.ramification()).filter(|&order| field.valuation_of_order(order) == digits);
+            let Some((order, digit)) = order.zip(roots.first()) else {
+                return disc(centre, digits);
+            };
+            centre = exact.add(&centre, &field.shift(&ring.lift(&ring.digit(digit)), order));
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod curve;
 mod factors;
+mod polygon;
 mod roots;
 mod solubility;
 mod solver;
@@ -10,6 +11,7 @@ mod univariate;
 
 pub use curve::{Everywhere, Hyperelliptic, Place};
 pub use factors::{Factor, Factorisation};
+pub use polygon::{NewtonPolygon, NewtonSide};
 pub use roots::{Root, Roots};
 pub use solubility::Solubility;
 pub use solver::{Domain, Solver};

@@ -1,6 +1,6 @@
 //! The irreducible factors of a polynomial.
 
-use polydisc::{Factor, Factorisation, LocalField, Solver};
+use polydisc::{Factor, Factorisation, LocalField, Polynomial, Solver};
 
 use crate::answer::Answer;
 use crate::error::Result;
@@ -28,14 +28,8 @@ impl Task for Factorise {
 
 impl Factorise {
     fn solve_over<K: LocalField>(&self, field: &K, settings: &Settings, answer: &mut Answer) -> Result<()> {
-        let (polynomials, variables) = settings.polynomials(field, &self.polynomials)?;
-        let [polynomial] = &polynomials[..] else {
-            return Err(format!("factor takes one polynomial, not {}", polynomials.len()).into());
-        };
-        let solver =
-            limited!(Solver::new(field).precision(settings.precision), settings, evaluations, observe);
-        let Factorisation { factors, complete, .. } =
-            answer.timed(|| Ok(interruptible(|| solver.factor(polynomial))?))?;
+        let (f, variables) = one_polynomial(field, settings, &self.polynomials)?;
+        let Factorisation { factors, complete, .. } = answer.timed(|| factors(field, settings, &f))?;
         if answer.is_json {
             let factor = |factor: &Factor<K>| {
                 json! {
@@ -65,4 +59,22 @@ impl Factorise {
         });
         Ok(())
     }
+}
+
+/// The only polynomial in some texts, and its variables.
+pub fn one_polynomial<K: LocalField>(
+    field: &K,
+    settings: &Settings,
+    texts: &[String],
+) -> Result<(Polynomial, Vec<String>)> {
+    let (polynomials, variables) = settings.polynomials(field, texts)?;
+    let [f] = polynomials
+        .try_into()
+        .map_err(|all: Vec<_>| format!("expected one polynomial, in quotes, but found {}", all.len()))?;
+    Ok((f, variables))
+}
+
+pub fn factors<K: LocalField>(field: &K, settings: &Settings, f: &Polynomial) -> Result<Factorisation<K>> {
+    let solver = limited!(Solver::new(field).precision(settings.precision), settings, evaluations, observe);
+    Ok(interruptible(|| solver.factor(f))?)
 }

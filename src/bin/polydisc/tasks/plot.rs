@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use polydisc::plot::{self, Picture, SearchTree, Trace};
-use polydisc::{Hull, LocalField, Optimiser, Polydisc, Polydiscs};
+use polydisc::{Hull, LocalField, NewtonPolygon, Optimiser, Polydisc, Polydiscs};
 
+use super::factor::{factors, one_polynomial};
 use crate::answer::Answer;
 use crate::error::Result;
 use crate::fields::{Fields, missing};
@@ -30,6 +31,10 @@ enum Kind {
     Convergence,
     /// The convex hull of points and discs
     Hull,
+    /// The Newton polygon of a polynomial
+    NewtonPolygon,
+    /// The tree of discs that parts the roots of a polynomial
+    Roots,
     /// The tree of a Monte Carlo search, with its visit counts
     Search,
     /// That tree as it grows, to play in a browser
@@ -43,7 +48,7 @@ options! {
         /// What to draw
         #[arg(ignore_case = true)]
         picture: Kind = |fields, name| fields.word(name)?.ok_or_else(|| missing(name)),
-        /// An expression in absolute polynomials, such as '|T^2 - 1|', or the points and discs of a hull
+        /// An expression in absolute polynomials, such as '|T^2 - 1|', a polynomial, or the points and discs of a hull
         #[arg(required = true)]
         subject: Vec<String> = |fields, _| subject_from_json(fields, picture),
         /// The SVG file to write [default: standard output]
@@ -70,6 +75,7 @@ options! {
 fn subject_from_json(fields: &mut Fields, picture: Kind) -> Result<Vec<String>> {
     Ok(match picture {
         Kind::Hull => fields.required::<Vec<Number>>("discs")?.into_iter().map(|disc| disc.0).collect(),
+        Kind::NewtonPolygon | Kind::Roots => fields.required("polynomials")?,
         _ => vec![fields.required("objective")?],
     })
 }
@@ -82,7 +88,12 @@ impl Task for Plot {
     fn solve(&self, settings: &Settings, answer: &mut Answer) -> Result<()> {
         let searches = matches!(self.picture, Kind::Convergence | Kind::Search | Kind::Animation);
         for (name, stray, owner) in [
-            ("start", self.start.is_some() && self.picture == Kind::Hull, "a picture of an objective"),
+            (
+                "start",
+                self.start.is_some()
+                    && matches!(self.picture, Kind::Hull | Kind::NewtonPolygon | Kind::Roots),
+                "a picture of an objective",
+            ),
             ("end", self.end.is_some() && self.picture != Kind::Path, "a path"),
             ("optimisers", self.optimisers.is_some() && self.picture != Kind::Convergence, "convergence"),
             ("options", !self.options.is_empty() && !searches, "a picture of a search"),
@@ -112,6 +123,15 @@ impl Plot {
         if self.picture == Kind::Hull {
             let discs = self.subject.iter().map(|disc| Polydisc::parse(field, disc));
             return Ok(plot::hull(&Hull::new(&discs.collect::<polydisc::Result<Vec<_>>>()?)?));
+        }
+        if matches!(self.picture, Kind::NewtonPolygon | Kind::Roots) {
+            let (f, _) = one_polynomial(field, settings, &self.subject)?;
+            return Ok(match self.picture {
+                Kind::Roots => plot::roots(&factors(field, settings, &f)?)?
+                    .title(format!("The roots of {f} over {field}")),
+                _ => plot::newton_polygon(&NewtonPolygon::new(field, &f)?)
+                    .title(format!("The Newton polygon of {f} over {field}")),
+            });
         }
         let [objective] = &self.subject[..] else {
             return Err(format!("expected one objective, in quotes, but found {}", self.subject.len()).into());
