@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rand::{Rng, SeedableRng};
@@ -125,7 +126,8 @@ pub struct Search<'a, N: Node, M> {
     pub(super) context: Context<N>,
     /// When the time was last read, and the steps until it is read again.
     clock: (Duration, u32),
-    observers: Vec<Observer<'a, N>>,
+    /// Never locked. It lets threads share a search, and so an optimiser that holds one.
+    observers: Vec<Mutex<Observer<'a, N>>>,
     /// The improvements that had been made when the best was last held against the root's bound.
     checked: usize,
     stop: Option<StopReason>,
@@ -210,7 +212,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
     /// Calls `observer` after every step.
     #[must_use]
     pub fn observe(mut self, observer: impl FnMut(&Progress<'_, N>) + Send + 'a) -> Self {
-        self.observers.push(Box::new(observer));
+        self.observers.push(Mutex::new(Box::new(observer)));
         self
     }
 
@@ -235,7 +237,7 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
         if self.stop.is_none() {
             self.stop = self.optimiser.step(&mut self.context).break_value();
             let progress = Progress { optimiser: &self.optimiser, context: &self.context };
-            self.observers.iter_mut().for_each(|observer| observer(&progress));
+            self.observers.iter_mut().flat_map(Mutex::get_mut).for_each(|observer| observer(&progress));
         }
         self.stop.map_or(ControlFlow::Continue(()), ControlFlow::Break)
     }
