@@ -15,6 +15,7 @@ pages! {
     how_to_draw: "docs/how-to/draw.md",
     how_to_extend: "docs/how-to/extend.md",
     how_to_find_roots: "docs/how-to/find-roots.md",
+    how_to_factor: "docs/how-to/factor.md",
     how_to_fit_a_model: "docs/how-to/fit-a-model.md",
     how_to_minimise: "docs/how-to/minimise.md",
     how_to_script: "docs/how-to/script.md",

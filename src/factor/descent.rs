@@ -46,8 +46,9 @@ pub fn descend<'a, R: Truncated>(
             (f.expansion(ring, key, multiplicity + 1, budget)?, i64::from(known) * chain.ramification);
         let value = |k| Some((k, terms.get(k).map_or(Some(unknown), |c| chain.value(c))?.min(unknown)));
         let points: Vec<_> = (0..=*multiplicity).map(value).collect::<Option<_>>()?;
-        for side in corners(points).windows(2) {
-            let ((from, height), (to, _)) = (side[0], side[1]);
+        let corners = corners(points);
+        for side in corners.windows(2) {
+            let ((from, height), (to, low)) = (side[0], side[1]);
             if height < unknown {
                 let slope = Slope::between(side[0], side[1]);
                 for (factor, multiplicity) in
@@ -55,8 +56,8 @@ pub fn descend<'a, R: Truncated>(
                 {
                     pending.push(branch(chain.augmented(key, slope, &factor)?, multiplicity));
                 }
-            } else if to == 1 {
-                // However high the constant term is, it has this side to itself.
+            } else if to == 1 && (unknown - low - 1) * (corners[2].0 as i64 - 1) >= low - corners[2].1 {
+                // However high the constant term is, it has this side to itself, with a lead that lifting can double.
                 leaves.push(branch((chain.clone(), key.clone()), 1));
             } else {
                 is_parted = false;

@@ -49,7 +49,7 @@ impl<E: Clone> Approximation<E> {
         let (e, loss, in_word) = (self.ramification, self.loss, field.word().map_or(0, Truncated::digits));
         // Each step doubles the lead of this factor over the others, which starts at one e-th of a digit.
         let needed = |lead: u32| lead.div_ceil(e) + 2 * loss;
-        let steps = Doubling::from(1).steps((digits + loss).checked_mul(e)?).map(needed);
+        let steps = Doubling::from(1).steps(digits.checked_mul(e)?).map(needed);
         let (short, long): (Vec<_>, Vec<_>) = steps.partition(|&digits| digits <= in_word);
         if let Some(word) = field.word().filter(|_| !short.is_empty()) {
             self.improve(field, word, f, short.len(), budget)?;

@@ -19,8 +19,13 @@ const SHARE: usize = 1 << 20;
 const MOST_SHARES: usize = 16;
 /// A step of a budget is worth this many points of one word.
 const POINTS_PER_STEP: f64 = 256.0;
+/// The equations whose tables one thread makes. They fill whole words for every prime.
+const GROUP: usize = 480;
 
 type Lanes = [u16; 32];
+
+/// The order of each finite difference that can be other than zero, and its packed values at the origin.
+type Differences = FxHashMap<Monomial, Vec<u16>>;
 
 /// The cost of a point and its number.
 pub type Hit = (u16, u64);
@@ -114,15 +119,50 @@ impl Scan {
         let small = |n| usize::try_from(n).expect("the field can be scanned");
         let local =
             |m: &Monomial| m.factors().map(|(i, k)| (variables.partition_point(|&j| j < i), k)).collect();
-        let terms =
-            |f: &Sparse<F::Elem>| f.terms().iter().map(|(m, c)| (local(m), small(field.number(c)))).collect();
-        Self::of(small(field.size()), &system.into_iter().map(terms).collect::<Vec<_>>(), origin)
+        let terms = |f: &&Sparse<F::Elem>| {
+            f.terms().iter().map(|(m, c)| (local(m), small(field.number(c)))).collect()
+        };
+        let (packing, system) = (Packing::new(small(field.size())), Vec::from_iter(system));
+        let differences = |group: &[_]| differences(packing, &Vec::from_iter(group.iter().map(terms)));
+        if system.len() <= GROUP {
+            return Self::joined(packing, vec![differences(&system)], origin);
+        }
+        Self::joined(packing, parallel::map_owned(system.chunks(GROUP).collect(), differences), origin)
     }
 
-    fn of(p: usize, system: &[Vec<(Monomial, usize)>], origin: Vec<usize>) -> Self {
-        let (packing, n) = (Packing::new(p), origin.len());
-        let words = packing.place(system.len().saturating_sub(1)).0 + 1;
-        let (mut monomials, mut tables) = differences(packing, system, words);
+    /// One scan for groups of equations, whose tables are made on several threads.
+    fn joined(packing: Packing, groups: Vec<Differences>, origin: Vec<usize>) -> Self {
+        // An order comes after those that divide it, and after those with only earlier variables.
+        let mut orders = Vec::from_iter(groups.iter().flat_map(|group| group.keys().cloned()));
+        orders.arrange_by_key(|order| (last_variable(order), order.clone()));
+        orders.dedup();
+        let scan = |group: &Differences| Self::of(packing, orders.clone(), group, origin.clone());
+        if let [group] = &groups[..] {
+            return scan(group);
+        }
+        let mut scans = parallel::map(&groups, scan);
+        let mut tables = Vec::with_capacity(scans.iter().map(|scan| scan.tables.len()).sum());
+        for table in 0..scans[0].tables.len() / (scans[0].words * scans[0].lanes) {
+            for scan in &scans {
+                tables.extend_from_slice(
+                    &scan.tables[table * scan.words * scan.lanes..][..scan.words * scan.lanes],
+                );
+            }
+        }
+        Self { words: scans.iter().map(|scan| scan.words).sum(), tables, ..scans.swap_remove(0) }
+    }
+
+    fn of(
+        packing: Packing,
+        mut monomials: Vec<Monomial>,
+        differences: &Differences,
+        origin: Vec<usize>,
+    ) -> Self {
+        let (p, n, words) = (usize::from(packing.p), origin.len(), differences[&Monomial::default()].len());
+        let zeros = vec![0; words];
+        let mut tables = Vec::from_iter(
+            monomials.iter().flat_map(|order| differences.get(order).unwrap_or(&zeros)).copied(),
+        );
         let mut width = words;
         for (variable, &steps) in origin.iter().enumerate() {
             let pairs = pairs(&monomials, variable);
@@ -288,14 +328,8 @@ fn last_variable(monomial: &Monomial) -> Option<usize> {
     monomial.factors().next_back().map(|factor| factor.0)
 }
 
-/// The orders `α` of the finite differences that can be other than zero, and the packed differences at the origin. An
-/// order comes after those that divide it, and after those with only earlier variables.
-fn differences(
-    packing: Packing,
-    system: &[Vec<(Monomial, usize)>],
-    words: usize,
-) -> (Vec<Monomial>, Vec<u16>) {
-    let p = usize::from(packing.p);
+fn differences(packing: Packing, system: &[Vec<(Monomial, usize)>]) -> Differences {
+    let (p, words) = (usize::from(packing.p), packing.place(system.len().saturating_sub(1)).0 + 1);
     // Row k has the differences of x^k at 0, of which those from the p-th on are multiples of p.
     let mut powers = vec![vec![1]];
     let mut found = FxHashMap::from_iter([(Monomial::default(), vec![0; words])]);
@@ -321,10 +355,7 @@ fn differences(
             }
         }
     }
-    let mut found = Vec::from_iter(found);
-    found.arrange_by_key(|(order, _)| (last_variable(order), order.clone()));
-    let tables = found.iter().flat_map(|entry| entry.1.iter().copied()).collect();
-    (found.into_iter().map(|entry| entry.0).collect(), tables)
+    found
 }
 
 /// The place of each order with that of one more difference along a variable, lower orders first.

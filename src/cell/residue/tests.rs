@@ -185,6 +185,11 @@ proptest! {
         expected.truncate(most);
         prop_assert_eq!(scan.cheapest(&costs, 600, most, &ENDLESS), Some(expected));
 
+        // Enough equations for several groups, of which the last few have a price.
+        let many = Vec::from_iter(std::iter::repeat_n(&system[0], 955).chain(&system));
+        let prices = [vec![[0, 0]; 955], costs.clone()].concat();
+        prop_assert_eq!(Scan::new(&field, many, &variables, origin()).cheapest(&prices, 600, most, &ENDLESS), scan.cheapest(&costs, 600, most, &ENDLESS));
+
         let mut found = Vec::new();
         Scan::new(&field, few, &variables, origin()).zeros(&ENDLESS, &mut |number| { found.push(number); Some(()) });
         prop_assert_eq!(found, Vec::from_iter((0..points.len() as u64).filter(|&at| holds(&field, few, &points[at as usize]))));

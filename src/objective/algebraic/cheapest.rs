@@ -15,6 +15,7 @@ use crate::cell::residue::Scan;
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Estimate, Expansion, Real, Split};
+use crate::parallel;
 
 /// With fewer points than this, the tree is as quick.
 const FEWEST_POINTS: f64 = 200.0;
@@ -116,7 +117,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     }
 }
 
-impl<E> Cheapest<E> {
+impl<E: Send + Sync> Cheapest<E> {
     /// Adds the nodes for the parts of a state, until there are `end`.
     pub fn add_to<K: LocalField, R: RingOf<K, Elem = E>>(
         self,
@@ -130,16 +131,22 @@ impl<E> Cheapest<E> {
             (vec![Move::Freeze(i)], Listing { first_to_freeze: i + 1, ..Listing::default() }, false, None)
         };
         let rest = self.rest.map(|(listing, bound)| (vec![Move::Stay], listing, false, Some(bound)));
-        for (moves, listing, is_polydisc, bound) in
-            listed.chain(self.frozen.into_iter().map(frozen)).chain(rest)
-        {
-            if children.len() >= end {
-                return Ok(Expansion { complete: false, choices: 1 });
-            }
-            if let Some(part) = state.after(moves)? {
-                children.push(Part::node(part, listing, is_polydisc, bound, depth + 1)?);
-            }
+        let node = |(moves, listing, is_polydisc, bound)| {
+            state
+                .after(moves)?
+                .map(|part| Part::node(part, listing, is_polydisc, bound, depth + 1))
+                .transpose()
+        };
+        let mut parts = listed.chain(self.frozen.into_iter().map(frozen)).chain(rest).peekable();
+        while children.len() < end && parts.peek().is_some() {
+            let some = parts.by_ref().take(end - children.len());
+            let nodes = if state.is_heavy() {
+                parallel::map_owned(some.collect(), node)
+            } else {
+                some.map(node).collect()
+            };
+            nodes.into_iter().try_for_each(|node: Result<_>| node.map(|node| children.extend(node)))?;
         }
-        Ok(Expansion { complete: true, choices: 1 })
+        Ok(Expansion { complete: parts.peek().is_none(), choices: 1 })
     }
 }
