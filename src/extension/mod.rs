@@ -1,19 +1,24 @@
 //! The local fields other than Q_p. They are built from polynomials.
 
+mod basis;
 mod binary;
 mod finite;
 mod finite_ring;
 mod laurent;
+mod model;
+mod number_field;
 mod packed;
 mod precompiled;
 mod rational_function;
+mod residues;
 mod series;
 
 #[cfg(test)]
 mod tests;
 
-pub use finite::{AlgebraicNumber, Extension};
+pub use finite::Extension;
 pub use laurent::Laurent;
+pub use number_field::AlgebraicNumber;
 pub(crate) use precompiled::{of_type, precompiled};
 pub use rational_function::RationalFunction;
 

@@ -66,7 +66,7 @@ fn axioms<K: LocalField>(field: &K) {
         let centre = field.truncate(x, order);
         assert!(field.order(&exact.sub(x, &centre)).is_none_or(|apart| apart >= order));
         let digit = field.digit(&random_below(&field.residue_count(), rng));
-        let child = exact.add(&centre, &field.shift(&digit, order));
+        let child = field.carried(exact.add(&centre, &field.shift(&digit, order)), order + 1);
         assert_eq!((field.truncate(&child, order), field.truncate(&child, order + 1)), (centre, child));
 
         if let (Ok(p @ ..=7), true) = (i64::try_from(field.prime().get()), field.base_symbol() == "t") {
@@ -82,7 +82,9 @@ fn axioms<K: LocalField>(field: &K) {
 #[test]
 fn every_field_obeys_the_axioms() {
     let names = "Q2; Q7; F2((t)); F3((t)); F4((t)); F9((t^(1/3))); F2((t^(1/2))); F256((t)); F(2^89-1)((t)); \
-        Q2[w]/(w^3 + w + 1); Q3[w]/(w^2 + 1); Q2[w]/(w^2 - 2); Q3[w]/(2w^3 + 3w + 6)";
+        Q2[w]/(w^3 + w + 1); Q3[w]/(w^2 + 1); Q2[w]/(w^2 - 2); Q3[w]/(2w^3 + 3w + 6); \
+        Q2[i]/(i^2 + 1); Q7[a]/(a^2 + 2401); Q3[z]/(z^4 + 2z^2 + 4); Q2[z]/(z^4 + 4z^2 + 8z + 4); Q5[a]/(a^3 - 25); \
+        Q2[a]/(a^4 + 2a^3 + 3a^2 + 2a + 3); Q3[a]/(27a^2 - 2); Q2[a]/(a^6 + 4a^3 + 16); Q5[a]/(5a - 1)";
     for name in names.split(';') {
         match name.parse().unwrap() {
             AnyField::Qp(field) => axioms(&field),

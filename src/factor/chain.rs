@@ -88,6 +88,26 @@ impl<'a, R: Truncated> Chain<'a, R> {
             .try_fold(most, |least, (c, k)| Some(least.min(slope.run * below.value(c)? + k * slope.rise)))
     }
 
+    /// A product of keys of each degree below that of the next key, with its value.
+    pub fn basis(&self, degree: usize) -> Vec<(Dense<R::Elem>, i64)> {
+        let ring = self.ring;
+        let (mut basis, key, step) = match self.top.as_deref() {
+            Some(Level { below, key, slope, .. }) => {
+                let lower = below.basis(key.degree()).into_iter().map(|(g, value)| (g, slope.run * value));
+                (lower.collect(), key, slope.rise)
+            }
+            None => (
+                vec![(Dense::new(ring, vec![ring.one()]), 0)],
+                &Dense::new(ring, vec![ring.zero(), ring.one()]),
+                0,
+            ),
+        };
+        for i in 0..degree - key.degree() {
+            basis.push((basis[i].0.mul(ring, key), basis[i].1 + step));
+        }
+        basis
+    }
+
     /// The class of `a`, whose value is at least `value`, as one of that value: so zero if its own is higher.
     pub fn class(&self, a: &Dense<R::Elem>, value: i64) -> Option<Class<R>> {
         let ring = self.ring;

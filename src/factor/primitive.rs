@@ -17,9 +17,9 @@ pub fn stated<K: LocalField>(field: &K, f: &Polynomial) -> Result<(Dense<K::Elem
             f.coordinates(field).join(", ")
         )));
     }
-    let (stated, e) = (f.dense_in(field)?, i64::from(field.ramification()));
-    let errors = f.uncertainty.iter().flat_map(|u| u.precisions());
-    let errors: Errors = errors.map(|(power, n)| (power.degree() as usize, n.saturating_mul(e))).collect();
+    let (stated, errors) = (f.dense_in(field)?, f.errors_in(field));
+    let errors = errors.iter().flat_map(|u| u.precisions());
+    let errors: Errors = errors.map(|(power, n)| (power.degree() as usize, n)).collect();
     errors.iter().try_for_each(|error| field.check_digits(error.1 as f64))?;
     Ok((stated, errors))
 }

@@ -140,6 +140,12 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
         self.symbols().iter().find(|symbol| symbol.0 == name).map(|symbol| &symbol.1)
     }
 
+    /// In an extension of Q_p, the monic polynomial of which its symbol is a root, from the constant term up.
+    #[doc(hidden)]
+    fn modulus(&self) -> Option<&[Rational]> {
+        None
+    }
+
     /// `x` as a fraction, in Q_p alone. It opens the way to vector arithmetic on plain integers.
     #[doc(hidden)]
     fn as_rational(_x: &Self::Element) -> Option<&Rational> {
@@ -158,9 +164,16 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     #[doc(hidden)]
     fn digit(&self, number: &Natural) -> Self::Element;
 
-    /// The digits of `x` below `π^order`: the canonical centre of the disc of that order around `x`.
+    /// The canonical centre of the disc of this order around `x`. In most fields it is the digits below `π^order`.
     #[doc(hidden)]
     fn truncate(&self, x: &Self::Element, order: i64) -> Self::Element;
+
+    /// As [`truncate`](Self::truncate), for a centre that has only been shifted or given another digit below `π^order`.
+    #[doc(hidden)]
+    #[inline]
+    fn carried(&self, x: Self::Element, _order: i64) -> Self::Element {
+        x
+    }
 
     /// The simplest exact element that agrees with `x` below `π^order`, if one is much shorter than that. It is a
     /// guess, for the caller to verify.

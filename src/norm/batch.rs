@@ -68,7 +68,8 @@ impl<K: LocalField> Norms<K> {
     }
 
     fn prepare(field: &K, polynomials: &[Polynomial]) -> Result<Self> {
-        let names = Names::union(polynomials.iter().map(|f| &f.names)).coordinates(field);
+        let all = Names::union(polynomials.iter().map(|f| &f.names));
+        let names = all.coordinates(field);
         let terms = polynomials.iter().map(|f| f.exact.terms().len()).sum();
         let mut system = System::with_capacity(polynomials.len(), terms);
         for f in polynomials {
@@ -76,13 +77,13 @@ impl<K: LocalField> Norms<K> {
                 system.push(
                     f.in_coordinates(field, &names)?.terms(),
                     |c| Ok(Coefficient::other(c.clone())),
-                    None,
+                    if f.is_exact() { None } else { f.over(&all)?.errors_in(field) },
                 )?;
                 continue;
             }
             let f = if f.names == names { Cow::Borrowed(f) } else { Cow::Owned(f.over(&names)?) };
             f.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
-            system.push(f.exact.terms(), |c| Coefficient::of(field, c), f.uncertainty.clone())?;
+            system.push(f.exact.terms(), |c| Coefficient::of(field, c), f.errors_in(field))?;
         }
         let varies = !names.is_empty() && polynomials.iter().any(|f| f.degree() > 0);
         let dimension = varies.then_some(names.len());

@@ -12,8 +12,9 @@ use crate::space::Polydisc;
 /// The valuation that every completion of the inexact input shares.
 ///
 /// In the `loose` coordinates the centre has fewer known digits than the radius asks for, and `disc` is widened
-/// to all that the centre could be. `stated` is for the stated coefficients on `disc`. The valuation is fixed
-/// if no error exceeds the largest Taylor terms, and one of those terms is larger than its own error.
+/// to all that the centre could be. `stated` is for the stated coefficients on `disc`, and `uncertainty` counts in
+/// orders. The valuation is fixed if no error exceeds the largest Taylor terms, and one of those terms is larger than
+/// its own error.
 pub fn fixed_valuation<K: LocalField>(
     stated: Dominant,
     uncertainty: Option<&Uncertainty>,
@@ -45,7 +46,7 @@ fn largest_errors<K: LocalField>(uncertainty: &Uncertainty, disc: &Polydisc<K>) 
     for (monomial, precision) in uncertainty.precisions() {
         let size = |sum, (i, k): (usize, u32)| &sum + &((&sizes[i]).min(discs[i].digits()) * k);
         let exponent = monomial.factors().filter(|factor| sizes[factor.0].is_infinite()).collect();
-        largest.offer(monomial.factors().fold(Valuation::from(precision), size), exponent);
+        largest.offer(monomial.factors().fold(field.valuation_of_order(precision), size), exponent);
     }
     largest
 }

@@ -69,8 +69,8 @@ impl Polynomial {
             if a.degree() > 0 && !a.coordinates(field).is_empty() {
                 return Err(Error::Invalid(format!("a centre must be a number, not {a}")));
             }
-            let precision = a.uncertainty.as_ref().and_then(|u| u.precisions().next());
-            let known = precision.map(|(_, n)| Valuation::from(n)).filter(|known| known < digits);
+            let precision = a.errors_in(field).and_then(|u| Some(u.precisions().next()?.1));
+            let known = precision.map(|n| field.valuation_of_order(n)).filter(|known| known < digits);
             loose.extend(known.is_some().then_some(i));
             let stated =
                 a.in_field(field)?.terms().first().map_or(field.exact().zero(), |term| term.1.clone());
@@ -86,6 +86,6 @@ impl Polynomial {
         }
         let stated = self.in_field(disc.field())?;
         let dominant = Dominant::of(stated.terms().iter().map(|(monomial, c)| (monomial, c)), disc);
-        fixed_valuation(dominant, self.uncertainty.as_deref(), disc, loose)
+        fixed_valuation(dominant, self.errors_in(disc.field()).as_deref(), disc, loose)
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::Parser;
 use super::meaning::Evaluator;
 use super::syntax::{Kind, Node};
-use super::token::Call;
+use super::token::{Call, spelling};
 use crate::arith::{Rational, Ring};
 use crate::error::{Error, Limit, Result};
 use crate::extension::{Extension, Laurent, precompiled};
@@ -16,7 +16,8 @@ use crate::space::{Disc, Polydisc};
 const POWER_SIZE: Limit =
     Limit { what: "the size in words of a power or reciprocal in a field", most: 1 << 16 };
 
-/// A field of any kind, read from its name. Letter case, spaces, underscores and braces make no difference.
+/// A field of any kind, read from its name. Spaces, underscores, braces and letter case make no difference, except in
+/// the name of a generator.
 ///
 /// ```
 /// use polydisc::{AnyField, Laurent};
@@ -32,7 +33,7 @@ pub enum AnyField {
     Qp(Qp),
     /// Such as `F4((t))` or `F2((t^(1/2)))`.
     Laurent(Laurent),
-    /// Such as `Q3[w]/(w^2 + 1)`.
+    /// Such as `Q3[w]/(w^2 + 1)`, or `Q3(Mod(w, w^2 + 1))` with the generator as PARI prints it.
     Extension(Extension),
 }
 
@@ -69,18 +70,35 @@ impl FromStr for AnyField {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let name = text.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
+        let is_cut = text.trim_start().starts_with(['Q', 'q']);
+        let cut =
+            text.find("Mod(").map(|at| text[..at].rfind(['(', '[']).unwrap_or(at)).or_else(|| text.find('['));
+        let (head, adjoined) = text.split_at(cut.filter(|_| is_cut).unwrap_or(text.len()));
+        let name = head.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
         let name = name.replace('{', "(").replace('}', ")");
         let unknown = || {
             let examples = "Q5, F4((t)), F2((t^(1/2))) or Q3[w]/(w^2 + 1)";
             Error::Field(format!("`{text}` is not a known field; write one like {examples}"))
         };
         let number = |text: &str| text.parse::<Rational>().map_err(|_| unknown());
+        if name.starts_with("mod(") {
+            return Err(Error::Field(format!(
+                "`{text}` names no prime: write one before it, as in Q2({text})"
+            )));
+        }
         if let Some(rest) = name.strip_prefix('q') {
-            return Ok(match rest.split_once("[w]/") {
-                Some((p, h)) => Self::Extension(Extension::new(&Qp::new(number(p)?)?, &h.parse()?)?),
-                None => Self::Qp(Qp::new(number(rest)?)?),
-            });
+            let base = Qp::new(number(rest)?)?;
+            if adjoined.is_empty() {
+                return Ok(Self::Qp(base));
+            }
+            let (generator, h) = generator_and_modulus(adjoined).ok_or_else(unknown)?;
+            let h = Parser::new().variables([generator])?.polynomial(h).map_err(|error| match error {
+                Error::Parse { .. } => {
+                    Error::Field(format!("`{text}` needs a polynomial in its generator: {error}"))
+                }
+                _ => error,
+            })?;
+            return Extension::new(&base, &h).map(Self::Extension);
         }
         let inner = || name.trim_start_matches('g').strip_prefix('f')?.strip_suffix("))")?.split_once("((t");
         let (q, power) = inner().ok_or_else(unknown)?;
@@ -90,6 +108,21 @@ impl FromStr for AnyField {
         };
         Laurent::ramified(number(q)?, e.ok_or_else(unknown)?).map(Self::Laurent)
     }
+}
+
+/// The name and the text of `h` in `[w]/(h)` or `(Mod(w, h))`.
+fn generator_and_modulus(text: &str) -> Option<(String, &str)> {
+    let (name, h) = match text.split_once("Mod(") {
+        Some((before, call)) => {
+            let inside = if before.is_empty() { call } else { call.trim_end().strip_suffix([')', ']'])? };
+            inside.trim_end().strip_suffix(')')?.split_once(',')?
+        }
+        None => {
+            let (name, h) = text.strip_prefix('[')?.split_once('/')?;
+            (name.trim_end().strip_suffix(']')?, h)
+        }
+    };
+    Some((spelling(name.trim())?, h))
 }
 
 impl Parser {
@@ -144,6 +177,9 @@ impl Evaluator<'_> {
             _ if field.symbols().is_empty() => field.rational(&self.number(node)?),
             Kind::Variable(place) => {
                 Ok(field.symbol(&self.names[*place]).expect("there are no variables").clone())
+            }
+            Kind::Call(Call::Mod, arguments) => {
+                self.representative(arguments).and_then(|a| self.element(field, a))
             }
             Kind::Negative(x) => Ok(exact.neg(&self.element(field, x)?)),
             Kind::Reciprocal(x) if !matches!(x.kind, Kind::Number(_)) => {

@@ -18,11 +18,19 @@ pub struct Evaluator<'a> {
     pub(super) expander: Expander,
     /// The field of the first `O(p^n)`, in this text or one read with it.
     field: &'a mut Option<Qp>,
+    /// The monic polynomial that defines the extension, if the text is read over one.
+    modulus: Option<&'a Polynomial>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(source: Source<'a>, length: usize, names: &'a Names, field: &'a mut Option<Qp>) -> Self {
-        Self { source, names, expander: Expander::for_length(length), field }
+    pub fn new(
+        source: Source<'a>,
+        length: usize,
+        names: &'a Names,
+        field: &'a mut Option<Qp>,
+        modulus: Option<&'a Polynomial>,
+    ) -> Self {
+        Self { source, names, expander: Expander::for_length(length), field, modulus }
     }
 
     pub(super) fn error(&self, node: &Node, message: impl Into<String>) -> Error {
@@ -78,9 +86,26 @@ impl<'a> Evaluator<'a> {
                 self.expander.sum(sides)
             }
             Kind::Call(Call::BigO, arguments) => self.big_o(&arguments[0]),
+            Kind::Call(Call::Mod, arguments) => self.representative(arguments).and_then(|a| self.expand(a)),
             Kind::Call(..) => Err(self.error(node, "a polynomial has no bars or functions")),
             Kind::List(_) => Err(self.error(node, "expected one item in these brackets")),
         }
+    }
+
+    /// The `a` of `Mod(a, h)`, once `h` is known to define the field.
+    pub(super) fn representative<'n>(&mut self, arguments: &'n [Node]) -> Result<&'n Node> {
+        let h = self.polynomial(&arguments[1])?;
+        let lead = h.exact.terms().last().map_or(Rational::ONE, |term| term.1.clone());
+        let complaint = match self.modulus {
+            Some(modulus) if modulus * Polynomial::constant(lead) == h => return Ok(&arguments[0]),
+            Some(modulus) => format!("the field is defined by {modulus}, not by this modulus"),
+            None if h.degree() == 0 => "a class modulo a number is not p-adic: write a + O(p^n)".into(),
+            None => format!(
+                "`Mod` needs an extension as the field, such as Qp[{}]/({h}),",
+                h.names[h.occurring()[0]]
+            ),
+        };
+        Err(self.error(&arguments[1], complaint))
     }
 
     fn reciprocal(&self, node: &Node, x: &Rational) -> Result<Rational> {
@@ -229,6 +254,7 @@ impl<'a> Evaluator<'a> {
         match call {
             Call::Abs => self.polynomial(first).map(Expression::norm),
             Call::BigO => Err(self.error(node, "O(p^n) is p-adic, so it must be inside bars")),
+            Call::Mod => Err(self.error(node, "Mod(a, h) is p-adic, so it must be inside bars")),
             Call::Max => rest.iter().try_fold(self.expression(first)?, |a, b| Ok(a.max(self.expression(b)?))),
             Call::Min => rest.iter().try_fold(self.expression(first)?, |a, b| Ok(a.min(self.expression(b)?))),
             Call::Exp => self.expression(first).map(Expression::exp),

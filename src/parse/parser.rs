@@ -8,7 +8,8 @@ use super::statement::{Statement, check_labels};
 use super::syntax::{Node, tree};
 use super::token::tokens;
 use super::vocabulary::Vocabulary;
-use crate::arith::Rational;
+use crate::algebra::Dense;
+use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Valuation};
 use crate::objective::Expression;
@@ -34,6 +35,8 @@ use crate::polynomial::{Names, Polynomial};
 pub struct Parser {
     declared: Option<Vocabulary>,
     symbols: Vec<String>,
+    /// The polynomial that `Mod` must name.
+    modulus: Option<Polynomial>,
 }
 
 impl Parser {
@@ -61,16 +64,21 @@ impl Parser {
         Ok(Self { declared: Some(Vocabulary::declared(names)?), ..self })
     }
 
-    /// Accepts the constants of `field`: `w`, or `g` and the powers of `t`, such as `t^-1` and `t^(1/2)`.
+    /// Accepts the constants of `field`: the generator of an extension and PARI's `Mod(w, w^2 + 1)`, or `g` and the
+    /// powers of `t`, such as `t^-1` and `t^(1/2)`.
     ///
     /// # Errors
     /// If one of them is a declared variable.
     pub fn over(self, field: &impl LocalField) -> Result<Self> {
-        self.with_symbols(field.symbols().iter().map(|symbol| symbol.0.clone()).collect())
+        self.with_symbols(field.symbols().iter().map(|symbol| symbol.0.clone()).collect(), field.modulus())
     }
 
-    fn with_symbols(self, symbols: Vec<String>) -> Result<Self> {
-        let parser = Self { declared: None, symbols };
+    fn with_symbols(self, symbols: Vec<String>, modulus: Option<&[Rational]>) -> Result<Self> {
+        let modulus = modulus.map(|h| {
+            let h = Dense::new(&Rationals, h.to_vec()).to_sparse(&Rationals, 0);
+            Polynomial::new(Polynomial::variable(&symbols[0]).names, h)
+        });
+        let parser = Self { declared: None, symbols, modulus };
         match self.declared {
             Some(declared) => parser.variables(&declared.names[..declared.names.len() - self.symbols.len()]),
             None => Ok(parser),
@@ -141,17 +149,24 @@ impl Parser {
                 statements.push(item);
             }
         }
-        let known = self.symbols.iter().chain(labels.iter().flat_map(|label| &label.arguments));
+        let known = labels.iter().flat_map(|label| &label.arguments);
         let vocabulary = match &self.declared {
             Some(declared) => declared,
-            None => &Vocabulary::found_in(statements.iter().map(|statement| &statement.tokens), known),
+            None => &Vocabulary::found_in(
+                statements.iter().map(|statement| &statement.tokens),
+                &self.symbols,
+                known,
+            ),
         };
         check_labels(&labels, vocabulary)?;
         let mut field = None;
         let read = |statement: Statement| {
             let (source, length) = (statement.source, statement.length());
             let node = tree(source, vocabulary.resolve(source, statement.tokens)?)?;
-            visit(&mut Evaluator::new(source, length, &vocabulary.names, &mut field), &node)
+            visit(
+                &mut Evaluator::new(source, length, &vocabulary.names, &mut field, self.modulus.as_ref()),
+                &node,
+            )
         };
         statements.into_iter().try_for_each(read)
     }

@@ -31,7 +31,7 @@ pub enum Kind {
     Sum(Vec<Node>),
     Product(Vec<Node>),
     Power(Box<Node>, Box<Node>),
-    /// One argument, or any positive number of them for `Max` and `Min`.
+    /// One argument, two for `Mod`, or any positive number of them for `Max` and `Min`.
     Call(Call, Vec<Node>),
     /// Anything but one item in brackets.
     List(Vec<Node>),
@@ -254,7 +254,8 @@ impl Grammar<'_> {
             _ => return Err(self.error(format!("expected `(` after the function `{word}`"))),
         };
         match (call, arguments.len()) {
-            (_, 1) | (Call::Max | Call::Min, 1..) => Ok(Kind::Call(call, arguments)),
+            (Call::Mod, 1) => Err(self.source.error(at, "`Mod` takes an element and a modulus")),
+            (_, 1) | (Call::Mod, 2) | (Call::Max | Call::Min, 1..) => Ok(Kind::Call(call, arguments)),
             (_, count) => Err(self.source.error(at, format!("`{word}` cannot take {count} arguments"))),
         }
     }

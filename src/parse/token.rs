@@ -21,6 +21,8 @@ const INVISIBLE: [char; 2] = ['\u{feff}', '\u{200b}'];
 pub enum Call {
     Abs,
     BigO,
+    /// PARI's `Mod(a, h)`.
+    Mod,
     Max,
     Min,
     Exp,
@@ -34,6 +36,7 @@ impl Call {
         Some(match word {
             "abs" | "Abs" => Self::Abs,
             "O" => Self::BigO,
+            "Mod" => Self::Mod,
             "max" | "Max" => Self::Max,
             "min" | "Min" => Self::Min,
             "exp" | "Exp" => Self::Exp,

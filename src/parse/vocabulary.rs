@@ -60,6 +60,8 @@ pub struct Vocabulary {
 /// What the texts show of variables that are not declared.
 #[derive(Clone, Debug)]
 struct Usage {
+    /// The constants of the field, which are as good as declared.
+    constants: Vec<String>,
     /// The names that are no functions, since they are constants or occur with no bracket after them.
     factors: FxHashSet<String>,
     /// For each name, an earlier one that looks the same.
@@ -82,17 +84,23 @@ impl Vocabulary {
     /// The variables that occur in some texts, with others that are known to be there, in natural order.
     pub fn found_in<'a>(
         texts: impl Iterator<Item = &'a Tokens>,
+        constants: &'a [String],
         known: impl Iterator<Item = &'a String>,
     ) -> Self {
         let pairs = texts.flat_map(|tokens| tokens.windows(2));
         let words =
             pairs.filter_map(|pair| Some((pair[0].0.variable_word()?, !matches!(pair[1].0, Token::Open(_)))));
-        let words: FxHashSet<_> = words.chain(known.map(|name| (name.as_str(), true))).collect();
+        let words: FxHashSet<_> =
+            words.chain(constants.iter().chain(known).map(|name| (name.as_str(), true))).collect();
         let names = Names::natural(words.iter().map(|word| word.0));
         let factors = words.iter().filter(|word| word.1).map(|word| word.0.to_owned()).collect();
         let mut seen = FxHashMap::default();
         let twin = |name: &String| Some((name.clone(), seen.insert(appearance(name), name.clone())?));
-        let usage = Some(Usage { factors, twins: names.iter().filter_map(twin).collect() });
+        let usage = Some(Usage {
+            constants: constants.to_vec(),
+            factors,
+            twins: names.iter().filter_map(twin).collect(),
+        });
         Self { places: names.iter().cloned().zip(0..).collect(), families: families(&names), names, usage }
     }
 
@@ -151,7 +159,9 @@ impl Vocabulary {
     }
 
     fn variables(&self, word: &str, following: &[(Token, usize)]) -> Result<Vec<usize>, String> {
-        if let Some(usage) = &self.usage {
+        if let Some(usage) =
+            self.usage.as_ref().filter(|usage| !usage.constants.iter().any(|name| name == word))
+        {
             self.check_undeclared(usage, word, following)?;
         }
         if let Some(place) = self.place(word) {

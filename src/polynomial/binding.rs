@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Names, Polynomial};
+use super::uncertainty::Ideals;
+use super::{Names, Polynomial, Uncertainty};
 use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::Ring;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::field::LocalField;
 
 impl Names {
@@ -38,6 +39,23 @@ impl Polynomial {
         self.exact.try_map(field.exact(), |c| field.rational(c))
     }
 
+    /// The errors of the coefficients that [`in_field`](Self::in_field) gives, as exponents of the uniformiser.
+    pub(crate) fn errors_in(&self, field: &impl LocalField) -> Option<Box<Uncertainty>> {
+        let (uncertainty, e) = (self.uncertainty.as_ref()?, i64::from(field.ramification()));
+        let coordinates = self.names.coordinates(field);
+        let bound = |(monomial, n): (&Monomial, i64)| {
+            let (mut order, mut factors) = (n.saturating_mul(e), Vec::new());
+            for (i, k) in monomial.factors() {
+                match field.symbol(&self.names[i]) {
+                    Some(value) => order = order.saturating_add(field.order(value)? * i64::from(k)),
+                    None => factors.push((coordinates.position(&self.names[i]).ok()?, k)),
+                }
+            }
+            Some((Monomial::from_iter(factors), Some(order)))
+        };
+        Some(uncertainty.with_terms(Sparse::new(&Ideals, uncertainty.precisions().filter_map(bound))).into())
+    }
+
     /// As [`in_field`](Self::in_field), for a polynomial in at most one coordinate.
     pub(crate) fn dense_in<K: LocalField>(&self, field: &K) -> Result<Dense<K::Element>> {
         if self.names.has_symbols(field) || !self.is_exact() {
@@ -55,9 +73,7 @@ impl Polynomial {
         if !self.names.has_symbols(field) {
             return self.over(coordinates)?.in_field(field);
         }
-        if !self.is_exact() {
-            return Err(Error::Inexact(format!("coefficients over {field} must be exact, with no O(p^n)")));
-        }
+        self.uncertainty.iter().try_for_each(|u| u.check_field(field))?;
         let exact = field.exact();
         // Most symbols are powers of the uniformiser, and a shift is much cheaper than a power.
         let as_shift = |value| field.order(value).filter(|&order| field.shift(&exact.one(), order) == *value);

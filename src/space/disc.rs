@@ -66,7 +66,8 @@ impl<K: LocalField> Disc<K> {
     pub(crate) fn child(&self, field: &K, number: &Natural) -> Option<Self> {
         let order = self.order(field)?;
         let centre = field.exact().add(&self.centre, &field.shift(&field.digit(number), order));
-        Some(Self { centre, digits: field.valuation_of_order(order + i64::from(self.is_vertex(field))) })
+        let order = order + i64::from(self.is_vertex(field));
+        Some(Self { centre: field.carried(centre, order), digits: field.valuation_of_order(order) })
     }
 
     /// The disc around a centre that is canonical already.

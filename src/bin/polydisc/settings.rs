@@ -16,7 +16,7 @@ options! {
         /// The prime, of any size
         #[arg(short, long = "prime", value_name = "PRIME", required_unless_present = "field")]
         p: Option<Number>,
-        /// Another field in place of Q_p, such as 'F4((t))', 'F2((t^(1/2)))' or 'Q3[w]/(w^2 + 1)'
+        /// Another field in place of Q_p, such as 'F4((t))', 'F2((t^(1/2)))' or 'Q3[w]/(w^2 + 1)'; or, with -p, 'Mod(w, w^2 + 1)'
         #[arg(long)]
         field: Option<String>,
         /// Radii go down to p^-DIGITS
@@ -65,6 +65,11 @@ impl Settings {
 
     /// The field, if the problem names one.
     pub fn field(&self) -> Result<Option<AnyField>> {
+        if let Some((p, generator)) =
+            self.p.as_ref().zip(self.field.as_ref().filter(|it| it.trim().starts_with("Mod(")))
+        {
+            return Ok(Some(format!("Q({})({generator})", p.0).parse()?));
+        }
         Ok(match (self.field.as_deref().map(str::parse).transpose()?, &self.p) {
             (Some(_), Some(_)) => return Err("give either `p` or `field`, not both".into()),
             (None, Some(p)) => {

@@ -130,6 +130,11 @@ impl Region {
             Self::Parts { centre, digits } => (centre, digits.clone()),
         };
         if !field.symbols().is_empty() {
+            let constants =
+                Parser::new().variables([""; 0])?.over(field)?.polynomials(centre.iter().map(|a| &a.0));
+            if let Some(centre) = constants.ok().filter(|centre| !centre.iter().all(Polynomial::is_exact)) {
+                return Ok(Place::Around { centre, digits });
+            }
             let centre = centre.iter().map(|a| Parser::element(field, &a.0));
             return Ok(Place::Exact(Polydisc::new(
                 field,

@@ -250,9 +250,9 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
         if coefficients.iter().all(|c| field.exact().is_zero(c)) {
             coefficients.clear();
         }
-        let precisions = f.uncertainty.iter().flat_map(|uncertainty| uncertainty.precisions());
-        let noise =
-            precisions.map(|(m, n)| (m.clone(), n * i64::from(field.ramification()) + weight(m))).collect();
+        let errors = f.errors_in(field);
+        let precisions = errors.iter().flat_map(|errors| errors.precisions());
+        let noise = precisions.map(|(m, n)| (m.clone(), n + weight(m))).collect();
         Ok(Term { support, coefficients, order, noise, floor: OnceLock::new() })
     }
 

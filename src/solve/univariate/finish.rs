@@ -149,6 +149,7 @@ impl<K: LocalField> Finisher<'_, K> {
         if side.reversed {
             centre = field
                 .shift(&lifter.reciprocal(&field.shift(&centre, -i64::from(v)), digits - v)?, -i64::from(v));
+            centre = field.carried(centre, i64::from(digits) - 2 * i64::from(v));
         }
         Some(self.disc(centre, i64::from(digits) - 2 * i64::from(v), None, multiplicity))
     }

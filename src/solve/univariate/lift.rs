@@ -40,7 +40,8 @@ impl<'a, K: LocalField> Rings<'a, K> {
         let below = self.field.order(x).map_or(0, |order| (-order).max(0));
         let Ok(digits @ 1..) = u32::try_from(order + below) else { return self.field.exact().zero() };
         let ring = self.get(digits);
-        self.field.shift(&ring.lift(&ring.integral(&self.field.shift(x, below))), -below)
+        let x = self.field.shift(&ring.lift(&ring.integral(&self.field.shift(x, below))), -below);
+        if below == 0 { x } else { self.field.carried(x, order) }
     }
 }
 
