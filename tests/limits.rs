@@ -92,6 +92,7 @@ fn every_limit_refuses_input_past_it() {
         "norm --field 'F3((t))' x --on '1/(1 + t^1000000)'",
         "norm --field 'F3((t))' x --on '(1 + t^100000) * (1 - t^100000)'",
         "norm --field 'Q5[w]/(w^129 - 5)' x",
+        "norm --field 'Q2[a]/(a^2 - 2^100001)' x",
         "norm --field 'Q(2^521 - 1)[w]/(w^128 + w + 1)' x",
         "norm --field 'F2^100000((t))' x",
         "norm --field 'F251^128((t))' x",
