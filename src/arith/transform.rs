@@ -61,18 +61,21 @@ pub fn convolve(
     let budget = budget.if_long(size >> KEPT_PLANS > 0);
     let digits = dispatch_fused!(level, simd => mixed_radix(simd, [a, b], size, primes, vectors, budget))
         .expect("transforms are available")?;
-    Some((skipped..skipped + places.len()).map(move |k| {
-        if primes == 1 {
-            return (digits[k], 0);
-        }
-        let digit = |i: usize| u128::from(digits[i * length + k]);
-        let upper = (1..primes - 1)
-            .rev()
-            .fold(digit(primes - 1), |high, i| high * u128::from(PRIMES[i].0) + digit(i));
-        let radix = u128::from(PRIMES[0].0);
-        let low = u128::from(upper as u64) * radix + digit(0);
-        (low as u64, (upper >> 64) * radix + (low >> 64))
-    }))
+    Some((skipped..skipped + places.len()).map(
+        #[inline(always)]
+        move |k| {
+            let (digit, radix) =
+                (|i: usize| u128::from(digits[i * length + k]), |i: usize| u128::from(PRIMES[i].0));
+            let upper = match primes {
+                1 => return (digits[k], 0),
+                2 => digit(1),
+                3 => digit(2) * radix(1) + digit(1),
+                _ => (digit(3) * radix(2) + digit(2)) * radix(1) + digit(1),
+            };
+            let low = u128::from(upper as u64) * radix(0) + digit(0);
+            (low as u64, (upper >> 64) * radix(0) + (low >> 64))
+        },
+    ))
 }
 
 /// For each prime in turn, the digits of these `vectors` of the cyclic product, by Garner's algorithm.
@@ -184,63 +187,80 @@ impl Plan {
     /// Replaces coefficients by values, in an order that only [`backward`](Self::backward) knows.
     #[inline(always)]
     fn forward<S: Simd>(&self, simd: S, values: &mut [f64x8<S>]) {
+        let prime = self.prime;
         for level in (0..values.len().ilog2()).rev() {
             if level % LAZY_LEVELS == LAZY_LEVELS - 1 {
                 for x in &mut *values {
-                    *x = self.prime.divide(*x).1;
+                    *x = prime.divide(*x).1;
                 }
             }
             for (block, &root) in values.chunks_exact_mut(2 << level).zip(&self.roots) {
                 let (low, high) = block.split_at_mut(1 << level);
                 for (x, y) in low.iter_mut().zip(high) {
-                    (*x, *y) = self.split((*x, *y), f64x8::splat(simd, root));
+                    (*x, *y) = split(prime, (*x, *y), f64x8::splat(simd, root));
                 }
             }
         }
-        // Interleaving two vectors lines up the halves of the blocks inside them.
-        for (k, [x, y]) in values.as_chunks_mut().0.iter_mut().enumerate() {
-            (*x, *y) = self.split(x.interleave(*y), repeated::<S, 2>(simd, &self.roots, k));
-            (*x, *y) = self.split(x.interleave(*y), repeated::<S, 4>(simd, &self.roots, k));
-            (*x, *y) = self.split(x.interleave(*y), repeated::<S, 8>(simd, &self.roots, k));
+        self.split_inside::<S, 2>(simd, values);
+        self.split_inside::<S, 4>(simd, values);
+        self.split_inside::<S, 8>(simd, values);
+    }
+
+    /// A level with `N` blocks in two vectors, whose halves line up when those are interleaved.
+    #[inline(always)]
+    fn split_inside<S: Simd, const N: usize>(&self, simd: S, values: &mut [f64x8<S>]) {
+        let prime = self.prime;
+        for ([x, y], roots) in values.as_chunks_mut().0.iter_mut().zip(self.roots.as_chunks::<N>().0) {
+            (*x, *y) = split(prime, x.interleave(*y), repeated(simd, roots));
+        }
+    }
+
+    #[inline(always)]
+    fn join_inside<S: Simd, const N: usize>(&self, simd: S, values: &mut [f64x8<S>]) {
+        let prime = self.prime;
+        for ([x, y], roots) in values.as_chunks_mut().0.iter_mut().zip(self.inverse_roots.as_chunks::<N>().0)
+        {
+            let (low, high) = join(prime, (*x, *y), repeated(simd, roots));
+            (*x, *y) = low.deinterleave(high);
         }
     }
 
     /// Undoes [`forward`](Self::forward), but for a factor of the size.
     #[inline(always)]
     fn backward<S: Simd>(&self, simd: S, values: &mut [f64x8<S>]) {
-        for (k, [x, y]) in values.as_chunks_mut().0.iter_mut().enumerate() {
-            let (a, b) = self.join((*x, *y), repeated::<S, 8>(simd, &self.inverse_roots, k));
-            let (a, b) = self.join(a.deinterleave(b), repeated::<S, 4>(simd, &self.inverse_roots, k));
-            let (a, b) = self.join(a.deinterleave(b), repeated::<S, 2>(simd, &self.inverse_roots, k));
-            (*x, *y) = a.deinterleave(b);
-        }
+        self.join_inside::<S, 8>(simd, values);
+        self.join_inside::<S, 4>(simd, values);
+        self.join_inside::<S, 2>(simd, values);
+        let prime = self.prime;
         for level in 0..values.len().ilog2() {
             for (block, &root) in values.chunks_exact_mut(2 << level).zip(&self.inverse_roots) {
                 let (low, high) = block.split_at_mut(1 << level);
                 for (x, y) in low.iter_mut().zip(high) {
-                    (*x, *y) = self.join((*x, *y), f64x8::splat(simd, root));
+                    (*x, *y) = join(prime, (*x, *y), f64x8::splat(simd, root));
                 }
             }
         }
     }
-
-    #[inline(always)]
-    fn split<S: Simd>(&self, (x, y): (f64x8<S>, f64x8<S>), root: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
-        let product = self.prime.product(y, root);
-        (x + product, x - product)
-    }
-
-    #[inline(always)]
-    fn join<S: Simd>(&self, (x, y): (f64x8<S>, f64x8<S>), inverse_root: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
-        (self.prime.divide(x + y).1, self.prime.product(x - y, inverse_root))
-    }
 }
 
-/// The k-th run of `N` roots, over and over.
 #[inline(always)]
-fn repeated<S: Simd, const N: usize>(simd: S, roots: &[f64], k: usize) -> f64x8<S> {
-    let run = &roots.as_chunks::<N>().0[k];
-    f64x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7].map(|lane| run[lane % N]))
+fn split<S: Simd>(prime: Divisor, (x, y): (f64x8<S>, f64x8<S>), root: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+    let product = prime.product(y, root);
+    (x + product, x - product)
+}
+
+#[inline(always)]
+fn join<S: Simd>(
+    prime: Divisor,
+    (x, y): (f64x8<S>, f64x8<S>),
+    inverse_root: f64x8<S>,
+) -> (f64x8<S>, f64x8<S>) {
+    (prime.divide(x + y).1, prime.product(x - y, inverse_root))
+}
+
+#[inline(always)]
+fn repeated<S: Simd, const N: usize>(simd: S, roots: &[f64; N]) -> f64x8<S> {
+    f64x8::load_array(simd, std::array::from_fn(|lane| roots[lane % N]))
 }
 
 #[cfg(test)]

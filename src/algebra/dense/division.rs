@@ -9,9 +9,10 @@ use crate::budget::Budget;
 /// `lower.len()` places of `a`, and the quotient the rest.
 #[inline]
 pub fn divide<R: Ring>(ring: &R, a: &mut [R::Elem], lower: &[R::Elem], budget: &Budget) -> Option<()> {
-    let length = a.len().saturating_sub(lower.len()).min(lower.len());
-    // Finding the reciprocal takes as long as using it.
-    if ring.is_long(length / 4) && !is_sparse(ring, lower) {
+    let terms = a.len().saturating_sub(lower.len());
+    let length = terms.min(lower.len());
+    // Finding the reciprocal takes as long as one round with it.
+    if ring.is_long(length / if terms > 3 * length { 2 } else { 4 }) && !is_sparse(ring, lower) {
         return by_reciprocal(ring, a, lower, &reciprocal(ring, lower, length, budget)?, budget);
     }
     by_rows(ring, a, lower, budget)

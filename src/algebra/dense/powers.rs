@@ -10,6 +10,8 @@ use crate::budget::Budget;
 
 /// From this degree on, it pays to look for a sparse modulus.
 const SPARSE_DEGREE: usize = 64;
+/// Roughly the most that the levels of a power may keep, if coefficients are as long as the exponent.
+const MOST_KEPT_BITS: usize = 1 << 30;
 
 /// The polynomials modulo a monic `f` of positive degree n.
 pub struct Quotient<'a, R: Ring> {
@@ -28,8 +30,10 @@ impl<R: Ring> Quotient<'_, R> {
         if let Some(low) = usize::try_from(exponent).ok().filter(|&low| low < n) {
             return Some(Dense([vec![ring.zero(); low], vec![ring.one()]].concat()));
         }
-        if n >= SPARSE_DEGREE && is_sparse(ring, &f[..n]) {
-            return self.sparse_power(exponent);
+        if n >= SPARSE_DEGREE && is_sparse(ring, &f[..n])
+            || exponent.bit_len().pow(2).saturating_mul(n) > MOST_KEPT_BITS
+        {
+            return self.power_by_squaring(exponent);
         }
         let distance = exponent - n;
         // No coefficient beyond the distance of a level matters there.
@@ -84,17 +88,14 @@ impl<R: Ring> Quotient<'_, R> {
         Some(Dense::new(ring, self.product(&series, f, 0..n)?))
     }
 
-    /// `T^exponent` by squaring, where dividing costs little.
-    fn sparse_power(&self, exponent: &Natural) -> Option<Dense<R::Elem>> {
-        let (ring, n) = (self.ring, self.f.degree());
+    fn power_by_squaring(&self, exponent: &Natural) -> Option<Dense<R::Elem>> {
+        let (ring, modulus) = (self.ring, Modulus::new(self.ring, self.f.clone(), self.budget)?);
         (0..exponent.bit_len()).rev().try_fold(Dense(vec![ring.one()]), |power, bit| {
-            let mut power = self.square(&power)?.0;
+            let mut square = self.product(&power.0, &power.0, 0..2 * power.degree() + 1)?;
             if exponent.bit(bit) {
-                power.insert(0, ring.zero());
-                divide(ring, &mut power, &self.f.0[..n], self.budget)?;
-                power.truncate(n);
+                square.insert(0, ring.zero());
             }
-            Some(Dense::new(ring, power))
+            modulus.reduce(ring, square, self.budget)
         })
     }
 
