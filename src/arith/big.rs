@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use dashu_base::{BitTest, PowerOfTwo, UnsignedAbs};
 use dashu_int::Sign;
@@ -36,6 +36,8 @@ struct Parts {
     word: Option<u64>,
     /// If the modulus takes two words, the shift that fills them and the divisor that results.
     double: Option<(u32, Normalized3by2Divisor<u64, u128>)>,
+    /// If the modulus is a prime power, the first lower one that was asked for, with its exponent.
+    lower: OnceLock<(u32, BigModulus)>,
 }
 
 impl BigModulus {
@@ -45,7 +47,14 @@ impl BigModulus {
         let double = u128::try_from(&modulus).ok().filter(|_| word.is_none());
         let double = double
             .map(|n| (n.leading_zeros(), Normalized3by2Divisor::<u64, u128>::new(n << n.leading_zeros())));
-        Self(Arc::new(Parts { divisor: ConstDivisor::new(modulus.clone()), modulus, bits, word, double }))
+        Self(Arc::new(Parts {
+            divisor: ConstDivisor::new(modulus.clone()),
+            modulus,
+            bits,
+            word,
+            double,
+            lower: OnceLock::new(),
+        }))
     }
 
     /// `a·b + c` in one or two machine words, which takes a third of the time.
@@ -133,6 +142,13 @@ impl BigModulus {
         Some(self.mul(&numerator, &self.inverse(x.denominator())?))
     }
 
+    /// `p^digits`, where this is a higher power of p. Newton's method asks for the same one each time, so it is kept.
+    pub fn lower(&self, p: &Prime, digits: u32) -> Self {
+        let new = || Self::new(p.power(digits));
+        let (kept_digits, kept) = self.0.lower.get_or_init(|| (digits, new()));
+        if *kept_digits == digits { kept.clone() } else { new() }
+    }
+
     /// Newton's method modulo this number, which is `p^digits`. `step` is given a modulus, `a` and the guess.
     pub fn newton(
         &self,
@@ -141,8 +157,8 @@ impl BigModulus {
         (doubling, guess): (Doubling, Natural),
         step: impl Fn(&Self, &Natural, &Natural) -> Natural,
     ) -> Natural {
-        let problems = doubling.problems(digits, (self.clone(), Cow::Borrowed(a)), |(_, a), digits| {
-            let ring = Self::new(p.power(digits));
+        let problems = doubling.problems(digits, (self.clone(), Cow::Borrowed(a)), |(ring, a), digits| {
+            let ring = ring.lower(p, digits);
             let a = ring.natural(Natural::clone(a));
             (ring, Cow::Owned(a))
         });
@@ -192,7 +208,14 @@ impl Ring for BigModulus {
         }
         let mut room = [0; 2 * SHORT_WORDS + 1];
         let sum = &mut room[..=2 * width];
-        pairs.for_each(|(a, b)| add_product(sum, a.as_words(), b.as_words()));
+        for (a, b) in pairs {
+            if a.as_words().len() + b.as_words().len() <= 2 * width {
+                add_product(sum, a.as_words(), b.as_words());
+            } else {
+                // As in `mul`, a factor may come from a ring with more digits.
+                add_product(sum, self.mul(a, b).as_words(), &[1]);
+            }
+        }
         self.words(sum)
     }
 
@@ -216,6 +239,7 @@ impl Ring for BigModulus {
         let spread = |f: &[Natural]| {
             let mut words = vec![0; f.len().min(places.end) * slot];
             for (room, c) in words.chunks_exact_mut(slot).zip(f) {
+                let c = if c < self.get() { c } else { &self.natural(c.clone()) };
                 room[..c.as_words().len()].copy_from_slice(c.as_words());
             }
             words

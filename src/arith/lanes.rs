@@ -6,7 +6,7 @@
 use std::fmt::Debug;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i32x16, u32x8, u32x16};
+use fearless_simd::{f32x16, f64x8, i32x16, u32x8, u32x16, u64x8};
 
 use super::word::{Montgomery, wrapping_inverse};
 use super::{Rational, Truncated, WordRing};
@@ -221,6 +221,9 @@ struct Step {
 /// Floats of this size have no fractional bits, so adding it rounds to an integer, which the low bits then hold.
 const ROUND: f64 = (3u64 << 51) as f64;
 
+/// The low bits of this float plus a small natural number are that number.
+pub const INTEGERS: f64 = (1u64 << 52) as f64;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Divisor {
     pub value: f64,
@@ -237,6 +240,12 @@ impl Divisor {
     pub fn divide<S: Simd>(self, x: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
         let quotient = x.mul_add_precise(self.inverse, ROUND) - ROUND;
         (quotient, quotient.mul_add_precise(-self.value, x))
+    }
+
+    /// The least non-negative integer in the class of a remainder.
+    #[inline(always)]
+    pub fn least<S: Simd>(self, x: f64x8<S>) -> u64x8<S> {
+        (x.simd_lt(0.0).select(x + self.value, x) + INTEGERS).bitcast::<u64x8<S>>() ^ INTEGERS.to_bits()
     }
 
     /// A remainder of `a·b`. The fused product recovers what rounding drops from the plain one.

@@ -5,6 +5,7 @@ pub(crate) mod bits;
 pub(crate) mod carryless;
 mod denominator;
 mod factor;
+mod float_product;
 mod lanes;
 mod limbs;
 mod newton;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f64x8, u64x8};
 
-use super::lanes::{Divisor, dispatch_fused};
+use super::lanes::{Divisor, INTEGERS, dispatch_fused};
 use super::{Ring, WordModulus};
 use crate::budget::Budget;
 
@@ -27,8 +27,6 @@ const KEPT_PLANS: usize = 17;
 /// Each level of a transform adds less than the prime to its values, while they are below 16 times it.
 const LAZY_LEVELS: u32 = 12;
 const LANES: usize = 8;
-/// The low bits of this float plus a small natural number are that number.
-const INTEGERS: f64 = (1u64 << 52) as f64;
 
 /// Whether this processor has the instructions that [`convolve`] takes.
 #[inline]
@@ -38,7 +36,7 @@ pub fn is_available() -> bool {
 
 /// The number of primes that fix a number of so many bits.
 #[inline]
-pub fn primes_for(bits: u32) -> usize {
+fn primes_for(bits: u32) -> usize {
     bits as usize / 48 + 1
 }
 
@@ -111,9 +109,7 @@ fn mixed_radix<S: Simd>(
                 let lower = float(u64x8::from_slice(simd, &digits[i * length + k * LANES..][..LANES]));
                 x = prime.product(x - lower, f64x8::splat(simd, inverse));
             }
-            let digit = x.simd_lt(0.0).select(x + prime.value, x) + INTEGERS;
-            (digit.bitcast::<u64x8<S>>() ^ INTEGERS.to_bits())
-                .store_slice(&mut digits[index * length + k * LANES..][..LANES]);
+            prime.least(x).store_slice(&mut digits[index * length + k * LANES..][..LANES]);
         }
     }
     Some(digits)

@@ -6,9 +6,12 @@ use dashu_int::Sign;
 use fearless_simd::Level;
 
 use super::ring::ring_through;
-use super::{FiniteField, Rational, Ring, Truncated, transform};
+use super::{FiniteField, Rational, Ring, Truncated, float_product, transform};
 use crate::arith::{Integer, Natural};
 use crate::budget::Budget;
+
+/// Polynomials with fewer terms are multiplied soonest by dot products, whatever the modulus.
+const SHORTEST_LONG: usize = 10;
 
 /// The integers modulo an odd word or a power of two.
 #[derive(Clone, Copy, Debug)]
@@ -199,12 +202,22 @@ impl Ring for WordModulus {
 
     #[inline]
     fn is_long(&self, terms: usize) -> bool {
-        terms >= 36
-            && terms >= [36, 44, 56][transform::primes_for(2 * self.bits() + 6) - 1]
-            && transform::is_available()
+        let least = || match self.bits() {
+            ..=float_product::MOST_BITS => SHORTEST_LONG,
+            bits if bits <= 44 => 44,
+            _ => 56,
+        };
+        terms >= SHORTEST_LONG && terms >= least() && transform::is_available()
     }
 
     fn long_product(&self, a: &[u64], b: &[u64], places: Range<usize>, budget: &Budget) -> Option<Vec<u64>> {
+        if self.bits() <= float_product::MOST_BITS && a.len().min(b.len()) <= float_product::MOST_TERMS {
+            let constants = match self {
+                Self::PowerOfTwo { mask } => [1, mask + 1],
+                Self::Odd { form, .. } => [form.reduce(1), form.modulus],
+            };
+            return Some(float_product::product(Level::new(), [a, b], constants, places));
+        }
         let sums = transform::convolve(Level::new(), [a, b], self.bits(), places, budget)?;
         Some(match *self {
             Self::PowerOfTwo { mask } => sums.map(|(low, _)| low & mask).collect(),

@@ -16,7 +16,7 @@ impl<E: Clone> Dense<E> {
     pub fn gcd_while(&self, field: &impl Ring<Elem = E>, other: &Self, budget: &Budget) -> Option<Self> {
         let (mut a, mut b) = (self.clone(), other.clone());
         while !b.is_zero() {
-            if a.degree() > b.degree() && field.is_long(b.degree() / 16) {
+            if a.degree() > b.degree() && field.is_long(b.degree() / 24) {
                 [a, b] = Halving { field, budget }.halve([a, b], false)?.0;
                 if b.is_zero() {
                     break;

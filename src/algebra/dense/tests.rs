@@ -94,6 +94,12 @@ fn factors_of_one_high_degree_are_parted() {
 }
 
 #[test]
+fn factors_modulo_a_prime_of_two_words_multiply_back() {
+    let field = BigModulus::new((Natural::ONE << 127) - 1u8);
+    check_factors(&field, &[(2, 2), (2, 1), (3, 1), (5, 1)], &mut Random::seed_from_u64(0));
+}
+
+#[test]
 fn long_operations_stop_with_the_budget() {
     let (field, rng) = (&WordModulus::new(10007), &mut Random::seed_from_u64(0));
     let budget = &Limits { time: Some(std::time::Duration::ZERO), ..Limits::default() }.start();
@@ -107,8 +113,8 @@ proptest! {
 
     #[test]
     fn long_products_and_quotients_in_words_are_the_plain_ones(
-        modulus in prop_oneof![word_prime(), Just(1 << 63), Just(u64::MAX), (1..u64::MAX, 0..62).prop_map(|(n, k)| n >> k | 3u64)],
-        degrees in [1..600usize, 1..500usize],
+        modulus in prop_oneof![word_prime(), Just(1 << 21), Just((1 << 21) - 1), Just(1 << 63), Just(u64::MAX), (1..u64::MAX, 0..62).prop_map(|(n, k)| n >> k | 3u64)],
+        degrees in [1..400usize, 1..400usize],
         seed: u64,
     ) {
         check_arithmetic(&WordModulus::new(modulus), degrees, &mut Random::seed_from_u64(seed));
@@ -121,6 +127,18 @@ proptest! {
     ) {
         let ring = BigModulus::new((Natural::ONE << bits) + offset - 1u8);
         check_arithmetic(&ring, degrees.map(|n| n.div_ceil(1 + bits / 600)), &mut Random::seed_from_u64(seed));
+    }
+
+    #[test]
+    fn sums_of_products_in_words_are_exact(
+        bits in proptest::sample::select(vec![2, 63, 64, 65, 127, 128, 129, 320, 768]),
+        (offset, degree, seed) in (0..3u8, 1..20usize, any::<u64>()),
+    ) {
+        let (ring, rng) = (BigModulus::new((Natural::ONE << bits) + offset - 1u8), &mut Random::seed_from_u64(seed));
+        let [a, b] = [(); 2].map(|()| monic(&ring, degree, rng).0);
+        prop_assert_eq!(ring.dot(a.iter().zip(&b)), a.iter().zip(&b).map(|(a, b)| a * b).sum::<Natural>() % ring.get());
+        prop_assert_eq!(ring.dot([(&a[0].pow(3), &b[0])].into_iter()), a[0].pow(3) * &b[0] % ring.get());
+        prop_assert_eq!(ring.mul_add(&a[0], &b[0], &a[1]), (&a[0] * &b[0] + &a[1]) % ring.get());
     }
 
     #[test]

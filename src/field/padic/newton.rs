@@ -106,7 +106,7 @@ pub fn long_sqrt(field: &Qp, ring: &BigModulus, digits: u32, unit: &Natural) -> 
     };
     // The last step corrects the root itself, so its inverse is needed to only half the digits.
     let fewer = (digits + progress.loss).div_ceil(2);
-    let half = modulus(field, fewer);
+    let half = ring.lower(field.prime(), fewer);
     let short = half.natural(unit.clone());
     let inverse = half.newton((field.prime(), fewer), &short, (progress, guess), inverse_root_step);
     let root = half.mul(&short, &inverse);
