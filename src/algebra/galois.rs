@@ -28,10 +28,15 @@ pub fn digits(number: &Natural, base: &Natural) -> Vec<Natural> {
     digits
 }
 
+fn in_words(algebra: &Algebra<BigModulus>) -> Option<Algebra<WordModulus>> {
+    let base = WordModulus::new(u64::try_from(algebra.base.get()).ok()?);
+    Some(Algebra { modulus: algebra.modulus.map(&base, |c| base.nth(c)), base })
+}
+
 impl Galois {
     /// `None` if the modulus is reducible.
     pub fn new(algebra: Algebra<BigModulus>) -> Option<Self> {
-        algebra.is_field().then_some(())?;
+        in_words(&algebra).map_or_else(|| algebra.is_field(), |words| words.is_field()).then_some(())?;
         let is_even = *algebra.base.get() == Natural::from(2u8);
         let field = Self { algebra: Arc::new(algebra), is_even, products: Arc::default() };
         let size = usize::try_from(field.size()).ok().filter(|&size| size <= TABULATED && field.degree() > 1);
@@ -46,11 +51,6 @@ impl Galois {
         let candidate = |number: u64| {
             let coefficients = digits(&(bound.pow(degree) + number), &bound);
             let modulus = Dense::new(&base, coefficients);
-            // Most candidates fail, and arithmetic in words shows that much sooner.
-            if let Ok(word) = u64::try_from(p).map(WordModulus::new) {
-                let modulus = modulus.map(&word, |c| word.big(c.as_ibig()));
-                Algebra { modulus, base: word }.is_field().then_some(())?;
-            }
             Self::new(Algebra { modulus, base: base.clone() })
         };
         (0..).find_map(candidate).expect("about one polynomial in `degree` is irreducible")
@@ -132,5 +132,8 @@ impl FiniteField for Galois {
     }
     fn number(&self, a: &Natural) -> Natural {
         a.clone()
+    }
+    fn in_words(&self) -> Option<impl FiniteField> {
+        (self.degree() > 1 && self.products.is_empty()).then(|| in_words(&self.algebra))?
     }
 }

@@ -4,6 +4,7 @@ pub mod dense;
 pub mod dixon;
 mod factors;
 mod galois;
+mod galois_ring;
 pub mod ideal;
 pub mod matrix;
 mod monomial;
@@ -13,6 +14,7 @@ mod tower;
 
 pub use dense::Dense;
 pub use galois::{Galois, digits};
+pub use galois_ring::{GaloisRing, Limbs};
 pub use monomial::Monomial;
 pub use quotient::Algebra;
 pub use sparse::Sparse;

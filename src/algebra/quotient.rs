@@ -1,7 +1,9 @@
 //! Polynomials modulo a monic one.
 
-use crate::algebra::Dense;
-use crate::arith::{FiniteField, Ring};
+use smallvec::SmallVec;
+
+use crate::algebra::{Dense, digits};
+use crate::arith::{FiniteField, Natural, Ring, convolution};
 
 /// `base[w]/(modulus)`.
 #[derive(Clone, Debug)]
@@ -36,6 +38,23 @@ impl<R: FiniteField> Algebra<R> {
     }
 }
 
+/// Holds when the modulus is irreducible. The digits of an element's number are its coefficients.
+impl<R: FiniteField> FiniteField for Algebra<R> {
+    fn size(&self) -> Natural {
+        self.base.size().pow(self.modulus.degree())
+    }
+    fn characteristic(&self) -> Natural {
+        self.base.characteristic()
+    }
+    fn nth(&self, number: &Natural) -> Self::Elem {
+        self.element(digits(number, &self.base.size()).iter().map(|digit| self.base.nth(digit)).collect())
+    }
+    fn number(&self, a: &Self::Elem) -> Natural {
+        let size = self.base.size();
+        a.coefficients().iter().rev().fold(Natural::ZERO, |high, c| high * &size + self.base.number(c))
+    }
+}
+
 impl<R: Ring> Ring for Algebra<R> {
     type Elem = Dense<R::Elem>;
 
@@ -58,15 +77,46 @@ impl<R: Ring> Ring for Algebra<R> {
         self.reduced(a.mul(&self.base, b))
     }
 
+    fn dot<'a>(&self, pairs: impl Iterator<Item = (&'a Self::Elem, &'a Self::Elem)>) -> Self::Elem {
+        let pairs: SmallVec<[_; 16]> = pairs.filter(|(a, b)| !a.is_zero() && !b.is_zero()).collect();
+        let (base, length) =
+            (&self.base, pairs.iter().map(|(a, b)| a.degree() + b.degree() + 1).max().unwrap_or(0));
+        if base.is_long(length / 2) {
+            return self
+                .reduced(pairs.iter().fold(self.zero(), |sum, (a, b)| self.add(&sum, &a.mul(base, b))));
+        }
+        let at = |k| {
+            let terms = pairs.iter().map(|(a, b)| convolution(base, a.coefficients(), b.coefficients(), k));
+            terms.reduce(|sum, term| base.add(&sum, &term)).expect("there is a pair")
+        };
+        self.element((0..length).map(at).collect())
+    }
+
     /// Euclid's algorithm, so the base is a field.
     fn inverse(&self, a: &Self::Elem) -> Option<Self::Elem> {
-        let (mut high, mut low) = ((self.modulus.clone(), self.zero()), (a.clone(), self.one()));
-        while low.0.degree() > 0 {
-            let (quotient, rest) = high.0.div_rem(&self.base, &low.0);
-            let factor = self.sub(&high.1, &self.mul(&quotient, &low.1));
-            (high, low) = (low, (rest, factor));
+        let (base, n) = (&self.base, self.modulus.degree());
+        let add_multiple = |sum: &mut [R::Elem], factor: &R::Elem, terms: &[R::Elem]| {
+            sum.iter_mut().zip(terms).for_each(|(sum, c)| *sum = base.mul_add(factor, c, sum));
+        };
+        // Each remainder is its cofactor times `a`.
+        let mut high = (self.modulus.coefficients().to_vec(), Vec::with_capacity(n));
+        let mut low = (a.coefficients().to_vec(), Vec::with_capacity(n));
+        low.1.push(base.one());
+        while let [lower @ .., top] = &low.0[..] {
+            let inverse = base.inverse(top)?;
+            if lower.is_empty() {
+                return Some(Dense::new(base, low.1).scale(base, &inverse));
+            }
+            let scale = base.neg(&inverse);
+            high.1.resize(high.0.len() - low.0.len() + low.1.len(), base.zero());
+            while let Some(top) = (high.0.len() > lower.len()).then(|| high.0.pop()).flatten() {
+                let (factor, shift) = (base.mul(&top, &scale), high.0.len() - lower.len());
+                add_multiple(&mut high.0[shift..], &factor, lower);
+                add_multiple(&mut high.1[shift..], &factor, &low.1);
+            }
+            (high, low) = (low, (Dense::new(base, high.0).into_coefficients(), high.1));
         }
-        Some(low.1.scale(&self.base, &self.base.inverse(low.0.coefficients().first()?)?))
+        None
     }
 
     fn cost(&self, a: &Self::Elem) -> usize {

@@ -1,6 +1,7 @@
 //! The traits that polynomials and searches are written against. A ring owns its modulus and does the
 //! arithmetic, so that elements stay small.
 
+use std::borrow::Cow;
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::ops::Range;
@@ -128,12 +129,22 @@ pub fn schoolbook<R: Ring>(
     Some(product)
 }
 
-/// A finite field, with its elements numbered from zero. Numbers 0 and 1 are zero and one.
+/// A finite field, with its elements numbered from zero. The first p numbers are the integers below p.
 pub trait FiniteField: Ring {
     fn size(&self) -> Natural;
     fn characteristic(&self) -> Natural;
     fn nth(&self, number: &Natural) -> Self::Elem;
     fn number(&self, a: &Self::Elem) -> Natural;
+
+    /// The p-th power.
+    fn frobenius(&self, a: &Self::Elem) -> Self::Elem {
+        self.pow(a, &self.characteristic())
+    }
+
+    /// The same field with coefficients in words, where that is far quicker for long work.
+    fn in_words(&self) -> Option<impl FiniteField> {
+        None::<Self>
+    }
 
     fn random(&self, rng: &mut impl Rng) -> Self::Elem {
         self.nth(&random_below(&self.size(), rng))
@@ -163,6 +174,19 @@ pub trait Truncated: Ring {
     #[inline]
     fn element_size(&self) -> usize {
         size_of::<Self::Elem>()
+    }
+
+    /// A ring with the same elements and at least `digits` digits, for Newton's method to work in. `None` if elements
+    /// are so long that it does better to build new rings.
+    #[inline]
+    fn nested(&self, _digits: u32) -> Option<Cow<'_, Self>> {
+        (self.element_size() <= size_of::<Self::Elem>()).then_some(Cow::Borrowed(self))
+    }
+
+    /// An automorphism that fixes π and these coefficients, and so permutes the roots, if it is worth its cost.
+    #[inline]
+    fn symmetry(&self, _f: &[Self::Elem]) -> Option<impl Fn(&Self::Elem) -> Self::Elem> {
+        None::<fn(&Self::Elem) -> Self::Elem>
     }
 
     /// The exponent of π in `a`. For zero it is `digits`, which means "at least that".

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::finite_ring::ExtensionRing;
 use super::model::Model;
 use super::number_field::{AlgebraicNumber, NumberField};
+use super::unramified::UnramifiedRing;
 use super::{DEGREE, sum_text};
 use crate::algebra::Dense;
-use crate::arith::{FiniteField, Natural, Prime, Rational, Rationals};
+use crate::arith::{FiniteField, Natural, Prime, Rational, Rationals, Ring};
 use crate::budget::ENDLESS;
 use crate::error::{Error, Limit, Result};
 use crate::factor::{Irreducible, Primitive, irreducibles};
@@ -90,6 +91,7 @@ impl LocalField for Extension {
     type Exact = NumberField;
     type Word = ExtensionRing;
     type Wide = ExtensionRing;
+    type Vector = UnramifiedRing;
 
     fn ramification(&self) -> u32 {
         self.0.model.basis.ramification
@@ -105,6 +107,10 @@ impl LocalField for Extension {
 
     fn wide(&self, digits: u32) -> ExtensionRing {
         ExtensionRing::new(&self.0.model, digits)
+    }
+
+    fn vector(&self, digits: u32) -> Option<UnramifiedRing> {
+        UnramifiedRing::new(&self.0.model, digits)
     }
 
     fn prime(&self) -> &Prime {
@@ -125,6 +131,16 @@ impl LocalField for Extension {
 
     fn modulus(&self) -> Option<&[Rational]> {
         Some(self.0.modulus.coefficients())
+    }
+
+    fn in_generator(&self, coefficients: Vec<Rational>) -> Option<AlgebraicNumber> {
+        let (exact, f) = (self.exact(), Dense::new(&Rationals, coefficients));
+        let scale = &exact.generator.scale;
+        Some(exact.number(if *scale == Rationals.one() {
+            f
+        } else {
+            f.dilated(&Rationals, &Rationals.inverse(scale)?)
+        }))
     }
 
     fn order(&self, x: &AlgebraicNumber) -> Option<i64> {

@@ -107,6 +107,7 @@ impl LocalField for Laurent {
     type Exact = RationalFunctions;
     type Word = BinarySeries;
     type Wide = SeriesRing;
+    type Vector = SeriesRing;
 
     fn ramification(&self) -> u32 {
         self.0.exact.ramification()

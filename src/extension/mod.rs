@@ -12,6 +12,7 @@ mod precompiled;
 mod rational_function;
 mod residues;
 mod series;
+mod unramified;
 
 #[cfg(test)]
 mod tests;

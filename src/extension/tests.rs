@@ -5,6 +5,7 @@ use rand::{RngExt, SeedableRng};
 use crate::arith::{BitTest, FiniteField, Natural, Random, Ring, Truncated, carryless, random_below};
 use crate::field::LocalField;
 use crate::parse::{AnyField, Parser};
+use crate::solve::Solver;
 
 fn integer<K: LocalField>(field: &K, rng: &mut Random) -> K::Element {
     (0..[0, 1, 3, 9, 70][rng.random_range(0..5)]).fold(field.exact().zero(), |high, _| {
@@ -75,6 +76,8 @@ fn axioms<K: LocalField>(field: &K) {
             assert_eq!(parts.iter().zip(0..).map(term).fold(exact.zero(), |a, b| exact.add(&a, &b)), *x);
         }
         field.word().inspect(|ring| truncated_axioms(field, *ring, &xs));
+        let vector = field.vector([2, 7, 14, 64, 129][rng.random_range(0..5)]);
+        vector.inspect(|ring| truncated_axioms(field, ring, &xs));
         truncated_axioms(field, &field.wide([1, 2, 7, 64, 65, 129][rng.random_range(0..6)]), &xs);
     }
 }
@@ -91,6 +94,42 @@ fn every_field_obeys_the_axioms() {
             AnyField::Laurent(field) => axioms(&field),
             AnyField::Extension(field) => axioms(&field),
         }
+    }
+}
+
+/// The roots lie at every distance from one another and from zero, and the first is double.
+#[test]
+fn planted_roots_are_found_in_unramified_fields() {
+    let rng = &mut Random::seed_from_u64(3);
+    let names = "Q2[w]/(w^2 + w + 1); Q2[w]/(w^9 + w + 1); Q3[w]/(9w^2 + 1); Q5[w]/(w^3 + w + 1/6); \
+        Q10007[w]/(w^2 + 1); Q1048583[w]/(w^2 + 1); Q(2^61-1)[w]/(w^2 + 1)";
+    for (name, digits) in names.split(';').flat_map(|name| [1, 20, 150].map(|digits| (name, digits))) {
+        let Ok(AnyField::Extension(field)) = name.parse() else { panic!("{name} is an extension") };
+        let mut short = || field.truncate(&integer(&field, rng), 3);
+        let (first, exact) = (short(), field.exact());
+        let near = |k| exact.add(&first, &field.shift(&exact.one(), k));
+        let mut roots = vec![first.clone(), near(-2), near(0), near(3), near(18), short(), short()];
+        let planted: String = roots.iter().map(|root| format!("*(T - ({root}))")).collect();
+        let solve = |text: &str| {
+            let f = Parser::new().over(&field).unwrap().polynomial(text).unwrap();
+            let found = Solver::new(&field).precision(digits).roots(&[f]).unwrap();
+            assert!(found.complete);
+            Vec::from_iter(found.roots.iter().flat_map(|root| {
+                vec![root.polydisc.discs()[0].centre().clone(); root.multiplicity.unwrap() as usize]
+            }))
+        };
+        let sorted = |xs: &[_]| {
+            let mut texts = Vec::from_iter(xs.iter().map(|x| field.truncate(x, digits).to_string()));
+            texts.sort();
+            texts
+        };
+        roots.push(first.clone());
+        assert_eq!(sorted(&solve(&format!("(T - ({first})){planted}"))), sorted(&roots), "{name}");
+        // Conjugates spare the lifts of the first polynomial, and not of its multiple by a unit.
+        let h = name.split_once("]/").unwrap().1.replace('w', "T");
+        let conjugates = solve(&h);
+        assert_eq!(conjugates.len(), field.residue_degree());
+        assert_eq!(sorted(&conjugates), sorted(&solve(&format!("(1 + w)*{h}"))), "{name}");
     }
 }
 

@@ -106,6 +106,8 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     type Word: Truncated<Exact = Self::Element>;
     #[doc(hidden)]
     type Wide: Truncated<Exact = Self::Element>;
+    #[doc(hidden)]
+    type Vector: Truncated<Exact = Self::Element>;
 
     #[doc(hidden)]
     fn exact(&self) -> &Self::Exact;
@@ -117,6 +119,13 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     /// The integers modulo `π^digits`, for `digits ≥ 1`.
     #[doc(hidden)]
     fn wide(&self, digits: u32) -> Self::Wide;
+
+    /// A much faster ring than the wide one, if the field has one, with `digits` digits or as many as it can hold.
+    #[doc(hidden)]
+    #[inline]
+    fn vector(&self, _digits: u32) -> Option<Self::Vector> {
+        None
+    }
 
     #[doc(hidden)]
     fn prime(&self) -> &Prime;
@@ -143,6 +152,12 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     /// In an extension of Q_p, the monic polynomial of which its symbol is a root, from the constant term up.
     #[doc(hidden)]
     fn modulus(&self) -> Option<&[Rational]> {
+        None
+    }
+
+    /// In an extension of Q_p, the polynomial in its symbol with these coefficients, no more than its degree.
+    #[doc(hidden)]
+    fn in_generator(&self, _coefficients: Vec<Rational>) -> Option<Self::Element> {
         None
     }
 

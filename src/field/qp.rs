@@ -50,6 +50,7 @@ impl LocalField for Qp {
     type Exact = Rationals;
     type Word = WordRing;
     type Wide = BigRing;
+    type Vector = BigRing;
 
     #[inline]
     fn ramification(&self) -> u32 {

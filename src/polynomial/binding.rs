@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::uncertainty::Ideals;
 use super::{Names, Polynomial, Uncertainty};
 use crate::algebra::{Dense, Monomial, Sparse};
-use crate::arith::Ring;
+use crate::arith::{Rational, Ring};
 use crate::error::Result;
 use crate::field::LocalField;
 
@@ -81,7 +81,20 @@ impl Polynomial {
         let symbols: Vec<_> = symbols.collect();
         // Very many terms may differ in their symbols alone, so they are gathered before they are renumbered.
         let mut sums = FxHashMap::<Monomial, K::Element>::default();
+        let mut add = |rest, c| {
+            sums.entry(rest).and_modify(|sum| *sum = exact.add(sum, &c)).or_insert(c);
+        };
+        // Low powers of a generator are coordinates, and need no products.
+        let mut low = FxHashMap::<Monomial, Vec<Rational>>::default();
         for (monomial, c) in self.exact.terms() {
+            let rest: Monomial = monomial.factors().filter(|factor| symbols[factor.0].is_none()).collect();
+            let k = (monomial.degree() - rest.degree()) as usize;
+            if field.modulus().is_some_and(|h| k + 1 < h.len()) {
+                let coefficients = low.entry(rest).or_default();
+                coefficients.resize(coefficients.len().max(k + 1), Rational::default());
+                coefficients[k] = c.clone();
+                continue;
+            }
             let mut c = field.rational(c)?;
             if exact.is_zero(&c) {
                 continue;
@@ -93,8 +106,10 @@ impl Polynomial {
                     None => {}
                 }
             }
-            let rest = monomial.factors().filter(|factor| symbols[factor.0].is_none()).collect();
-            sums.entry(rest).and_modify(|sum| *sum = exact.add(sum, &c)).or_insert(c);
+            add(rest, c);
+        }
+        for (rest, coefficients) in low {
+            add(rest, field.in_generator(coefficients).expect("a field with a modulus has a generator"));
         }
         let renumber = |(monomial, c): (Monomial, _)| {
             let factors = monomial.factors().map(|(i, k)| Ok((coordinates.position(&self.names[i])?, k)));

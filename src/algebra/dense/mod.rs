@@ -7,6 +7,7 @@ mod factors;
 mod gcd;
 mod powers;
 mod roots;
+mod traces;
 
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-//! Roots in a finite field with q elements: by formula, by trying each, or by Cantor–Zassenhaus splitting.
+//! Roots in a finite field with q elements: by formula, by trying each, by traces, or by Cantor–Zassenhaus splitting.
 
 use std::iter::{repeat_with, successors};
 
@@ -7,6 +7,7 @@ use rand::SeedableRng;
 use super::Dense;
 use super::arithmetic::{checkpoint, evaluate_in_blocks};
 use super::powers::Quotient;
+use super::traces::Traces;
 use crate::arith::{BigModulus, BitTest, FiniteField, Gcd, Natural, Random, Ring};
 use crate::budget::{Budget, to_the_end};
 
@@ -20,6 +21,14 @@ impl<E: Clone> Dense<E> {
     }
 
     pub fn roots_while(&self, field: &impl FiniteField<Elem = E>, budget: &Budget) -> Option<Vec<E>> {
+        let Some(words) = field.in_words().filter(|_| self.degree() > 1) else {
+            return self.roots_in(field, budget);
+        };
+        let roots = self.map(&words, |c| words.nth(&field.number(c))).roots_in(&words, budget)?;
+        Some(roots.iter().map(|root| field.nth(&words.number(root))).collect())
+    }
+
+    fn roots_in(&self, field: &impl FiniteField<Elem = E>, budget: &Budget) -> Option<Vec<E>> {
         let mut roots = Vec::new();
         let Some(low) = self.0.iter().position(|c| !field.is_zero(c)) else { return Some(roots) };
         if low > 0 {
@@ -58,6 +67,13 @@ impl<F: FiniteField> Finder<'_, F> {
         }
         if units <= 32 + degree * self.units.bit_len() / 2 {
             return self.try_each(f, units, roots);
+        }
+        if let Some(traces) = Traces::new(field, self.budget) {
+            if let Some((prime_field, f)) = traces.over_prime_field(f) {
+                return traces.orbits(&prime_field, &f, roots);
+            } else if traces.suits(degree) {
+                return traces.roots(&Dense(f.to_vec()).monic(field), roots);
+            }
         }
         if self.has_formula(degree) {
             self.by_formula(f, roots);

@@ -1,6 +1,10 @@
 //! Parts the roots into discs, by following the roots of local forms in the residue field.
 
+use std::borrow::Cow;
+use std::iter::successors;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::side::Side;
 use super::terms::Terms;
@@ -32,12 +36,13 @@ enum Task<R: Truncated> {
     Report(Piece<R::Exact>),
 }
 
-/// Discs that cover the roots, by rising digits, or `None` if `ring` has too few digits. No number of digits is
-/// enough for a multiple root.
+/// Discs that cover the roots, by rising digits, or `None` if that takes more than `digits` of those that `ring` has.
+/// No number of digits is enough for a multiple root.
 pub fn isolate<K: LocalField, R: Truncated<Exact = K::Element>>(
     field: &K,
     side: &Side<K>,
     ring: &R,
+    digits: u32,
     budget: &Budget,
 ) -> Option<Vec<Piece<K::Element>>> {
     if side.error(0) <= 0 {
@@ -47,6 +52,7 @@ pub fn isolate<K: LocalField, R: Truncated<Exact = K::Element>>(
     let top = Node::top(ring, side.coefficients.iter().map(|c| ring.integral(c)).collect(), 0);
     let descent = Descent {
         ring,
+        digits,
         budget,
         error: &|centre, depth| match side.errors[..] {
             [] => i64::MAX,
@@ -66,7 +72,8 @@ fn in_one_word<K: LocalField, R: Truncated<Exact = K::Element>>(
 ) -> Option<Vec<Piece<K::Element>>> {
     let unknown = word.digits().saturating_sub(ring.digits() - node.order);
     let top = Node::top(word, node.form.iter().map(|c| word.integral(&ring.lift(c))).collect(), unknown);
-    let descent = Descent { ring: word, budget, error: &|_, _| i64::MAX, shortcut: &|_| None };
+    let descent =
+        Descent { ring: word, digits: word.digits(), budget, error: &|_, _| i64::MAX, shortcut: &|_| None };
     let place = |u| field.exact().mul_add(&ring.lift(&node.scale), &u, &ring.lift(&node.centre));
     let pieces = descent.below(top, false)?.into_iter().map(|piece| match piece {
         Piece::Undecided(centre, depth) => Piece::Undecided(place(centre), node.depth + depth),
@@ -82,6 +89,8 @@ fn in_one_word<K: LocalField, R: Truncated<Exact = K::Element>>(
 
 struct Descent<'a, R: Truncated> {
     ring: &'a R,
+    /// The order of a form at which the descent gives up.
+    digits: u32,
     budget: &'a Budget<'a>,
     /// The order of the error that inexact coefficients make on the disc with this centre and depth.
     error: &'a dyn Fn(&R::Elem, u32) -> i64,
@@ -110,7 +119,7 @@ impl<R: Truncated> Descent<'_, R> {
             let (centre, depth) = (ring.mul_add(&parent.scale, &digit, &parent.centre), parent.depth + 1);
             let child = budget.spend(1).then(|| parent.child(ring, &digit, centre.clone(), budget)).flatten();
             let branched = match child.filter(|child| i64::from(child.order) < (self.error)(&centre, depth)) {
-                Some(child) if child.order == ring.digits() => return None,
+                Some(child) if child.order >= self.digits => return None,
                 Some(child) => (self.shortcut)(&child)
                     .map(|found| pieces.extend(found))
                     .or_else(|| child.branch(ring, false, budget, &mut tasks)),
@@ -155,41 +164,68 @@ impl<E: Clone + Send + Sync + 'static> Node<E> {
         }
         let value = Terms::new(ring, &self.form);
         let (slope, node, start) = (value.derivative(ring), Rc::new(self), tasks.len());
+        // Lifted roots with their inverse slopes, by their residues.
+        let (symmetry, mut conjugates) = (ring.symmetry(&node.form), FxHashMap::default());
         for (count, root) in roots.iter().rev().enumerate() {
-            if count % 16 == 15 && !budget.has_time() {
+            if (count % 16 == 15 || ring.element_size() > 1024 && ring.nested(1).is_some())
+                && !budget.has_time()
+            {
                 tasks.truncate(start);
                 return None;
             }
-            let digit = ring.digit(root);
-            tasks.push(match residues.inverse(&ring.residue(&slope.evaluate(ring, &digit))) {
-                Some(inverse) => Task::Report(Piece::Root(node.newton(
-                    ring,
-                    [&value, &slope],
-                    digit,
-                    ring.digit(&inverse),
-                ))),
-                None => Task::Descend(node.clone(), digit),
+            let lifted = symmetry.as_ref().and_then(|_| conjugates.remove(root)).or_else(|| {
+                let lifted = node.newton(ring, [&value, &slope], ring.digit(root))?;
+                if let Some(symmetry) = &symmetry {
+                    let orbit = successors(Some(lifted.clone()), |pair| Some(pair.each_ref().map(symmetry)));
+                    let orbit = orbit.skip(1).map(|pair| (ring.residue(&pair[0]), pair));
+                    conjugates.extend(orbit.take_while(|(residue, _)| residue != root));
+                }
+                Some(lifted)
+            });
+            tasks.push(match lifted {
+                Some(lifted) => Task::Report(Piece::Root(node.approximation(ring, lifted))),
+                None => Task::Descend(node.clone(), ring.digit(root)),
             });
         }
         Some(())
     }
 
-    /// Lifts a simple root `u` of the reduction as far as the form is known.
+    /// The digits to which a root and its inverse slope are lifted here. Long elements wait for moduli that double.
+    fn lifted_digits(&self, ring: &impl Truncated) -> [u32; 2] {
+        let digits = if ring.nested(1).is_some() { ring.digits() - self.order } else { 1 };
+        // Only the lifts that go on from a word are likely to need the whole inverse.
+        [digits, if ring.element_size() > size_of::<E>() { digits.div_ceil(2) } else { digits }]
+    }
+
+    /// Lifts a root `u` of the reduction, with the inverse of the slope there. `None` if it is multiple.
     fn newton<R: Truncated<Elem = E>>(
         &self,
         ring: &R,
         [value, slope]: [&Terms<E>; 2],
         mut u: E,
-        mut inverse: E,
-    ) -> Approximation<R::Exact> {
-        // Longer elements do better with moduli that double, which come later.
-        let digits = if ring.element_size() > size_of::<E>() { 1 } else { ring.digits() - self.order };
-        for _ in Doubling::from(1).steps(digits) {
+    ) -> Option<[E; 2]> {
+        let nested = |digits| ring.nested(digits).unwrap_or(Cow::Borrowed(ring));
+        let mut inverse =
+            ring.digit(&ring.residues().inverse(&ring.residue(&slope.evaluate(&*nested(1), &u)))?);
+        let [digits, inverse_digits] = self.lifted_digits(ring);
+        for digits in Doubling::from(1).steps(digits) {
+            let ring = &*nested(digits);
             u = ring.sub(&u, &ring.mul(&value.evaluate(ring, &u), &inverse));
-            inverse = ring.improve_inverse(&slope.evaluate(ring, &u), &inverse);
+            if digits <= inverse_digits {
+                inverse = ring.improve_inverse(&slope.evaluate(ring, &u), &inverse);
+            }
         }
+        Some([u, inverse])
+    }
+
+    fn approximation<R: Truncated<Elem = E>>(
+        &self,
+        ring: &R,
+        [u, inverse]: [E; 2],
+    ) -> Approximation<R::Exact> {
+        let [digits, inverse_digits] = self.lifted_digits(ring);
         let (x, inverse) = (ring.lift(&ring.mul_add(&self.scale, &u, &self.centre)), ring.lift(&inverse));
-        Approximation { x, inverse, depth: self.depth, order: self.order, digits, inverse_digits: digits }
+        Approximation { x, inverse, depth: self.depth, order: self.order, digits, inverse_digits }
     }
 
     /// The node at `digit + π·u`. Its order is `ring.digits()` if the ring cannot tell it from zero.

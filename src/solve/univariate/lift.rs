@@ -10,6 +10,9 @@ use crate::field::LocalField;
 /// Fewer digits than this are lifted too soon to be worth timing.
 const TIMED_DIGITS: u32 = 1 << 12;
 
+/// A modulus of so many bits costs less to find again than a ring does to build.
+const SHORT_BITS: f64 = 512.0;
+
 type Long<K> = <<K as LocalField>::Wide as Ring>::Elem;
 
 /// The truncated rings of one call, which its roots share.
@@ -34,7 +37,9 @@ impl<'a, K: LocalField> Rings<'a, K> {
 
     /// As [`LocalField::truncate`], but a long modulus is shared.
     pub fn truncate(&self, x: &K::Element, order: i64) -> K::Element {
-        if self.field.word().is_some_and(|ring| order <= ring.digits().into()) {
+        let few_bits =
+            || order as f64 * self.field.prime().log2() <= SHORT_BITS && self.field.ramification() == 1;
+        if self.field.word().map_or_else(few_bits, |ring| order <= ring.digits().into()) {
             return self.field.truncate(x, order);
         }
         let below = self.field.order(x).map_or(0, |order| (-order).max(0));

@@ -22,6 +22,9 @@ use crate::field::LocalField;
 use crate::polynomial::Polynomial;
 use crate::space::Polydisc;
 
+/// The digits that the first search follows in a ring of vectors, which has more for lifting.
+const VECTOR_DIGITS: u32 = 16;
+
 /// The common roots of polynomials in which at most one variable occurs.
 pub fn roots<K: LocalField>(
     solver: &Solver<K>,
@@ -39,7 +42,8 @@ pub fn roots<K: LocalField>(
         }
     }
     let finisher = Finisher { rings: Rings::new(field), order: solver.order() as u32, budget };
-    let finder = RootFinder { field, domain: solver.domain, finisher };
+    let vector = field.vector(finisher.order.max(VECTOR_DIGITS));
+    let finder = RootFinder { field, domain: solver.domain, vector, finisher };
     let common = exact.into_iter().reduce(|a, b| {
         gcd(field, &a, &b, budget).unwrap_or_else(|| {
             // Out of time, so the two can only be intersected.
@@ -86,6 +90,8 @@ fn intersect<K: LocalField>(first: Vec<Finding<K>>, second: Vec<Finding<K>>) -> 
 struct RootFinder<'a, K: LocalField> {
     field: &'a K,
     domain: Domain,
+    /// It holds the whole precision, if it can.
+    vector: Option<K::Vector>,
     finisher: Finisher<'a, K>,
 }
 
@@ -150,18 +156,30 @@ impl<K: LocalField> RootFinder<'_, K> {
 
     /// A search with the digits of a word, doubled so many times.
     fn attempt(&self, side: &Side<K>, multiplicity: u32, doublings: u32) -> Option<Vec<Finding<K>>> {
-        match self.field.word() {
-            Some(ring) if doublings == 0 => self.attempt_in(side, ring, multiplicity),
-            _ => self.attempt_in(side, &self.field.wide(self.first_digits() << doublings), multiplicity),
+        let digits = self.first_digits() << doublings;
+        match (self.field.word(), &self.vector) {
+            (Some(ring), _) if doublings == 0 => self.attempt_in(side, ring, digits, multiplicity),
+            (_, Some(ring)) if digits <= ring.digits() => self.attempt_in(side, ring, digits, multiplicity),
+            _ => match self.field.vector(digits).filter(|ring| ring.digits() == digits) {
+                Some(ring) => self.attempt_in(side, &ring, digits, multiplicity),
+                None => self.attempt_in(side, &self.field.wide(digits), digits, multiplicity),
+            },
         }
     }
 
     fn first_digits(&self) -> u32 {
-        self.field.word().map_or(2, Truncated::digits)
+        let vector = || self.vector.as_ref().map_or(2, |ring| ring.digits().min(VECTOR_DIGITS));
+        self.field.word().map_or_else(vector, Truncated::digits)
     }
 
-    /// `None` if `ring` has too few digits to part the roots.
-    fn attempt_in<R>(&self, side: &Side<K>, ring: &R, multiplicity: u32) -> Option<Vec<Finding<K>>>
+    /// `None` if `digits`, which `ring` has, are too few to part the roots.
+    fn attempt_in<R>(
+        &self,
+        side: &Side<K>,
+        ring: &R,
+        digits: u32,
+        multiplicity: u32,
+    ) -> Option<Vec<Finding<K>>>
     where
         R: Truncated<Exact = K::Element>,
     {
@@ -169,7 +187,9 @@ impl<K: LocalField> RootFinder<'_, K> {
         let mut pieces = Vec::<(_, Piece<_>)>::new();
         for side in [side].into_iter().chain(&reversal) {
             pieces.extend(
-                isolate(self.field, side, ring, self.finisher.budget)?.into_iter().map(|piece| (side, piece)),
+                isolate(self.field, side, ring, digits, self.finisher.budget)?
+                    .into_iter()
+                    .map(|piece| (side, piece)),
             );
         }
         Some(self.finisher.finish(pieces, multiplicity))
