@@ -1,9 +1,9 @@
 //! The services that an optimiser uses: counted expansions, the best so far, and randomness.
 
-use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use rand::{Rng, SeedableRng};
 
@@ -61,11 +61,11 @@ pub struct Context<N: Node> {
     root: N,
     best: N,
     /// Exact values are slow, so they are worked out only when estimates cannot tell.
-    best_value: OnceCell<Value>,
+    best_value: OnceLock<Value>,
     tolerance: Option<Value>,
     /// The best value less the tolerance, or less its rounding error.
-    target: OnceCell<Estimate>,
-    resolution: OnceCell<Estimate>,
+    target: OnceLock<Estimate>,
+    resolution: OnceLock<Estimate>,
     /// The most children that one expansion has had.
     most_children: u64,
     /// Whether exact values and bounds are worth handing to other threads. They take in every term, open or not.
@@ -108,10 +108,10 @@ impl<N: Node> Context<N> {
             best: root.clone(),
             is_heavy: root.work() > HAND_OFF,
             root,
-            best_value: OnceCell::new(),
+            best_value: OnceLock::new(),
             tolerance: None,
-            target: OnceCell::new(),
-            resolution: OnceCell::new(),
+            target: OnceLock::new(),
+            resolution: OnceLock::new(),
             most_children: 1,
             evaluations: 1,
             budget,
@@ -301,7 +301,7 @@ impl<N: Node> Context<N> {
     fn record<T>(
         &mut self,
         children: &[N],
-        mut values: impl Iterator<Item = OnceCell<Value>>,
+        mut values: impl Iterator<Item = OnceLock<Value>>,
         result: Result<T, N::Error>,
     ) -> ControlFlow<StopReason, T> {
         self.most_children = self.most_children.max(children.len() as u64);
@@ -314,7 +314,7 @@ impl<N: Node> Context<N> {
         if self.remaining() == 0 {
             return ControlFlow::Break(StopReason::Evaluations);
         }
-        self.consider(node, OnceCell::new());
+        self.consider(node, OnceLock::new());
         ControlFlow::Continue(())
     }
 
@@ -330,22 +330,22 @@ impl<N: Node> Context<N> {
     }
 
     #[inline]
-    fn consider(&mut self, node: &N, value: OnceCell<Value>) {
+    fn consider(&mut self, node: &N, value: OnceLock<Value>) {
         self.evaluations += 1;
         let exactly = || value.get_or_init(|| node.value()).partial_cmp(self.best_value());
         if node.compare(&self.best, exactly) == Ordering::Less {
-            (self.best, self.best_value, self.target) = (node.clone(), value, OnceCell::new());
+            (self.best, self.best_value, self.target) = (node.clone(), value, OnceLock::new());
             self.history.push(Improvement { evaluations: self.evaluations, value: node.estimate() });
         }
     }
 
     /// Starts again from the root as the best.
     pub(super) fn forget_best(&mut self) {
-        (self.best, self.best_value, self.target) = (self.root.clone(), OnceCell::new(), OnceCell::new());
+        (self.best, self.best_value, self.target) = (self.root.clone(), OnceLock::new(), OnceLock::new());
     }
 
     pub(super) fn set_tolerance(&mut self, tolerance: Value) {
-        (self.tolerance, self.target) = (Some(tolerance), OnceCell::new());
+        (self.tolerance, self.target) = (Some(tolerance), OnceLock::new());
     }
 
     /// Whether the user set a tolerance. If not, the best has to match every polydisc down to the precision.
@@ -434,7 +434,7 @@ impl<N: Node> Context<N> {
 
     /// The exact values that it will take to find the least of some nodes, where threads can share them. Nodes past
     /// the end of the list have none.
-    pub fn close_values<'a>(&self, nodes: impl Iterator<Item = &'a N>) -> Vec<OnceCell<Value>>
+    pub fn close_values<'a>(&self, nodes: impl Iterator<Item = &'a N>) -> Vec<OnceLock<Value>>
     where
         N: 'a,
     {
@@ -452,7 +452,7 @@ impl<N: Node> Context<N> {
             return Vec::new();
         }
         let values = parallel::map(&close, |node| node.map(N::value));
-        values.into_iter().map(|value| value.map_or_else(OnceCell::new, OnceCell::from)).collect()
+        values.into_iter().map(|value| value.map_or_else(OnceLock::new, OnceLock::from)).collect()
     }
 
     /// Whether the node's [`outlook`](Node::outlook), if it has one, is below the best value.
