@@ -1,10 +1,10 @@
 //! The irreducible factors of a polynomial, to a precision.
 
 use super::descent::descend;
-use super::lift::Approximation;
+use super::lift::{Approximation, Lifter};
 use super::{Primitive, square_free};
 use crate::algebra::Dense;
-use crate::arith::{Ring, Truncated};
+use crate::arith::{Integer, Rational, RemEuclid, Ring, Truncated};
 use crate::budget::Budget;
 use crate::field::LocalField;
 
@@ -123,88 +123,65 @@ impl<K: LocalField> Finder<'_, K> {
         multiplicity: u32,
     ) -> Option<bool> {
         let (field, exact, known, before) = (self.field, self.field.exact(), f.known(), self.found.len());
-        let g = Dense::new(exact, f.coefficients.clone());
+        let (mut lifter, is_exact) =
+            (Lifter::new(field, f.coefficients.clone(), self.budget), f.errors.is_empty());
+        let finished = |g: &Dense<_>, factor: Approximation<_>, digits: u32| {
+            let simple = is_exact.then(|| rational(field, g, &factor, digits, self.budget)).flatten();
+            let (order, Approximation { key, ramification, residue_degree, .. }) =
+                (simple.is_none().then_some(digits.into()), factor);
+            Irreducible {
+                polynomial: simple.unwrap_or(key),
+                order,
+                multiplicity,
+                ramification,
+                residue_degree,
+            }
+        };
         // The largest factor is what the others leave.
         integral.sort_by_key(|factor| factor.key.degree());
         let last = integral.pop_if(|_| is_whole && large.is_empty());
         for mut factor in integral {
             let digits = self.order.min(known - factor.loss);
-            factor.lift(field, &g, digits, self.budget)?;
-            self.found.push(self.recognised(f, &g, factor, digits, multiplicity));
+            lifter.lift(&mut factor, digits)?;
+            self.found.push(finished(&lifter.f, factor, digits));
         }
         if let Some(mut factor) = last {
-            let others = &self.found[before..];
-            let digits = others
-                .iter()
-                .filter_map(|other| other.order)
-                .fold(self.order.min(known), |a, b| a.min(b as u32));
-            if f.errors.is_empty() && others.iter().all(|other| other.order.is_none()) {
-                let polynomial = self.cofactor(exact, &g, others, Clone::clone)?;
-                self.found.push(irreducible(&factor, polynomial, None, multiplicity));
+            let (others, orders): (Vec<_>, Vec<_>) =
+                self.found[before..].iter().map(|other| (&other.polynomial, other.order)).unzip();
+            if is_exact && orders.iter().all(Option::is_none) {
+                let divide = |rest: Dense<_>, other| Some(rest.div_rem_while(exact, other, self.budget)?.0);
+                let (polynomial, Approximation { ramification, residue_degree, .. }) =
+                    (others.into_iter().try_fold(lifter.f.monic(exact), divide)?, factor);
+                self.found.push(Irreducible {
+                    polynomial,
+                    order: None,
+                    multiplicity,
+                    ramification,
+                    residue_degree,
+                });
             } else {
-                factor.key = match field.word().filter(|word| word.digits() >= digits) {
-                    Some(word) => self.truncated_cofactor(word, &g, others)?,
-                    None => self.truncated_cofactor(&field.wide(digits), &g, others)?,
-                };
-                self.found.push(self.recognised(f, &g, factor, digits, multiplicity));
+                let digits = orders
+                    .into_iter()
+                    .flatten()
+                    .fold(self.order.min(known), |least, order| least.min(order as u32));
+                factor.key = lifter.cofactor(&others, digits)?;
+                self.found.push(finished(&lifter.f, factor, digits));
             }
         }
+        if large.is_empty() {
+            return Some(is_whole);
+        }
+        // Reversing divides by the constant term, which divides the leading coefficient of `f`.
+        let most_lost = field.order(f.coefficients.last()?).map_or(known, |order| order as u32);
+        let mut lifter = Lifter::new(field, f.coefficients.iter().rev().cloned().collect(), self.budget);
         for mut factor in large {
-            // Reversing divides by the constant term, which divides the leading coefficient of `f`.
-            let reversal = Dense::new(exact, f.coefficients.iter().rev().cloned().collect());
-            let most_lost = field.order(f.coefficients.last()?).map_or(known, |order| order as u32);
             let digits = self.order.saturating_add(most_lost.saturating_mul(2)).min(known - factor.loss);
-            factor.lift(field, &reversal, digits, self.budget)?;
-            let factor = self.reversed(self.recognised(f, &reversal, factor, digits, multiplicity));
+            lifter.lift(&mut factor, digits)?;
+            let factor = self.reversed(finished(&lifter.f, factor, digits));
             is_whole &= factor.is_some();
             self.found.extend(factor);
         }
         Some(is_whole)
-    }
-
-    /// `g` over the other factors, made monic.
-    fn cofactor<R: Ring>(
-        &self,
-        ring: &R,
-        g: &Dense<K::Element>,
-        others: &[Irreducible<K::Element>],
-        image: impl Fn(&K::Element) -> R::Elem,
-    ) -> Option<Dense<R::Elem>> {
-        let divide = |rest: Dense<_>, other: &Irreducible<_>| {
-            Some(rest.div_rem_while(ring, &other.polynomial.map(ring, &image), self.budget)?.0)
-        };
-        others.iter().try_fold(g.map(ring, &image).monic(ring), divide)
-    }
-
-    fn truncated_cofactor<R: Truncated<Exact = K::Element>>(
-        &self,
-        ring: &R,
-        g: &Dense<K::Element>,
-        others: &[Irreducible<K::Element>],
-    ) -> Option<Dense<K::Element>> {
-        Some(self.cofactor(ring, g, others, |c| ring.integral(c))?.map(self.field.exact(), |c| ring.lift(c)))
-    }
-
-    /// A factor of `g` with so many digits, or with exact coefficients if simple ones agree with those and divide `g`.
-    fn recognised(
-        &self,
-        f: &Primitive<K::Element>,
-        g: &Dense<K::Element>,
-        factor: Approximation<K::Element>,
-        digits: u32,
-        multiplicity: u32,
-    ) -> Irreducible<K::Element> {
-        let (field, exact) = (self.field, self.field.exact());
-        let polynomial = factor.key.map(exact, |c| field.truncate(c, digits.into()));
-        let simple = || {
-            let coefficients = polynomial.coefficients().iter().map(|c| field.reconstruct(c, digits));
-            let guess = Dense::new(exact, coefficients.collect::<Option<_>>()?);
-            g.div_rem_while(exact, &guess, self.budget)?.1.is_zero().then_some(guess)
-        };
-        match (f.errors.is_empty() && digits > factor.loss).then(simple).flatten() {
-            Some(guess) => irreducible(&factor, guess, None, multiplicity),
-            None => irreducible(&factor, polynomial, Some(digits.into()), multiplicity),
-        }
     }
 
     /// The monic polynomial whose roots are the reciprocals. `None` if the constant term may be zero.
@@ -229,17 +206,30 @@ impl<K: LocalField> Finder<'_, K> {
     }
 }
 
-fn irreducible<E>(
-    factor: &Approximation<E>,
-    polynomial: Dense<E>,
-    order: Option<i64>,
-    multiplicity: u32,
-) -> Irreducible<E> {
-    Irreducible {
-        polynomial,
-        order,
-        multiplicity,
-        ramification: factor.ramification,
-        residue_degree: factor.residue_degree,
-    }
+/// The factor over Q that has these digits, if they show one. Times the leading coefficient of `g`, it is over Z.
+fn rational<K: LocalField>(
+    field: &K,
+    g: &Dense<K::Element>,
+    factor: &Approximation<K::Element>,
+    digits: u32,
+    budget: &Budget,
+) -> Option<Dense<K::Element>> {
+    let (integer, top) = (|c| K::as_rational(c)?.as_integer(), g.coefficients().last()?);
+    let (leading, constant) = (integer(top)?, integer(&g.coefficients()[0])?);
+    // With fewer digits it might be a neighbour.
+    (i64::from(digits) > i64::from(factor.loss) + field.order(top)?).then_some(())?;
+    let modulus = Integer::from(field.prime().power(digits));
+    let nearest = |c| {
+        let above = Integer::from((integer(c)? * leading).rem_euclid(&modulus));
+        Some(if &above + &above > modulus { above - &modulus } else { above })
+    };
+    let first = nearest(&factor.key.coefficients()[0])?;
+    (constant.is_zero() || !first.is_zero() && (constant * leading % first).is_zero()).then_some(())?;
+    let fraction =
+        |c| field.rational(&(Rational::integer(nearest(c)?) / Rational::integer(leading.clone()))).ok();
+    let guess =
+        Dense::new(field.exact(), factor.key.coefficients().iter().map(fraction).collect::<Option<_>>()?);
+    (guess.coefficients().last() == Some(&field.exact().one())
+        && g.div_rem_while(field.exact(), &guess, budget)?.1.is_zero())
+    .then_some(guess)
 }

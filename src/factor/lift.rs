@@ -38,47 +38,111 @@ impl<E: Clone> Approximation<E> {
         Some(Self { key, inverse, loss, ramification: e as u32, residue_degree: residues.degree() as u32 })
     }
 
-    /// Makes the key right below `π^digits`.
-    pub fn lift(
-        &mut self,
-        field: &impl LocalField<Element = E>,
-        f: &Dense<E>,
-        digits: u32,
-        budget: &Budget,
-    ) -> Option<()> {
-        let (e, loss, in_word) = (self.ramification, self.loss, field.word().map_or(0, Truncated::digits));
-        // Each step doubles the lead of this factor over the others, which starts at one e-th of a digit.
-        let needed = |lead: u32| lead.div_ceil(e) + 2 * loss;
-        let steps = Doubling::from(1).steps(digits.checked_mul(e)?).map(needed);
-        let (short, long): (Vec<_>, Vec<_>) = steps.partition(|&digits| digits <= in_word);
-        if let Some(word) = field.word().filter(|_| !short.is_empty()) {
-            self.improve(field, word, f, short.len(), budget)?;
-        }
-        long.chunk_by(|a, b| *b <= a + a / 4)
-            .try_for_each(|run| self.improve(field, &field.wide(run[run.len() - 1]), f, run.len(), budget))
-    }
-
+    /// So many steps in one ring. The inverse is kept up unless the last of them is the last of all.
     fn improve<R: Truncated<Exact = E>>(
         &mut self,
-        field: &impl LocalField<Element = E>,
-        ring: &R,
-        f: &Dense<E>,
+        exact: &impl Ring<Elem = E>,
+        (ring, f): &(R, Dense<R::Elem>),
         steps: usize,
+        is_last: bool,
         budget: &Budget,
     ) -> Option<()> {
-        let [f, mut key, mut inverse] =
-            [f, &self.key, &self.inverse].map(|g| g.map(ring, |c| ring.integral(c)));
+        let [mut key, mut inverse] = [&self.key, &self.inverse].map(|g| g.map(ring, |c| ring.integral(c)));
         let two = Dense::new(ring, vec![ring.shift_up(&ring.integer(2), self.loss)]);
         let lowered =
             |g: Dense<_>| if self.loss == 0 { g } else { g.map(ring, |c| ring.shift_down(c, self.loss)) };
-        for _ in 0..steps {
+        let mut rest = f.expansion(ring, &key, 1, budget)?.pop()?;
+        for left in (0..steps).rev() {
             budget.check()?;
-            let [rest, slope] = f.expansion(ring, &key, 2, budget)?.try_into().ok()?;
-            let correction = two.sub(ring, &slope.mul_mod(ring, &inverse, &key, budget)?);
-            inverse = lowered(inverse.mul_mod(ring, &correction, &key, budget)?);
             key = key.add(ring, &lowered(rest.mul_mod(ring, &inverse, &key, budget)?));
+            if left > 0 || !is_last {
+                let slope;
+                [rest, slope] = f.expansion(ring, &key, 2, budget)?.try_into().ok()?;
+                let correction = two.sub(ring, &slope.mul_mod(ring, &inverse, &key, budget)?);
+                inverse = lowered(inverse.mul_mod(ring, &correction, &key, budget)?);
+            }
         }
-        [self.key, self.inverse] = [key, inverse].map(|g| g.map(field.exact(), |c| ring.lift(c)));
+        [self.key, self.inverse] = [key, inverse].map(|g| g.map(exact, |c| ring.lift(c)));
         Some(())
+    }
+}
+
+type Image<R> = (R, Dense<<R as Ring>::Elem>);
+
+/// A polynomial with its images in the rings that its factors have needed so far.
+pub struct Lifter<'a, K: LocalField> {
+    field: &'a K,
+    budget: &'a Budget<'a>,
+    pub f: Dense<K::Element>,
+    word: Option<Image<K::Word>>,
+    wide: Vec<Image<K::Wide>>,
+}
+
+impl<'a, K: LocalField> Lifter<'a, K> {
+    pub fn new(field: &'a K, coefficients: Vec<K::Element>, budget: &'a Budget<'a>) -> Self {
+        let f = Dense::new(field.exact(), coefficients);
+        let word = field.word().map(|ring| (ring.clone(), f.map(ring, |c| ring.integral(c))));
+        Self { field, budget, f, word, wide: Vec::new() }
+    }
+
+    fn wide(&mut self, digits: u32) -> &Image<K::Wide> {
+        let place = self.wide.iter().position(|image| image.0.digits() == digits).unwrap_or_else(|| {
+            let ring = self.field.wide(digits);
+            let f = self.f.map(&ring, |c| ring.integral(c));
+            self.wide.push((ring, f));
+            self.wide.len() - 1
+        });
+        &self.wide[place]
+    }
+
+    /// Makes the key the digits of its factor below `π^digits`.
+    pub fn lift(&mut self, factor: &mut Approximation<K::Element>, digits: u32) -> Option<()> {
+        let (field, budget, in_word) =
+            (self.field, self.budget, self.field.word().map_or(0, Truncated::digits));
+        // Each step doubles the lead of this factor over the others, which starts at one e-th of a digit.
+        let needed = |lead: u32| (lead.div_ceil(factor.ramification) + 2 * factor.loss).max(in_word);
+        let steps =
+            Vec::from_iter(Doubling::from(1).steps(digits.checked_mul(factor.ramification)?).map(needed));
+        let mut runs = steps.chunk_by(|a, b| if *a == in_word { a == b } else { *b <= a + a / 4 }).peekable();
+        while let Some(run) = runs.next() {
+            let (most, is_last) = (run[run.len() - 1], runs.peek().is_none());
+            match self.word.as_ref().filter(|_| most == in_word) {
+                Some(word) => factor.improve(field.exact(), word, run.len(), is_last, budget)?,
+                None => factor.improve(field.exact(), self.wide(most), run.len(), is_last, budget)?,
+            }
+        }
+        if steps.last() != Some(&digits) {
+            factor.key = self.truncated(&factor.key, digits);
+        }
+        Some(())
+    }
+
+    /// The polynomial over some monic factors, made monic, below `π^digits`. Its leading coefficient is a unit.
+    pub fn cofactor(&mut self, others: &[&Dense<K::Element>], digits: u32) -> Option<Dense<K::Element>> {
+        fn within<R: Truncated<Exact: Clone>>(
+            exact: &impl Ring<Elem = R::Exact>,
+            (ring, f): &Image<R>,
+            others: &[&Dense<R::Exact>],
+            budget: &Budget,
+        ) -> Option<Dense<R::Exact>> {
+            let divide = |rest: Dense<_>, other: &&Dense<_>| {
+                Some(rest.div_rem_while(ring, &other.map(ring, |c| ring.integral(c)), budget)?.0)
+            };
+            Some(others.iter().rev().try_fold(f.monic(ring), divide)?.map(exact, |c| ring.lift(c)))
+        }
+        let (exact, budget) = (self.field.exact(), self.budget);
+        match self.word.as_ref().filter(|word| word.0.digits() >= digits) {
+            Some(word) => within(exact, word, others, budget).map(|g| self.truncated(&g, digits)),
+            None => within(exact, self.wide(digits), others, budget),
+        }
+    }
+
+    fn truncated(&mut self, g: &Dense<K::Element>, digits: u32) -> Dense<K::Element> {
+        let field = self.field;
+        if field.word().is_some_and(|word| word.digits() >= digits) {
+            return g.map(field.exact(), |c| field.truncate(c, digits.into()));
+        }
+        let ring = &self.wide(digits).0;
+        g.map(field.exact(), |c| ring.lift(&ring.integral(c)))
     }
 }
