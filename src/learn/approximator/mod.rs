@@ -16,14 +16,14 @@ pub(crate) use weights::{Target, centred, dot, least_squares, solve};
 use super::{Inputs, Predictor, Rule};
 use crate::arith::Rational;
 use crate::budget::{Limits, limit_setters};
-use crate::error::{Error, Limit, Result};
+use crate::error::{Error, Result};
 use crate::field::Qp;
 use crate::objective::Expression;
 use crate::polynomial::Polynomial;
 use crate::sort::Arrange;
 use crate::table::Table;
+use stepwise::TERMS;
 
-const TERMS: Limit = Limit { what: "the number of terms", most: stepwise::MOST_TERMS as u64 };
 /// The steps that end a search on noisy data, where there is always something more to try.
 const STEPS: usize = 15_000_000_000;
 /// The share of a time limit for choosing polynomials. The rest is for their weights, on every row.

@@ -9,9 +9,11 @@ use super::weights::Target;
 use crate::algebra::Sparse;
 use crate::arith::{Random, Rational};
 use crate::budget::Budget;
+use crate::error::Limit;
 use crate::parallel;
 
-pub const MOST_TERMS: usize = 32;
+pub const TERMS: Limit = Limit { what: "the number of terms", most: 32 };
+pub const MOST_TERMS: usize = TERMS.most as usize;
 /// The rows on which polynomials are chosen, if the prime is small.
 const SAMPLE: usize = 2000;
 /// The rows whose norms are one job.
