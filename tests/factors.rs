@@ -43,9 +43,12 @@ fn multiply_back<K: LocalField>(field: &K, f: &Polynomial, precision: i64) -> Fa
     found
 }
 
-/// An irreducible polynomial with its e and f. A monic polynomial that is `φ^e` modulo p, and p times a unit modulo φ, is
+/// A polynomial with its e and f.
+type Irreducible = (Polynomial, u32, u32);
+
+/// A monic polynomial that is `φ^e` modulo p, and p times a unit modulo φ, is
 /// irreducible for irreducible φ. Moving and scaling the variable hides that from the first Newton polygon.
-fn irreducible(p: u128) -> impl Strategy<Value = (Polynomial, u32, u32)> {
+fn irreducible(p: u128) -> impl Strategy<Value = Irreducible> {
     (1..5u32, 1..3u32, -3..4i64, -2..4i32, 0..3i64, 0..30u32).prop_map(
         move |(e, f, centre, scale, slope, far)| {
             let (prime, field) = (Rational::from(p), Qp::new(p).unwrap());
@@ -68,7 +71,7 @@ fn irreducible(p: u128) -> impl Strategy<Value = (Polynomial, u32, u32)> {
     )
 }
 
-fn planted() -> impl Strategy<Value = (u128, Vec<((Polynomial, u32, u32), u32)>)> {
+fn planted() -> impl Strategy<Value = (u128, Vec<(Irreducible, u32)>)> {
     let multiplicity = || prop_oneof![4 => Just(1), 1 => 2..4u32];
     proptest::sample::select(&PRIMES[..])
         .prop_flat_map(move |p| (Just(p), proptest::collection::vec((irreducible(p), multiplicity()), 1..4)))
@@ -106,7 +109,7 @@ proptest! {
             f.pow(power + 1) + c * Polynomial::constant(Rational::from(p).pow(k)) * x.pow(j.min(f.degree()))
         };
         let (field, f) = (Qp::new(p).unwrap(), steps.iter().fold(x.clone(), step));
-        let (found, roots) = (multiply_back(&field, &f, precision), Solver::new(&field).roots(&[f.clone()]).unwrap());
+        let (found, roots) = (multiply_back(&field, &f, precision), Solver::new(&field).roots(std::slice::from_ref(&f)).unwrap());
         prop_assert_eq!(found.factors.iter().filter(|factor| factor.degree() == 1).count(), roots.roots.len());
     }
 
