@@ -65,7 +65,9 @@ impl<F: FiniteField> Finder<'_, F> {
                 return powers.into_iter().try_for_each(|c| self.radicals(c, step, roots));
             }
         }
-        if units <= 32 + degree * self.units.bit_len() / 2 {
+        // A long product costs no more for each coefficient than a plain one of about this degree.
+        let length = if field.is_long(degree) { degree.min(512) } else { degree };
+        if units <= 32 + length * self.units.bit_len() / 2 {
             return self.try_each(f, units, roots);
         }
         if let Some(traces) = Traces::new(field, self.budget) {

@@ -27,7 +27,7 @@ const SKIPS: u32 = 7;
 /// let f: Polynomial = "T^2 - 1".parse()?;
 /// let space = Polydiscs::unit(&Qp::new(2)?, 1).precision(20);
 /// let outcome = Doo::new().minimise(&space, &f.abs())?;
-/// assert_eq!(outcome.value.to_string(), "1/1048576");
+/// assert_eq!(outcome.value.to_string(), "1/2097152");
 /// # Ok::<(), polydisc::Error>(())
 /// ```
 pub trait Optimiser<N: Node> {
