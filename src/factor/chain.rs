@@ -148,15 +148,26 @@ impl<'a, R: Truncated> Chain<'a, R> {
         first: usize,
         height: i64,
     ) -> Option<Dense<R::Elem>> {
-        let (ring, mut sum) = (self.ring, Dense::new(self.ring, Vec::new()));
+        let (ring, budget, mut sum) = (self.ring, self.budget, Dense::new(self.ring, Vec::new()));
+        let stride = if residual.degree() > 0 { self.power(key, slope.run as usize)? } else { sum.clone() };
         for (k, class) in residual.coefficients().iter().enumerate().rev() {
-            sum = sum.add(ring, &self.lift(class, height - k as i64 * slope.rise)?);
-            for _ in 0..if k == 0 { first } else { slope.run as usize } {
-                self.budget.check()?;
-                sum = sum.mul(ring, key);
-            }
+            sum = sum
+                .mul_while(ring, &stride, budget)?
+                .add(ring, &self.lift(class, height - k as i64 * slope.rise)?);
         }
-        Some(sum)
+        if first == 0 { Some(sum) } else { sum.mul_while(ring, &self.power(key, first)?, budget) }
+    }
+
+    /// The exponent is positive.
+    fn power(&self, key: &Dense<R::Elem>, exponent: usize) -> Option<Dense<R::Elem>> {
+        (0..exponent.ilog2()).rev().try_fold(key.clone(), |power, bit| {
+            let square = power.mul_while(self.ring, &power, self.budget)?;
+            if exponent >> bit & 1 == 1 {
+                square.mul_while(self.ring, key, self.budget)
+            } else {
+                Some(square)
+            }
+        })
     }
 
     /// The least power of the key that can have this value, the value that its coefficient then has, and the class of

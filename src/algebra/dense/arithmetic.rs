@@ -115,8 +115,11 @@ impl<E: Clone> Dense<E> {
         budget: &Budget,
     ) -> Option<Vec<Self>> {
         let (n, mut all) = (base.degree(), self.0.clone());
+        let is_monomial = base.0[..n].iter().all(|c| ring.is_zero(c));
         let next = |start: usize| {
-            divide(ring, &mut all[start..], &base.0[..n], budget)?;
+            if !is_monomial {
+                divide(ring, &mut all[start..], &base.0[..n], budget)?;
+            }
             Some(Self::new(ring, all[start..self.0.len().min(start + n)].to_vec()))
         };
         (0..self.0.len()).step_by(n).take(count).map(next).collect()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::outer::{is_monotone, trends};
+use super::monotone::{is_monotone, trends};
 use crate::objective::constraint::Relation;
 use crate::objective::real::Trend;
 use crate::objective::{Constraint, Formula};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::outer::{absolute, is_monotone};
+use super::monotone::is_monotone;
+use super::outer::absolute;
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::LocalField;

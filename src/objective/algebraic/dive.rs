@@ -14,7 +14,6 @@ use super::outer::{Score, Status, VANISHED};
 use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
 use super::state::{Axis, State};
-use super::witness::Witness;
 use crate::algebra::matrix;
 use crate::arith::{Residue, Ring};
 use crate::cell::{Cell, Reduction, Substitution, hensel};
@@ -42,6 +41,9 @@ const LONG_TERM: usize = 64;
 
 /// A point is recognised as simple from at most this many digits.
 pub const RECOGNISED: i64 = 2048;
+
+/// A point, or a tiny polydisc around a proved solution, with the orders of the terms there.
+pub type Witness<K> = (Cell<<K as LocalField>::Element>, Vec<Status>);
 
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// Dives at the start and where the undecided terms can all vanish, and otherwise now and then.

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::conditions::Condition;
+use super::monotone::trends;
 use crate::arith::{Prime, Rational};
 use crate::field::Valuation;
 use crate::objective::constraint::Relation;
@@ -19,11 +20,6 @@ pub const VANISHED: i64 = i64::MAX;
 
 /// Each shape has a table of its estimates at these orders.
 const TABULATED: std::ops::Range<i64> = -16..112;
-
-/// Whether a formula rises with every norm.
-pub fn is_monotone<N>(formula: &Formula<N>) -> bool {
-    trends(formula).into_iter().all(|trend| trend == Trend::Rising)
-}
 
 /// The number `p^-valuation`.
 pub fn absolute<R: Real>(p: &Prime, valuation: &Valuation) -> R {
@@ -480,13 +476,4 @@ pub fn distribute<'a>(formula: Part<'a>, weight: Rational, parts: &mut Vec<(Rati
 
 pub fn weighted<N>(weight: Rational, formula: Formula<N>) -> Formula<N> {
     if weight == Rational::ONE { formula } else { Formula::Constant(weight).fold(Fold::Product, formula) }
-}
-
-/// The trend of each norm, in the order in which they occur, whatever their sizes.
-pub fn trends<N>(formula: &Formula<N>) -> Vec<Trend> {
-    let mut trends = Vec::new();
-    formula.trends(Trend::Rising, &|_| Interval::up_to(Value::infinite(1.0)), &mut |_, trend| {
-        trends.push(trend)
-    });
-    trends
 }

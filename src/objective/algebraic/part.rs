@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::advance::Move;
+use super::dive::Witness;
 use super::node::{Bounds, ExpressionNode, Source, Whole};
 use super::outer::Score;
 use super::problem::RingOf;
 use super::state::State;
-use super::witness::Witness;
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::{Assistance, Cover, Estimate, Expansion, Real, Split, Value};

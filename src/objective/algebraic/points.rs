@@ -5,7 +5,7 @@
 
 use super::block::{Decision, Open};
 use super::outer::{Status, VANISHED};
-use super::problem::{Problem, RingOf, Term};
+use super::problem::{Points, Problem, RingOf, Term};
 use super::state::State;
 use crate::algebra::Sparse;
 use crate::arith::{FiniteField, Ring, Truncated};
@@ -15,19 +15,6 @@ use crate::objective::{Fold, Real, Value};
 /// The highest degree, and the most coefficients, of a term whose fixed divisor is worked out.
 const HIGHEST_DEGREE: u32 = 512;
 const MOST_COEFFICIENTS: usize = 1 << 16;
-
-/// What a search of points knows beforehand.
-#[derive(Clone)]
-pub struct Points<E> {
-    /// Every polydisc has a point at which no term of the objective is more than this many orders below its norm.
-    pub deficit: i64,
-    /// The digits to which a zero is lifted.
-    pub reach: u32,
-    /// For each term, an order that it has at every point.
-    least: Vec<i64>,
-    /// In the coordinates of the start, points at which a term has just that order.
-    pub peaks: Vec<Vec<E>>,
-}
 
 /// The order of the generalised factorial `k!` for a residue field of this size: the most by which a primitive
 /// polynomial of degree `k` can be small at every point.

@@ -6,8 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::block::{BLOCK, Level, map_blocks};
 use super::node::Whole;
 use super::outer::{Outer, Score, VANISHED};
-use super::points::Points;
-use super::restate::ALGEBRA_STEPS;
+use super::quotients::ALGEBRA_STEPS;
 use crate::algebra::ideal::Ideal;
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{FiniteField, Ring, Truncated};
@@ -28,6 +27,19 @@ const SHORT_FRACTION: f64 = 1e5;
 /// A truncated ring of the field `K`.
 pub trait RingOf<K: LocalField>: Truncated<Exact = K::Element> {}
 impl<K: LocalField, R: Truncated<Exact = K::Element>> RingOf<K> for R {}
+
+/// What a search of points knows beforehand.
+#[derive(Clone)]
+pub struct Points<E> {
+    /// Every polydisc has a point at which no term of the objective is more than this many orders below its norm.
+    pub deficit: i64,
+    /// The digits to which a zero is lifted.
+    pub reach: u32,
+    /// For each term, an order that it has at every point.
+    pub least: Vec<i64>,
+    /// In the coordinates of the start, points at which a term has just that order.
+    pub peaks: Vec<Vec<E>>,
+}
 
 /// An expression on a space. Coordinates are scaled, `x = π^shift·y`, so that the start is integral in `y`.
 pub struct Problem<K: LocalField, R: RingOf<K>> {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::restate::{ALGEBRA_STEPS, Norms, exact, has_fractions};
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals};
 use crate::budget::ENDLESS;
@@ -11,6 +10,19 @@ use crate::field::LocalField;
 use crate::objective::{Expression, Fold, Formula, Real, Value};
 use crate::polynomial::{Names, Polynomial};
 use crate::space::Polydisc;
+
+/// The steps for one piece of exact algebra. Without its result a search is only slower.
+pub const ALGEBRA_STEPS: usize = 1 << 18;
+
+pub type Norms = Formula<Arc<Polynomial>>;
+
+pub fn has_fractions(field: &impl LocalField) -> bool {
+    field.rational(&(Rational::ONE / Rational::integer(field.prime().get().clone().into()))).is_ok()
+}
+
+pub fn exact(f: &Polynomial, names: &Names) -> Option<Sparse<Rational>> {
+    f.is_exact().then(|| f.widened(names).exact.clone())
+}
 
 /// A formula with the common factors of its quotients cancelled, since norms are multiplicative. A quotient
 /// that is seen to be bounded is the least of itself and its bound.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::quotients::cancelled;
+use super::quotients::{ALGEBRA_STEPS, Norms, cancelled, exact, has_fractions};
 use crate::algebra::Sparse;
 use crate::algebra::ideal::Ideal;
 use crate::arith::{Rational, Rationals};
@@ -11,11 +11,6 @@ use crate::field::{LocalField, Valuation};
 use crate::objective::{Constrained, Constraint, Expression, Fold, Formula, Value};
 use crate::polynomial::{Names, Polynomial};
 use crate::space::{Polydisc, PolydiscSpace, Polydiscs};
-
-/// The steps for one piece of exact algebra. Without its result a search is only slower.
-pub const ALGEBRA_STEPS: usize = 1 << 18;
-
-pub type Norms = Formula<Arc<Polynomial>>;
 
 impl Constrained {
     /// A problem with the same least value, whose feasible polydiscs are feasible here and have the same values.
@@ -126,14 +121,6 @@ impl Constrained {
         };
         (0..names.len()).map(coordinate).collect()
     }
-}
-
-pub fn has_fractions(field: &impl LocalField) -> bool {
-    field.rational(&(Rational::ONE / Rational::integer(field.prime().get().clone().into()))).is_ok()
-}
-
-pub fn exact(f: &Polynomial, names: &Names) -> Option<Sparse<Rational>> {
-    f.is_exact().then(|| f.widened(names).exact.clone())
 }
 
 /// Hensel's lemma proves only simple zeros.

@@ -1,6 +1,6 @@
 //! Finding feasible points in a cell, with the proof that a solution of the equations is there.
 
-use super::dive::{DOUBLING, Found, RECOGNISED};
+use super::dive::{DOUBLING, Found, RECOGNISED, Witness};
 use super::node::ExpressionNode;
 use super::outer::{Status, VANISHED};
 use super::problem::{Problem, RingOf};
@@ -14,9 +14,6 @@ use crate::objective::Split;
 
 /// The random digits of a point that should miss the zeros of denominators and logarithms.
 const RANDOM_DIGITS: u32 = 4;
-
-/// A point, or a tiny polydisc around a proved solution, with the orders of the terms there.
-pub type Witness<K> = (Cell<<K as LocalField>::Element>, Vec<Status>);
 
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// Appends a feasible point of the cell if it finds one, and says whether it did.
