@@ -5,8 +5,8 @@
 //! over the integers localised there is a finite module, and Nakayama's lemma proves it. Otherwise the run is replayed
 //! over Z, which puts polynomials with those leading monomials in the ideal.
 
+use super::Ideal;
 use super::f4::{Coefficients, Polynomials, Trace, monic_images};
-use super::{Ideal, Shape, representation};
 use crate::algebra::Sparse;
 use crate::arith::{FiniteField, Integer, Rational, Rationals, WordModulus};
 use crate::arith::{common_denominator, primes_below};
@@ -104,11 +104,6 @@ impl FiniteSystem {
         images.iter().zip(&self.equations).all(|(image, f)| image.degree() == f.degree()).then_some(())?;
         let (trace, basis) = run(field, &images, self.variables, budget)?;
         (!trace.has_fallen() && is_finite(&trace, self.variables)).then(|| ideal(&trace, &basis))
-    }
-
-    /// The zeros in terms of one variable. `None` too if there is none, or one is not simple.
-    pub fn shape(&mut self, budget: &Budget) -> Option<Shape<Rational>> {
-        (!self.is_unit()).then(|| representation::find(self, budget))?
     }
 
     /// The basis modulo a prime. `None` too if the prime does not suit.

@@ -30,7 +30,14 @@ const MOST_FAILURES: usize = 8;
 /// A linear form, as variables and their weights.
 type Form = Vec<(usize, i64)>;
 
-pub fn find(system: &mut FiniteSystem, budget: &Budget) -> Option<Shape<Rational>> {
+impl FiniteSystem {
+    /// The zeros in terms of one variable. `None` too if there is none, or one is not simple.
+    pub fn shape(&mut self, budget: &Budget) -> Option<Shape<Rational>> {
+        (!self.is_unit()).then(|| find(self, budget))?
+    }
+}
+
+fn find(system: &mut FiniteSystem, budget: &Budget) -> Option<Shape<Rational>> {
     let (n, mut rng) = (system.variables, Random::seed_from_u64(0));
     let random = |bits: u32| {
         // Symmetric systems have zeros that equal weights cannot tell apart.
