@@ -14,6 +14,9 @@ mod tests;
 
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
 pub use column::Column;
 pub(crate) use column::{Discs, Numbers};
 pub(crate) use number::{is_missing, truth};
@@ -35,6 +38,8 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Table {
     columns: Vec<Column>,
+    /// For each name in lower case, the columns that have it.
+    places: Arc<FxHashMap<String, SmallVec<[usize; 1]>>>,
 }
 
 impl Table {
@@ -60,16 +65,17 @@ impl Table {
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Result<Self> {
         let columns = Vec::from_iter(columns);
         let expected = columns.first().ok_or_else(|| Error::Empty("the table has no columns".into()))?.len();
-        let mut names = rustc_hash::FxHashSet::default();
-        for column in &columns {
+        let (mut names, mut places) = (FxHashSet::default(), FxHashMap::<_, SmallVec<_>>::default());
+        for (place, column) in columns.iter().enumerate() {
             if column.len() != expected {
                 return Err(Error::Dimension { what: "cells in each column", expected, found: column.len() });
             }
             if !names.insert(column.name()) {
                 return Err(Error::Name(format!("the table has two columns named `{}`", column.name())));
             }
+            places.entry(column.name().to_lowercase()).or_default().push(place);
         }
-        Ok(Self { columns })
+        Ok(Self { columns, places: places.into() })
     }
 
     /// The number of rows, not counting the header.
@@ -88,12 +94,9 @@ impl Table {
     /// If there is none.
     pub fn column(&self, name: &str) -> Result<&Column> {
         let name = name.trim();
-        let only_alike = || {
-            let letters = name.to_lowercase();
-            let mut alike = self.columns.iter().filter(|column| column.name().to_lowercase() == letters);
-            alike.next().filter(|_| alike.next().is_none())
-        };
-        self.columns.iter().find(|column| column.name() == name).or_else(only_alike).ok_or_else(|| {
+        let places = self.places.get(&name.to_lowercase()).map_or(&[][..], SmallVec::as_slice);
+        let mut alike = places.iter().map(|&place| &self.columns[place]);
+        alike.find(|column| places.len() == 1 || column.name() == name).ok_or_else(|| {
             let known = self.columns.iter().map(|column| column.name().into()).collect();
             Error::UnknownColumn { name: name.into(), known }
         })
@@ -112,7 +115,7 @@ impl Table {
         new.lines = old.lines.clone();
         let columns =
             self.columns.iter().map(|column| if column.name() == old.name() { &new } else { column });
-        Ok(Self { columns: columns.cloned().collect() })
+        Ok(Self { columns: columns.cloned().collect(), places: self.places.clone() })
     }
 
     /// The rows with these numbers, counted from 0, in this order. Messages still name their lines in the file.
@@ -127,6 +130,7 @@ impl Table {
             )));
         }
         let lines: Arc<[u32]> = rows.iter().map(|&row| self.columns[0].line(row) as u32).collect();
-        Ok(Self { columns: self.columns.iter().map(|column| column.select(rows, &lines)).collect() })
+        let columns = self.columns.iter().map(|column| column.select(rows, &lines)).collect();
+        Ok(Self { columns, places: self.places.clone() })
     }
 }
