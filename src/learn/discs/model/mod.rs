@@ -6,6 +6,8 @@
 //! intervals or probabilities ([`calibration`]). Each class is fitted against the rest.
 
 mod additive;
+#[cfg(feature = "serde")]
+mod as_text;
 mod backfit;
 mod boost;
 mod calibration;
@@ -29,6 +31,7 @@ pub use sum::Sum;
 pub struct Tree {
     pub parents: Vec<u32>,
     /// The length of the branch above each node.
+    #[cfg_attr(feature = "serde", serde(with = "as_text"))]
     pub lengths: Option<Vec<f64>>,
 }
 

@@ -13,10 +13,14 @@ const REACH: f64 = 3.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Quantiles {
     /// The upper ends of all bins but the last, in order.
+    #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
     pub cuts: Vec<f64>,
     /// The range to which a value is clamped before it is standardised.
+    #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
     pub range: [f64; 2],
+    #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
     pub mean: f64,
+    #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
     pub deviation: f64,
 }
 

@@ -30,7 +30,15 @@ pub struct Sum {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Link {
     /// The target is `mean + unit · (sum + error · √(noise + doubt))`.
-    Real { mean: f64, unit: f64, noise: f64, errors: Errors },
+    Real {
+        #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
+        mean: f64,
+        #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
+        unit: f64,
+        #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
+        noise: f64,
+        errors: Errors,
+    },
     /// A sum is the log-odds of a class against the rest. Probabilities go as a power of those chances.
     Classes { count: usize, power: f32 },
 }
