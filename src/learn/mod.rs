@@ -11,6 +11,7 @@ mod precision;
 mod predictor;
 mod regression;
 mod robust;
+mod spelling;
 
 pub use approximator::Approximator;
 pub use discover::*;

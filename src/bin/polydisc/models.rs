@@ -86,6 +86,11 @@ pub fn with_intervals(model: &Predictor) -> Option<&DiscModel> {
     model.discs().filter(|discs| discs.classes().is_empty())
 }
 
+/// What a user should know of a model's predictions on a table.
+pub fn notes_on(model: &Predictor, table: &Table) -> Result<Vec<String>> {
+    Ok(model.discs().map_or(Ok(Vec::new()), |discs| discs.notes_on(table))?)
+}
+
 /// The rows to fit, and those held out.
 pub struct Rows {
     pub fitted: Table,
@@ -151,6 +156,11 @@ impl Review {
             let scores = Scores::of(model, table)?;
             answer.fields(json! {"held_out": scores.json()});
             answer.lines(scores.lines("held out"));
+            let notes = notes_on(model, table)?;
+            notes.iter().for_each(|note| answer.row("", note));
+            if !notes.is_empty() {
+                answer.fields(json! {"held_out_notes": notes});
+            }
         }
         Ok(())
     }

@@ -6,7 +6,8 @@ use super::names::{MISSING, Names};
 use crate::error::{Error, Limit, Result};
 use crate::learn::Hierarchy;
 use crate::learn::hierarchy::{Finder, Found};
-use crate::table::{Column, Strings, Table};
+use crate::learn::spelling::key;
+use crate::table::{Column, Strings, Table, is_missing};
 
 const LEVELS: Limit = Limit { what: "the number of levels in a hierarchy", most: 100 };
 /// Numbers mixed with words, as in `1`, `2`, `3+`, are a category if there are no more names than this.
@@ -59,13 +60,15 @@ impl Feature {
         let names: Strings = hierarchy.nodes().map(|node| hierarchy.name(node)).collect();
         let has_paths = hierarchy.has_paths();
         notes.extend_from_slice(hierarchy.notes());
-        let rows = nodes(column, &names, has_paths, notes)?;
+        let rows = nodes(column, &names, has_paths)?;
         if rows.iter().all(|&node| node == 0) {
             return Err(Error::Name(format!("column `{}` names no node of the hierarchy", column.name())));
         }
         let parents = hierarchy.nodes().map(|node| hierarchy.parent(node).unwrap_or(0) as u32).collect();
         let shape = Shape::Tree(Tree { parents, lengths: lengths(hierarchy) });
-        Ok((Self::Tree { column: column.name().into(), names, has_paths }, shape, Values::Nodes(rows)))
+        let feature = Self::Tree { column: column.name().into(), names, has_paths };
+        notes.extend(feature.strangers(&[column], &rows));
+        Ok((feature, shape, Values::Nodes(rows)))
     }
 
     /// A column of numbers or of categories, or else why nothing can be learned from it.
@@ -138,14 +141,35 @@ impl Feature {
         self.names().map(Strings::len) == nodes && (1..=LEVELS.most).contains(&(self.columns().len() as u64))
     }
 
+    pub fn columns_in<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
+        self.columns().iter().map(|name| table.column(name)).collect()
+    }
+
+    /// A note of the rows that sit at the root because their names are unknown, if there are any.
+    pub fn strangers(&self, columns: &[&Column], nodes: &[u32]) -> Option<String> {
+        let root = key(self.names()?.get(0));
+        let name = |row: usize| {
+            let mut cells = columns.iter().map(|column| (column.name(), column.cell(row)));
+            cells.find(|(_, cell)| !is_missing(cell)).filter(|(_, cell)| key(cell.trim_matches('/')) != root)
+        };
+        let mut strangers = (0..nodes.len()).filter(|&row| nodes[row] == 0).filter_map(name);
+        let ((column, first), count, rows) = (strangers.next()?, 1 + strangers.count(), nodes.len());
+        let (knower, outcome) = match self {
+            Self::Tree { .. } => ("the hierarchy", "they sit at its root"),
+            Self::Levels { .. } => ("the model", "they sit at the root of the hierarchy"),
+            _ => ("the model", "a new name has no effect"),
+        };
+        Some(format!(
+            "{knower} lacks the name in `{column}` of {count} of {rows} rows, such as `{first}`; {outcome}"
+        ))
+    }
+
     /// Its values on new rows.
     pub fn read(&self, shape: &Shape, table: &Table) -> Result<Values> {
-        let columns = self.columns().iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
+        let columns = self.columns_in(table)?;
         Ok(Values::Nodes(match (self, shape) {
             (Self::Levels { names, .. }, Shape::Tree(tree)) => Levels::follow(&columns, &tree.parents, names),
-            (Self::Tree { names, has_paths, .. }, _) => {
-                nodes(columns[0], names, *has_paths, &mut Vec::new())?
-            }
+            (Self::Tree { names, has_paths, .. }, _) => nodes(columns[0], names, *has_paths)?,
             (Self::Category { names, .. }, _) => categories(columns[0], names),
             _ => return columns[0].reals_or_missing().map(Values::Reals),
         }))
@@ -165,9 +189,8 @@ fn categories(column: &Column, known: &Strings) -> Vec<u32> {
 }
 
 /// The node that each cell names. A path that the tree lacks sits at its longest known start, and a name at the root.
-fn nodes(column: &Column, names: &Strings, has_paths: bool, notes: &mut Vec<String>) -> Result<Vec<u32>> {
+fn nodes(column: &Column, names: &Strings, has_paths: bool) -> Result<Vec<u32>> {
     let (finder, (rows, cells)) = (Finder::new(names.iter(), has_paths), column.distinct());
-    let mut strangers = Vec::new();
     let node = |(cell, number): (&str, u32)| {
         let ends = cell.rmatch_indices('/').map(|(end, _)| end).filter(|_| has_paths);
         let mut starts = [cell.len()].into_iter().chain(ends).map(|end| finder.find(&cell[..end]));
@@ -177,17 +200,10 @@ fn nodes(column: &Column, names: &Strings, has_paths: bool, notes: &mut Vec<Stri
                 let row = rows.iter().position(|&own| own == number).unwrap_or(0);
                 Err(column.bad_cell(row, format!("the hierarchy has several nodes `{cell}`")))
             }
-            None => {
-                strangers.extend((!crate::table::is_missing(cell)).then_some(number));
-                Ok(0)
-            }
+            None => Ok(0),
         }
     };
     let nodes = cells.iter().map(|cell| &**cell).zip(0..).map(node).collect::<Result<Vec<_>>>()?;
-    if let Some(&first) = strangers.first() {
-        let (count, name, first) = (strangers.len(), column.name(), &cells[first as usize]);
-        notes.push(format!("the hierarchy lacks {count} of the names in `{name}`, such as `{first}`; their rows sit at its root"));
-    }
     Ok(rows.iter().map(|&cell| nodes[cell as usize]).collect())
 }
 

@@ -75,6 +75,21 @@ impl DiscModel {
         &self.0.notes
     }
 
+    /// For each input in which rows of this table have a name that the model lacks, a note of how many do. Such a
+    /// name adds nothing to a prediction. A new name below a known one is not counted, since it falls back on that.
+    ///
+    /// # Errors
+    /// If an input column is missing or has a bad cell.
+    pub fn notes_on(&self, table: &Table) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        for (feature, values) in self.0.features.iter().zip(self.read(table)?) {
+            if let Values::Nodes(nodes) = values {
+                notes.extend(feature.strangers(&feature.columns_in(table)?, &nodes));
+            }
+        }
+        Ok(notes)
+    }
+
     /// For each row, the bounds of an interval that holds its target with probability `coverage`.
     ///
     /// # Errors

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::links::as_integer;
-use super::tree::parts;
+use crate::learn::spelling::key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
@@ -18,10 +17,13 @@ pub struct Finder<'a> {
     loose: [FxHashMap<String, Found>; 2],
 }
 
+/// The names along a path.
+pub fn parts(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').map(str::trim).filter(|part| !part.is_empty())
+}
+
 fn loose(name: &str) -> String {
-    let parts: Vec<_> = parts(name).map(as_integer).collect();
-    let name = parts.join("/").to_lowercase().replace('_', " ");
-    if name.contains("  ") { Vec::from_iter(name.split_whitespace()).join(" ") } else { name }
+    Vec::from_iter(parts(name).map(key)).join("/")
 }
 
 impl<'a> Finder<'a> {
@@ -31,8 +33,8 @@ impl<'a> Finder<'a> {
         for (node, name) in names.enumerate().filter(|(_, name)| !name.is_empty()) {
             finder.exact.entry(name).and_modify(repeat).or_insert(Found::Node(node));
             let last = parts(name).last().filter(|_| has_paths);
-            for (index, key) in finder.loose.iter_mut().zip([name].into_iter().chain(last)) {
-                index.entry(loose(key)).and_modify(repeat).or_insert(Found::Node(node));
+            for (index, spelling) in finder.loose.iter_mut().zip([name].into_iter().chain(last)) {
+                index.entry(loose(spelling)).and_modify(repeat).or_insert(Found::Node(node));
             }
         }
         finder

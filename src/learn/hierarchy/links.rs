@@ -1,27 +1,16 @@
 //! Hierarchies from tables: of children and their parents, or of paths.
 
-use std::borrow::Cow;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::tree::{Hierarchy, NAME_BYTES, parts};
+use super::finder::parts;
+use super::tree::{Hierarchy, NAME_BYTES};
 use crate::error::{Error, Limit, Result};
+use crate::learn::spelling::as_integer;
 use crate::table::{Column, is_missing};
 
 /// Every node on a path is named by the path to it, so names grow as the square of its length.
 const PARTS: Limit = Limit { what: "the number of parts in a path", most: 1000 };
-
-/// `1` for `1.0` or `1e+00`, as pandas and R write integers that they hold as floats. Other names are unchanged.
-pub fn as_integer(name: &str) -> Cow<'_, str> {
-    if let Some(whole) = name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()) {
-        return whole.into();
-    }
-    let float = name.contains('+').then(|| name.parse::<f64>().ok()).flatten();
-    float
-        .filter(|x| !name.starts_with('+') && x.fract() == 0.0 && x.abs() < 1e11)
-        .map_or(name.into(), |x| x.to_string().into())
-}
 
 pub fn from_paths(paths: &Column) -> Result<Hierarchy> {
     let tidied: Vec<_> = paths.cells().map(|path| parts(path).collect::<Vec<_>>().join("/")).collect();

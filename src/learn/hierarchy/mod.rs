@@ -11,6 +11,5 @@ mod tree;
 
 pub use codes::Encoding;
 pub(super) use finder::{Finder, Found};
-pub(super) use links::as_integer;
 pub use reader::HierarchyReader;
 pub use tree::Hierarchy;

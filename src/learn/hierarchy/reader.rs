@@ -5,10 +5,12 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashSet;
 
+use super::finder::parts;
 use super::tokens::Tokens;
-use super::tree::{Hierarchy, parts};
+use super::tree::Hierarchy;
 use super::{links, newick, nexus};
 use crate::error::{Error, Result};
+use crate::learn::spelling::as_integer;
 use crate::table::{Column, Table, read_file};
 
 impl Hierarchy {
@@ -203,10 +205,10 @@ fn only<'a>(table: &'a Table, role: &str, suits: impl Fn(&Column) -> bool) -> Re
 fn id_column<'a>(table: &'a Table, parents: &Column) -> Result<&'a Column> {
     const SAMPLE: usize = 1000;
     let wanted: FxHashSet<_> =
-        parents.cells().map(links::as_integer).filter(|cell| !cell.is_empty()).take(SAMPLE).collect();
+        parents.cells().map(as_integer).filter(|cell| !cell.is_empty()).take(SAMPLE).collect();
     let merit = |column: &Column| {
         let found: FxHashSet<_> =
-            column.cells().map(links::as_integer).filter(|cell| wanted.contains(cell)).collect();
+            column.cells().map(as_integer).filter(|cell| wanted.contains(cell)).collect();
         let is_usual = ["id", "child", "node"].contains(&column.name().to_lowercase().as_str());
         (!column.name().is_empty() && column.name() != parents.name()).then_some((found.len(), is_usual))
     };

@@ -106,8 +106,8 @@ impl Hierarchy {
         &self.notes
     }
 
-    /// The node with this name. Failing that, letter case is ignored, an underscore matches a blank, and the last
-    /// part of a path matches the whole.
+    /// The node with this name. Failing that, letter case, stray blanks and a closing full stop are ignored, an
+    /// underscore matches a blank, `04` matches `4`, and the last part of a path matches the whole.
     ///
     /// # Errors
     /// If no node matches, or several do.
@@ -134,9 +134,4 @@ impl Hierarchy {
     pub(super) fn finder(&self) -> Finder<'_> {
         Finder::new(self.nodes().map(|node| self.name(node)), self.has_paths)
     }
-}
-
-/// The names along a path.
-pub fn parts(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').map(str::trim).filter(|part| !part.is_empty())
 }

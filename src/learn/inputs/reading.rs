@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::arith::Rational;
 use crate::error::Result;
+use crate::learn::spelling::category_key;
 use crate::table::{Column, Numbers, is_missing};
 
 /// The most levels that a key lists.
@@ -27,7 +28,7 @@ pub(crate) enum Reading {
 
 /// What cells of one level have in common. Missing cells are the level with no name.
 pub(super) fn level_of(cell: &str) -> String {
-    if is_missing(cell) { String::new() } else { cell.to_lowercase() }
+    if is_missing(cell) { String::new() } else { category_key(cell).into() }
 }
 
 /// A number to as many significant digits.

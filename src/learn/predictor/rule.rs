@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 use num_traits::Zero;
+use rustc_hash::FxHashSet;
 
 use crate::arith::{BigModulus, Natural, Rational, Rationals, UnsignedAbs};
 use crate::error::{Error, Result};
@@ -187,7 +188,10 @@ impl Rule {
             }
             Self::Real(e) => Self::Real(expression(&e)?),
             Self::Class(classes) => Self::Class(each_class(&classes, expression)?),
-            Self::Discs(model) if !model.columns().iter().all(|name| inputs.columns().contains(name)) => {
+            Self::Discs(model)
+                if !FxHashSet::from_iter(inputs.columns())
+                    .is_superset(&FxHashSet::from_iter(model.columns())) =>
+            {
                 return Err(Error::Malformed("the model reads a column that is not among its inputs".into()));
             }
             other => other,

@@ -8,10 +8,10 @@ use polydisc::{Predictions, Predictor};
 use crate::error::Result;
 use crate::files::Files;
 use crate::json::{Value, json};
-use crate::models::{Coverage, Scores, with_intervals};
+use crate::models::{Coverage, Scores, notes_on, with_intervals};
 use crate::names::Names;
 use crate::options::Given;
-use crate::output::{csv, print};
+use crate::output::{csv, print, report};
 
 #[derive(Args)]
 pub struct Predict {
@@ -41,6 +41,7 @@ impl Predict {
         }
         let encoding = model.field().map(|field| self.names.encoding(field)).transpose()?.flatten();
         let table = self.names.read(&self.data, encoding.as_ref())?;
+        notes_on(&model, &table)?.iter().for_each(|note| report(&format!("note: {note}")));
         if self.score {
             let scores = Scores::of(&model, &table)?;
             let (fields, line) = self.coverage.reached(&model, &table)?.unzip();
