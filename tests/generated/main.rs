@@ -2,6 +2,7 @@
 //!
 //! `POLYDISC_INPUTS=1000000 cargo test --release --test generated -- --nocapture` tries more, and names slow inputs.
 
+mod models;
 mod text;
 
 use std::io::{BufRead, BufReader, Write};
@@ -16,11 +17,15 @@ use text::Writer;
 const SHORT: usize = 1000;
 
 /// Gives sentences of a rule to `read`, which says whether it took them.
-fn try_all(rule: &str, mut read: impl FnMut(&str) -> bool) {
+fn try_all(rule: &str, read: impl FnMut(&str) -> bool) {
+    try_written(rule, |writer| writer.text(rule), read);
+}
+
+fn try_written(rule: &str, write: impl Fn(&mut Writer) -> String, mut read: impl FnMut(&str) -> bool) {
     let count = std::env::var("POLYDISC_INPUTS").map_or(1000, |count| count.parse().unwrap());
     let (mut taken, mut failures) = (0, Vec::new());
     for seed in 0..count {
-        let (text, start) = (Writer::new(seed).text(rule), Instant::now());
+        let (text, start) = (write(&mut Writer::new(seed)), Instant::now());
         match catch_unwind(AssertUnwindSafe(|| read(&text))) {
             Ok(is_taken) => taken += u64::from(is_taken),
             Err(_) => failures.push(text.clone()),
@@ -84,6 +89,25 @@ fn expressions() {
 }
 
 #[test]
+fn labels_and_lists() {
+    let declared = Parser::new().variables(["x", "y", "z"]).unwrap();
+    try_all("statement", |text| {
+        declared.polynomials([text]).is_ok() | Parser::new().polynomials([text]).is_ok()
+    });
+}
+
+#[test]
+fn constraints() {
+    try_all("constraint", |text| text.parse::<Constraint>().is_ok());
+}
+
+#[test]
+fn polynomials_over_extensions() {
+    let parser = Parser::new().over(&"Q5[w]/(w^2 - 5)".parse::<Extension>().unwrap()).unwrap();
+    try_all("over w", |text| parser.polynomial(text).is_ok());
+}
+
+#[test]
 fn fields() {
     try_all("field", |text| reads_back(text, str::parse::<AnyField>));
 }
@@ -101,12 +125,15 @@ fn polydiscs() {
 
 #[test]
 fn tables() {
+    let rule = Rule::Padic("x + y".parse().unwrap());
+    let sum = Predictor::new(&Qp::new(5).unwrap(), Inputs::new(["x", "y"]), [("z", rule)]).unwrap();
     try_all("table", |text| {
         let Ok(table) = text.parse::<Table>() else { return false };
         for column in table.columns() {
             assert_eq!(column.cells().len(), table.rows());
             let _ = (column.numbers(), column.reals(), column.is_text(), column.has_decimals());
         }
+        let _ = (Inputs::with_categories(&table, ["y"]), sum.predict(&table));
         Inputs::all_but(&table, ["y"]).is_ok()
     });
 }
@@ -136,27 +163,40 @@ fn parent_tables() {
 }
 
 #[test]
-fn saved_models() {
-    let table: Table = "x,y\n0,1\n5,-1/5\n".parse().unwrap();
-    try_all("model", |text| {
-        let Ok(model) = serde_json::from_str::<Predictor>(text) else { return false };
-        serde_json::from_str::<Predictor>(&serde_json::to_string(&model).unwrap()).unwrap();
-        let _ = (model.formulas(Notation::Latex), model.score(&table));
-        true
-    });
+fn taxonomy_dumps() {
+    try_all("dump", encodes);
 }
 
 #[test]
 fn batch_lines() {
+    run_all("problem", r#""evaluations":8,"#);
+}
+
+#[test]
+fn batch_lines_with_equations_and_constraints() {
+    run_all("equations", r#""evaluations":8,"#);
+}
+
+#[test]
+fn batch_lines_that_fit() {
+    run_all("fit", "");
+}
+
+/// Gives sentences of a rule to `polydisc run`, each with a time limit and any other `budget`.
+fn run_all(rule: &str, budget: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("mixed.csv"), models::mixed(24)).unwrap();
+    std::fs::write(folder.path().join("tree.nwk"), models::TREE).unwrap();
     let start = || {
         let mut command = Command::new(env!("CARGO_BIN_EXE_polydisc"));
-        let mut child = command.arg("run").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        command.arg("run").current_dir(&folder);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         (BufReader::new(child.stdout.take().unwrap()), child)
     };
     let (mut answers, mut child) = start();
-    try_all("problem", |text| {
+    try_all(rule, |text| {
         // The budget is added after the damage, so that every problem keeps it.
-        let line = format!("{{\"evaluations\":8,\"time_limit\":0.05,{}\n", text.replace('\n', " "));
+        let line = format!("{{{budget}\"time_limit\":0.05,{}\n", text.replace('\n', " "));
         child.stdin.as_mut().unwrap().write_all(line.as_bytes()).unwrap();
         let mut answer = String::new();
         if answers.read_line(&mut answer).unwrap() == 0 {
