@@ -89,6 +89,19 @@ fn graphs_of_format_1_open() {
 }
 
 #[test]
+fn models_of_format_3_open() {
+    let saved = include_str!("models/format-3.json");
+    let rows = "x,pet,town\n9,cat,Oslo\nNA,Dog,san_jose\u{301}\n1,yak,\n16,,Rome\n";
+    let folder = folder_with(&[("m.json", saved), ("new.csv", rows)]);
+    assert_eq!(
+        run(folder.path(), "predict m.json new.csv").unwrap(),
+        "root,waves,levels\n27.0,-1.0,101.0\n8.0,0.0,200.0\n1.0,-1.0,300.25\n64.0,-1.0,400.0\n"
+    );
+    let model: polydisc::Predictor = serde_json::from_str(saved).unwrap();
+    assert_eq!(serde_json::to_value(model).unwrap(), saved.parse::<serde_json::Value>().unwrap());
+}
+
+#[test]
 fn a_law_is_found_drawn_saved_and_used() {
     let rows: String = (1..=40).map(|x| format!("{x},{}\n", x * x * x + 2)).collect();
     let folder = folder_with(&[("data.csv", &format!("x,y\n{rows}")), ("new.csv", "x\n100\n")]);

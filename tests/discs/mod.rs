@@ -142,6 +142,39 @@ fn a_tree_keeps_its_lengths_and_its_nodes_with_no_rows() {
 }
 
 #[test]
+fn a_tree_takes_the_spellings_that_levels_take() {
+    let tree = "((Vulpés,'Canis sp',4),(cat,Cat,1));".parse().unwrap();
+    let rows = [("Vulpés", 1.0), ("Canis sp", 2.0), ("4", 3.0), ("cat", 14.0), ("Cat", 15.0), ("1", 16.0)];
+    let table = repeated("name,y", &rows).parse().unwrap();
+    let model = DiscLearner::new().tree("name", &tree).regress(&table, "y").unwrap();
+    assert_eq!(
+        reals(&model, "name,n\nVULPE\u{301}S,1\n canis\u{a0} sp. ,1\n04,1\nyes,1\n"),
+        reals(&model, "name,n\nVulpés,1\nCanis_sp,1\n4,1\nNA,1\n")
+    );
+    let cats = reals(&model, "name\ncat\nCat\n");
+    assert!(cats[0] + 0.5 < cats[1]);
+    assert!(
+        model.predict(&"name\nCAT\n".parse().unwrap()).unwrap_err().to_string().contains("several nodes")
+    );
+}
+
+#[test]
+fn rows_with_unknown_names_are_counted() {
+    let rows = "F1,new,CAT,wet\nF0,G0,yeti,\nF9,G1,yeti,Dry\n,,NA,moist\nf1,,elf,wet\n".replace('\n', ",1\n");
+    let folder =
+        folder_with(&[("m.json", FORMAT_4), ("new.csv", &format!("family,genus,species,habitat,x\n{rows}"))]);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_polydisc"));
+    let output = command.current_dir(&folder).args(["predict", "m.json", "new.csv"]).output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap().lines().count(), 6);
+    assert_eq!(
+        String::from_utf8(output.stderr).unwrap(),
+        "note: the model lacks the name in `family` on 1 of 5 rows, such as `F9`; they sit at the root of the hierarchy\n\
+        note: the hierarchy lacks the name in `species` on 3 of 5 rows, such as `yeti`; they sit at its root\n\
+        note: the model lacks the name in `habitat` on 1 of 5 rows, such as `moist`; a new name has no effect\n"
+    );
+}
+
+#[test]
 fn classes_keep_their_names() {
     let rows = "a,none,1\nb,mild,2\nb,mild,2\nb,Mild,2.0\nc,,\n".repeat(20);
     let folder = folder_with(&[("data.csv", &format!("group,pain,grade\n{rows}"))]);
