@@ -135,10 +135,14 @@ impl Feature {
         }
     }
 
-    /// Whether a loaded feature and its shape belong together.
+    /// Whether a loaded feature and its shape, which is valid, belong together.
     pub fn has_shape(&self, shape: &Shape) -> bool {
-        let nodes = if let Shape::Tree(tree) = shape { Some(tree.parents.len()) } else { None };
-        self.names().map(Strings::len) == nodes && (1..=LEVELS.most).contains(&(self.columns().len() as u64))
+        let Shape::Tree(Tree { parents, .. }) = shape else { return self.names().is_none() };
+        let levels = self.columns().len();
+        let is_in_levels = |node: u32| (0..levels).fold(node, |node, _| parents[node as usize]) == 0;
+        self.names().map(Strings::len) == Some(parents.len())
+            && (1..=LEVELS.most).contains(&(levels as u64))
+            && (matches!(self, Self::Tree { .. }) || (0..parents.len() as u32).all(is_in_levels))
     }
 
     pub fn columns_in<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
@@ -160,7 +164,7 @@ impl Feature {
             _ => ("the model", "a new name has no effect"),
         };
         Some(format!(
-            "{knower} lacks the name in `{column}` of {count} of {rows} rows, such as `{first}`; {outcome}"
+            "{knower} lacks the name in `{column}` on {count} of {rows} rows, such as `{first}`; {outcome}"
         ))
     }
 
@@ -191,17 +195,17 @@ fn categories(column: &Column, known: &Strings) -> Vec<u32> {
 /// The node that each cell names. A path that the tree lacks sits at its longest known start, and a name at the root.
 fn nodes(column: &Column, names: &Strings, has_paths: bool) -> Result<Vec<u32>> {
     let (finder, (rows, cells)) = (Finder::new(names.iter(), has_paths), column.distinct());
-    let node = |(cell, number): (&str, u32)| {
-        let ends = cell.rmatch_indices('/').map(|(end, _)| end).filter(|_| has_paths);
-        let mut starts = [cell.len()].into_iter().chain(ends).map(|end| finder.find(&cell[..end]));
-        match starts.find(|found| *found != Found::Nothing) {
-            Some(Found::Node(node)) => Ok(node as u32),
-            Some(_) => {
-                let row = rows.iter().position(|&own| own == number).unwrap_or(0);
-                Err(column.bad_cell(row, format!("the hierarchy has several nodes `{cell}`")))
-            }
-            None => Ok(0),
+    let find = |cell: &str| match finder.find(cell) {
+        Found::Nothing if has_paths => finder.find_start(cell),
+        found => found,
+    };
+    let node = |(cell, number): (&str, u32)| match find(cell) {
+        Found::Node(node) => Ok(node as u32),
+        Found::Several => {
+            let row = rows.iter().position(|&own| own == number).unwrap_or(0);
+            Err(column.bad_cell(row, format!("the hierarchy has several nodes `{cell}`")))
         }
+        Found::Nothing => Ok(0),
     };
     let nodes = cells.iter().map(|cell| &**cell).zip(0..).map(node).collect::<Result<Vec<_>>>()?;
     Ok(rows.iter().map(|&cell| nodes[cell as usize]).collect())

@@ -45,6 +45,15 @@ impl<'a> Finder<'a> {
         self.exact.get(name).or_else(similar).copied().unwrap_or(Found::Nothing)
     }
 
+    /// The longest start of a path that is found. The search ends where the tree does, however long the path is.
+    pub fn find_start(&self, path: &str) -> Found {
+        let starts = parts(path).scan(String::new(), |start, part| {
+            start.extend([if start.is_empty() { "" } else { "/" }, part]);
+            Some(self.find(start))
+        });
+        starts.take_while(|found| *found != Found::Nothing).last().unwrap_or(Found::Nothing)
+    }
+
     pub fn only(&self, name: &str) -> Result<usize, String> {
         match self.find(name) {
             Found::Node(node) => Ok(node),

@@ -162,7 +162,7 @@ impl<'a> Links<'a> {
         }
         while let Some((node, above)) = waiting.pop() {
             let place = above.map_or(Ok(0), |parent| tree.add_child(parent))?;
-            tree.nodes[place].name = self.names[node].into();
+            tree.nodes_mut()[place].name = self.names[node].into();
             waiting.extend(children[node].iter().rev().map(|&child| (child, Some(place))));
         }
         Ok(tree)

@@ -36,8 +36,8 @@ pub fn tree(tokens: &mut Tokens<'_>) -> Result<Hierarchy> {
             node = tree.add_child(node)?;
         }
         loop {
-            tree.nodes[node].name = tokens.label()?.unwrap_or_default();
-            tree.nodes[node].length = lengths.read(tokens, &tree, node)?;
+            tree.nodes_mut()[node].name = tokens.label()?.unwrap_or_default();
+            tree.nodes_mut()[node].length = lengths.read(tokens, &tree, node)?;
             let Some(parent) = tree.parent(node) else {
                 lengths.check()?;
                 return match tokens.peek()? {

@@ -45,7 +45,7 @@ pub fn each_tree(tokens: Tokens<'_>, mut visit: impl FnMut(&str, Hierarchy)) -> 
                 tokens = tokens.with_marks(COMMAND_MARKS);
                 let mut bytes = 0;
                 // A number on an inner node is a support value, not a taxon.
-                for leaf in tree.nodes.iter_mut().filter(|node| node.children.is_empty()) {
+                for leaf in tree.nodes_mut().iter_mut().filter(|node| node.children.is_empty()) {
                     let key = leaf.name.to_lowercase();
                     if let Some(name) = translation.get(&key).or_else(|| taxa.get(&key)) {
                         bytes += name.len();

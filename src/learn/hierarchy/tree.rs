@@ -1,5 +1,7 @@
 //! A rooted tree of names.
 
+use std::sync::Arc;
+
 use super::finder::{Finder, Found};
 use crate::error::{Error, Limit, Result};
 use crate::table::{Column, Table, is_missing};
@@ -25,7 +27,8 @@ pub const NAME_BYTES: Limit =
 /// A method that takes a node panics if it is not among [`nodes`](Self::nodes).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hierarchy {
-    pub(super) nodes: Vec<Node>,
+    /// Shared, since a model takes a copy for each column that names nodes.
+    pub(super) nodes: Arc<Vec<Node>>,
     pub(super) notes: Vec<String>,
     /// Whether names are whole paths, which their last parts may then stand for.
     pub(super) has_paths: bool,
@@ -52,14 +55,19 @@ impl Eq for Node {}
 impl Hierarchy {
     /// A root with no name yet.
     pub(super) fn stump() -> Self {
-        Self { nodes: vec![Node::default()], notes: Vec::new(), has_paths: false }
+        Self { nodes: vec![Node::default()].into(), notes: Vec::new(), has_paths: false }
+    }
+
+    pub(super) fn nodes_mut(&mut self) -> &mut Vec<Node> {
+        Arc::make_mut(&mut self.nodes)
     }
 
     pub(super) fn add_child(&mut self, parent: usize) -> Result<usize> {
         let (child, depth) = (self.nodes.len(), self.depth(parent) + 1);
         DEPTH.check(depth)?;
-        self.nodes[parent].children.push(child);
-        self.nodes.push(Node { parent: Some(parent), depth, ..Node::default() });
+        let nodes = self.nodes_mut();
+        nodes[parent].children.push(child);
+        nodes.push(Node { parent: Some(parent), depth, ..Node::default() });
         Ok(child)
     }
 

@@ -1,5 +1,7 @@
 //! Choosing how categories and missing cells enter a formula.
 
+use rustc_hash::FxHashSet;
+
 use super::Inputs;
 use super::factor::{Effects, Factor};
 use super::reading::{Reading, decimal};
@@ -16,6 +18,8 @@ const SIGNIFICANT: f64 = 3.5;
 /// An indicator of fewer gaps would only learn their rows by heart.
 const FEWEST_GAPS: f64 = 5.0;
 const SWEEPS: usize = 10;
+/// Each factor is tried along this many carriers at most, the strongest, so that a wide table takes no quadratic work.
+const CARRIERS: usize = 64;
 /// The digits in which the first numbers of levels differ.
 const DIGITS: f64 = 4.0;
 
@@ -58,10 +62,10 @@ impl Inputs {
     /// most. A formula would be bent to fit them.
     pub(crate) fn without_filled_rows(&self, table: &Table) -> Result<Option<Table>> {
         let variables = || self.columns.iter().zip(&self.readings);
-        let is_marked = |name| variables().any(|other| other == (name, &Reading::Missing));
+        let marked = FxHashSet::from_iter(variables().filter(|it| *it.1 == Reading::Missing).map(|it| it.0));
         let mut rows = Vec::from_iter(0..table.rows());
         for (name, reading) in variables() {
-            if matches!(reading, Reading::Filled { had_gaps: true, .. }) && !is_marked(name) {
+            if matches!(reading, Reading::Filled { had_gaps: true, .. }) && !marked.contains(name) {
                 let values = table.column(name)?.reals_or_missing()?;
                 rows.retain(|&row| !values[row].is_nan());
             }
@@ -186,14 +190,18 @@ fn backfit(response: &[f64], factors: &[&Factor], carriers: &[Vec<f64>]) -> Vec<
             shift(&mut rest, factor, steps, -1.0);
         }
     }
+    let mut tried = Vec::from_iter(0..carriers.len());
+    tried[1..].arrange_by(|&a, &b| slopes[b].abs().total_cmp(&slopes[a].abs()));
+    tried.truncate(CARRIERS);
+    tried.sort_unstable();
     let clearest = |(factor, steps): (&&Factor, &Vec<f64>)| {
         let mut own = rest.clone();
         shift(&mut own, factor, steps, 1.0);
-        let along = |(carrier, slope): (&Vec<f64>, &f64)| {
-            let effects = factor.effects(&own, carrier);
-            Effects { common: effects.common + slope, ..effects }
+        let along = |&carrier: &usize| {
+            let effects = factor.effects(&own, &carriers[carrier]);
+            Effects { common: effects.common + slopes[carrier], ..effects }
         };
-        let all = carriers.iter().zip(&slopes).map(along);
+        let all = tried.iter().map(along);
         all.max_by(|a, b| a.significance.total_cmp(&b.significance)).expect("one carrier is constant")
     };
     factors.iter().zip(&steps).map(clearest).collect()

@@ -148,10 +148,11 @@ impl Inputs {
     /// For each column that was given, the variables that are read from it.
     pub(crate) fn by_column(&self) -> impl Iterator<Item = Vec<usize>> {
         let is_number = |i: usize| matches!(self.readings[i], Reading::Number | Reading::Filled { .. });
-        let alike = |i: usize| {
-            Vec::from_iter((0..self.columns.len()).filter(|&j| self.columns[j] == self.columns[i]))
-        };
-        (0..self.columns.len()).filter_map(move |i| Some(alike(i)).filter(|all| all[0] == i || is_number(i)))
+        let mut alike = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+        self.columns.iter().enumerate().for_each(|(i, name)| alike.entry(name).or_default().push(i));
+        self.columns.iter().enumerate().filter_map(move |(i, name)| {
+            Some(&alike[name]).filter(|all| all[0] == i || is_number(i)).cloned()
+        })
     }
 
     /// The values of one variable, as floats.

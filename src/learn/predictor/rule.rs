@@ -167,7 +167,7 @@ impl Rule {
         let has = |test: &dyn Fn(&Graph) -> bool| self.graphs().iter().any(|graph| graph.any(&test));
         if has(&|node| !node.is_portable()) {
             return Err(Error::Unsupported(
-                "a model's graph cannot have max, min, sigmoid or softplus".into(),
+                "a model's graph cannot have max, min, sigmoid, softplus or a whole power past 2^31".into(),
             ));
         }
         if has(&|node| matches!(node, Graph::Input(i) if *i >= inputs.columns().len())) {
