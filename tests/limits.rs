@@ -48,7 +48,10 @@ fn assert_same(a: &BTreeSet<Stated>, b: &BTreeSet<Stated>) {
 
 #[test]
 fn the_manual_states_every_limit() {
-    let in_source = found_in(&source("src".as_ref()), r#"Limit \{\s*what: "([^"]+)",\s*most: ([\d_ <]*\d)"#);
+    let mut in_source =
+        found_in(&source("src".as_ref()), r#"Limit \{\s*what: "([^"]+)",\s*most: ([\d_ <]*\d)"#);
+    // `Limit` is private to the library, and this one is the command's.
+    in_source.insert(stated("the size in words of the classes to list", 1 << 24));
     assert_same(&in_source, &in_manual());
 }
 
@@ -108,6 +111,11 @@ fn every_limit_refuses_input_past_it() {
         "soluble --everywhere 'y^2 = 3x^102 + 5'",
         "soluble --everywhere 'y^2 = 3x^100 + 5^100'",
         "congruence 'x*y' --modulus 2^3000000",
+        "congruence 'x*y - z' --modulus 1000003 --classes 1000000000000",
+        "factor -p 3 'x^500 - 1' --precision 7000000",
+        "roots -p 5 'x^2 + y^9 + 1' 'x^7 - y' --start '(O(5^1000000), O(5))'",
+        "roots -p 5 'x^2 + 1' $(seq -f --subject-to=x!=%g 2001)",
+        "minimise -p 5 '|x1|' --radii zero --variables $(seq -s, -f x%g 5001)",
         "congruence x1 --modulus 6 --variables $(seq -s, -f x%g 201)",
         "fit d.csv --target y -p 5 --kind padic --precision 1000000000000",
         "fit d.csv --target y -p 5 --kind padic --degree 2001",
@@ -121,7 +129,21 @@ fn every_limit_refuses_input_past_it() {
     let chain = numbered(10_001, "\n", |i| format!("{},{i}", i + 1));
     let model = r#"{"format": "polydisc model", "version": 1, "p": "5", "columns": ["x"], "variables": ["x"],
         "outputs": [{"target": "y", "rule": {"padic_graph": {"power": [{"input": 0}, 2147483647]}}}]}"#;
+    let constraints = numbered(20_001, ",", |i| format!(r#""x != {i}""#));
+    let wide = |cell: &str| numbered(30_002, ",", |_| cell.into());
     let with_files = [
+        (
+            "run input",
+            format!(r#"{{"task":"minimise","p":5,"objective":"|x|","subject_to":[{constraints}]}}"#),
+        ),
+        (
+            "fit input --target x0",
+            [numbered(30_002, ",", |i| format!("x{i}")), wide("1"), wide("2")].join("\n"),
+        ),
+        (
+            "fit input --target y $(yes -- --levels=x | head -n 11000)",
+            format!("x,y\n{}", "1,2\n".repeat(100_000)),
+        ),
         ("run input", norm_of(&nested(100_000))),
         ("run input", norm_of(&"2^".repeat(100_000))),
         ("run input", norm_of(&"(x + 1)".repeat(40_000))),
@@ -157,7 +179,12 @@ fn every_limit_refuses_input_past_it() {
     let point = [Polydisc::unit(&Qp::new(2).unwrap(), 1)];
     let table = Table::read("examples/data/norms.csv").unwrap();
     let lattice = Lattice::new(&table, &Inputs::new(["x"]), "y", Target::Real, None).unwrap();
+    let star: Hierarchy = format!("({}a);", ",".repeat(1 << 18)).parse().unwrap();
+    let leaves: Table = format!("x,y\n{}", numbered(256, "\n", |i| format!("a,{i}"))).parse().unwrap();
+    let on_stars = |count| (0..count).fold(DiscLearner::new(), |learner, _| learner.tree("x", &star));
     let from_library = [
+        on_stars(1000).regress(&leaves, "y").unwrap_err().to_string(),
+        on_stars(1).classify(&leaves, "y").unwrap_err().to_string(),
         FrechetMean::new(Metric::Valuative).power(65).of(&point).unwrap_err().to_string(),
         polydisc::Hyperelliptic::new(&"y^2 = x^101".parse().unwrap()).unwrap_err().to_string(),
         lattice.islands(1025).run().unwrap_err().to_string(),
@@ -200,6 +227,14 @@ fn long_input_takes_no_quadratic_work() -> Result<()> {
     let product: Polynomial = numbered(20_000, "*", |i| format!("x{i}")).parse()?;
     assert_eq!((product.degree(), product.variables().len()), (20_000, 20_000));
     assert_eq!(Inputs::new(vec!["é"; 50_000]).variables()[49_999], "x_50000");
+
+    let names = Vec::from_iter((0..100_000).map(|i| format!("x{i}")));
+    let wide = Table::from_columns(names.iter().map(|name| (name.to_uppercase(), [1])))?;
+    assert_eq!(Inputs::new(&names).complete(&wide)?.columns(), names);
+
+    let paths: Table = format!("path,y\na/b,1\na/c{},2", "/d".repeat(500_000)).parse()?;
+    let model = DiscLearner::new().tree("path", &"path\na/b\na/c".parse()?).regress(&paths, "y")?;
+    assert_eq!(model.predict(&paths)?, model.predict(&"path\na/b\na/c".parse()?)?);
 
     let (space, objective) = (Polydiscs::unit(&Qp::new(5)?, 1), "|x^50000 - 1|".parse::<Expression>()?);
     assert_eq!(BranchAndBound::new().minimise(&space, &objective)?.value, 0.into());

@@ -6,13 +6,16 @@ use super::{NewtonPolygon, Solver};
 use crate::algebra::Dense;
 use crate::arith::{Rational, Ring, Truncated};
 use crate::budget::to_the_end;
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::extension::precompiled;
 use crate::factor::{Irreducible, Primitive, irreducibles, stated};
 use crate::field::{LocalField, Qp, Valuation};
 use crate::polynomial::Polynomial;
 use crate::sort::Arrange;
 use crate::space::{Disc, Polydisc};
+
+const BITS: Limit =
+    Limit { what: "the degree of a polynomial to factor times the precision in bits", most: 1 << 30 };
 
 /// A monic factor that is proved irreducible. It prints with the `O(p^n)` of each coefficient, unless it is exact.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,6 +75,7 @@ impl<K: LocalField> Solver<K> {
         if f.is_zero() && errors.is_empty() {
             return Err(Error::Undefined("the factorisation of zero".into()));
         }
+        BITS.check((f64::from(polynomial.degree()) * self.order() as f64 * field.prime().log2()) as u64)?;
         let f = Primitive::new(field, Dense::into_coefficients(f), errors);
         let (found, complete) = irreducibles(field, &f, self.order() as u32, &self.budget());
         let factor = |Irreducible { polynomial, order, multiplicity, ramification, residue_degree }| Factor {

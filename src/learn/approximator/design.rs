@@ -8,7 +8,7 @@ use crate::learn::robust::MediumField;
 use crate::table::Numbers;
 
 const PRIME: Limit = Limit { what: "the prime of a model with real weights", most: 1 << 16 };
-const MONOMIALS: Limit = Limit { what: "the number of monomials", most: 500 };
+const MONOMIALS: Limit = Limit { what: "the number of monomials in an absolute polynomial", most: 500 };
 /// Values and coefficients stay below this, so that a dot product fits in a word.
 pub const LARGEST: i64 = 1 << 26;
 

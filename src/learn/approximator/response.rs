@@ -7,7 +7,7 @@ use crate::error::{Error, Limit, Result};
 use crate::learn::Inputs;
 use crate::table::{Column, Table};
 
-const CLASSES: Limit = Limit { what: "the number of classes", most: 32 };
+const CLASSES: Limit = Limit { what: "the number of classes for absolute polynomials or formulas", most: 32 };
 
 /// The column that is to be explained.
 pub struct Response {

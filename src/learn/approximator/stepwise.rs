@@ -12,7 +12,7 @@ use crate::budget::Budget;
 use crate::error::Limit;
 use crate::parallel;
 
-pub const TERMS: Limit = Limit { what: "the number of terms", most: 32 };
+pub const TERMS: Limit = Limit { what: "the number of absolute polynomials in a model", most: 32 };
 pub const MOST_TERMS: usize = TERMS.most as usize;
 /// The rows on which polynomials are chosen, if the prime is small.
 const SAMPLE: usize = 2000;

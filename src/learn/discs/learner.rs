@@ -10,9 +10,16 @@ use super::fitted::{DiscModel, Parts};
 use super::model;
 use super::response::Response;
 use crate::budget::{Limits, limit_setters};
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::learn::{Hierarchy, Inputs, Predictor, Rule};
 use crate::table::{Column, Table};
+
+const INPUTS: Limit = Limit { what: "the number of inputs of a model on discs", most: 30_000 };
+/// A column counts once for each hierarchy that it is in, so this can far outgrow the table.
+const CELLS: Limit = Limit { what: "the number of cells that the levels of a model read", most: 1 << 30 };
+const TREE_NODES: Limit =
+    Limit { what: "the number of nodes in a tree times the columns that name them", most: 1 << 23 };
+const WEIGHTS: Limit = Limit { what: "the number of nodes times classes of a model on discs", most: 1 << 26 };
 
 /// Learns a [`DiscModel`] from a table as it is: hierarchies, numbers, categories and missing cells. It needs no prime.
 ///
@@ -105,6 +112,8 @@ impl DiscLearner {
         let inputs = self.read(&known, target, &mut notes, &mut left_out)?;
         drop(known);
         let (features, shapes, values): (Vec<_>, Vec<_>, Vec<_>) = inputs.into_iter().collect();
+        let nodes: usize = features.iter().filter_map(Feature::names).map(|names| names.len()).sum();
+        WEIGHTS.check(nodes.saturating_mul(response.classes.len()))?;
         let sum = model::fit(shapes, &values, response.target(), self.seed, &budget);
         let model = DiscModel::new(Parts { rows, classes: response.classes, features, sum, left_out, notes });
         Predictor::new(None, Inputs::new(model.columns()), [(target, Rule::Discs(model))])
@@ -117,6 +126,8 @@ impl DiscLearner {
         notes: &mut Vec<String>,
         left_out: &mut Vec<(String, String)>,
     ) -> Result<Vec<Input>> {
+        CELLS.check(self.levels.iter().map(Vec::len).sum::<usize>().saturating_mul(table.rows()))?;
+        TREE_NODES.check(self.trees.iter().map(|tree| tree.1.nodes().len()).sum::<usize>())?;
         let mut taken = FxHashSet::from_iter([target]);
         let find = |names: &[String]| {
             let (mut seen, mut columns) = (FxHashSet::default(), Vec::new());
@@ -162,6 +173,7 @@ impl DiscLearner {
                 Err(cause) => left_out.push((column.name().into(), cause)),
             }
         }
+        INPUTS.check(inputs.len())?;
         if inputs.is_empty() {
             let causes =
                 left_out.iter().take(3).map(|(name, cause)| format!("; `{name}` is left out: {cause}"));

@@ -11,11 +11,15 @@ use super::problem::{Problem, RingOf};
 use super::radial;
 use super::state::State;
 use crate::arith::Truncated;
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
 use crate::objective::{Constrained, Constraint, Expression, Formula, Node, Objective};
 use crate::space::{Disc, Polydisc, Polydiscs};
+
+const CONSTRAINTS: Limit = Limit { what: "the number of constraints on a minimum", most: 20_000 };
+/// A point is found by dense elimination, which cannot be interrupted.
+const VARIABLES: Limit = Limit { what: "the number of variables in a search of points", most: 5000 };
 
 /// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
 const FEWEST_WORD_DIGITS: u32 = 4;
@@ -49,6 +53,10 @@ fn root<K: LocalField>(stated: &Constrained, space: &Polydiscs<K>) -> Result<Exp
     ) -> Result<ExpressionNode<K>> {
         let state = State::root(&Arc::new(Problem::new(stated, space, ring)?))?;
         if space.points { Part::root(state) } else { state.into_root() }
+    }
+    CONSTRAINTS.check(stated.constraints.len())?;
+    if space.points {
+        VARIABLES.check(space.start.dimension())?;
     }
     if space.real_radii && !stated.constraints.is_empty() {
         return Err(Error::Setting("constraints need rational radii or points, not real radii".into()));

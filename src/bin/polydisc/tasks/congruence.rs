@@ -1,6 +1,6 @@
 //! The solutions of equations modulo any integer.
 
-use polydisc::{Congruence, Rational, ResidueClass};
+use polydisc::{BigUint, Congruence, Error, Rational, ResidueClass};
 
 use crate::answer::Answer;
 use crate::error::Result;
@@ -13,6 +13,8 @@ use crate::values::Number;
 use crate::watch::{interruptible, limited};
 
 const CLASSES: usize = 100;
+/// The limit on the words in the list, which is held whole. The default number of classes is always within it.
+const LISTED_WORDS: u64 = 1 << 24;
 
 options! {
     pub struct SolveCongruence {
@@ -35,17 +37,25 @@ impl Task for SolveCongruence {
         }
         let text = &self.modulus.as_ref().ok_or_else(|| missing("modulus"))?.0;
         let modulus: Rational = text.parse().map_err(|error| format!("in `modulus`: {error}"))?;
-        let congruence = Congruence::new(&settings.parser()?.polynomials(&self.polynomials)?, modulus)?;
+        let congruence =
+            Congruence::new(&settings.parser()?.polynomials(&self.polynomials)?, modulus.clone())?;
+        let (most, dimension) = (self.classes.unwrap_or(CLASSES), congruence.variables().len());
         let congruence = limited!(congruence.factors(written_factors(text)), settings, evaluations, observe);
         let (solutions, classes, complete) = answer.timed(|| {
-            Ok(interruptible(|| {
+            interruptible(|| {
                 let solutions = congruence.solve();
+                // There are no more classes than solutions.
+                check_list(
+                    solutions.count().cloned().unwrap_or_default().min(most.into()),
+                    dimension,
+                    &modulus,
+                )?;
                 let mut all = solutions.classes();
-                let classes = Vec::from_iter(all.by_ref().take(self.classes.unwrap_or(CLASSES)));
+                let classes = Vec::from_iter(all.by_ref().take(most));
                 let complete = all.is_complete();
                 drop(all);
-                (solutions, classes, complete)
-            }))
+                Ok((solutions, classes, complete))
+            })
         })?;
         let (variables, count) = (congruence.variables(), solutions.count().map(ToString::to_string));
         if answer.is_json {
@@ -70,6 +80,16 @@ impl Task for SolveCongruence {
         });
         Ok(())
     }
+}
+
+/// Each coordinate of a class has a residue and a modulus, and a number takes three words beside its digits, 19 to a word.
+fn check_list(classes: BigUint, dimension: usize, modulus: &Rational) -> Result<()> {
+    let words = classes * (2 * dimension * (3 + modulus.to_string().len().div_ceil(19)));
+    if words <= LISTED_WORDS.into() {
+        return Ok(());
+    }
+    let what = "the size in words of the classes to list";
+    Err(Error::TooLarge { what, found: words.to_string(), limit: LISTED_WORDS }.into())
 }
 
 /// The numbers that a product is written with: what stands in brackets, and between the signs `*` outside them.

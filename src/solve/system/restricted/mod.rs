@@ -23,13 +23,18 @@ use super::{Attempts, Effort, Findings, Goal, Job, Solution, add_isolated};
 use crate::algebra::Sparse;
 use crate::arith::Ring;
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::field::{LocalField, Valuation};
 use crate::objective::Constraint;
 use crate::polynomial::{Names, Polynomial};
 use crate::solve::{Domain, Root, Roots, Solubility, Solver, univariate};
 use crate::sort::Arrange;
 use crate::space::{Disc, Polydisc};
+
+const CONSTRAINTS: Limit = Limit { what: "the number of constraints on solutions", most: 2000 };
+/// The equations are scaled to the start exactly, which cannot be interrupted.
+const START_BITS: Limit =
+    Limit { what: "the bits in a radius of the start times the degree of a system", most: 1 << 21 };
 
 /// What is known of the solutions, in the coordinates of the problem.
 #[derive(Clone)]
@@ -131,6 +136,7 @@ impl<K: LocalField> Solver<K> {
 
     fn restricted_variables(&self, polynomials: &[Polynomial]) -> Result<Names> {
         self.variables(polynomials)?;
+        CONSTRAINTS.check(self.constraints.len())?;
         let names = self.unknowns(polynomials);
         if names.is_empty() {
             return Err(Error::Empty("there is no variable for a start or a constraint to restrict".into()));
@@ -232,6 +238,9 @@ impl<K: LocalField> Solver<K> {
         let all: Vec<_> =
             polynomials.iter().chain(further.iter().flat_map(Constraint::polynomials)).cloned().collect();
         let (equations, sieve) = (self.equations(&all, names)?, self.sieve(&others, names, None)?);
+        let orders = self.start.iter().flat_map(Polydisc::discs).filter_map(|disc| disc.order(&self.field));
+        let bits = orders.map(i64::unsigned_abs).max().unwrap_or(0) as f64 * self.field.prime().log2();
+        START_BITS.check(bits as u64 * u64::from(equations.iter().map(Sparse::degree).max().unwrap_or(0)))?;
         let (mut searches, mut found) = (Vec::new(), Survey::default());
         for start in starts.iter().map(Option::as_ref) {
             match Frame::new(&self.field, start, names.len(), &equations, &sieve, budget) {
