@@ -4,6 +4,7 @@ use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals, Truncated, WordModulus, WordRing};
 use crate::error::{Limit, Result};
 use crate::field::{LocalField, Qp};
+use crate::learn::monomials::monomials;
 use crate::learn::robust::MediumField;
 use crate::table::Numbers;
 
@@ -45,7 +46,7 @@ impl Design {
             }
         };
         let (scales, words): (_, Vec<Vec<i64>>) = columns.iter().map(integral).unzip();
-        let (monomials, ring) = (monomials(columns.len(), degree)?, WordRing::widest(p as u64));
+        let (monomials, ring) = (monomials(columns.len(), degree, &MONOMIALS)?, WordRing::widest(p as u64));
         Ok(Self { p, digits, monomials, residues: MediumField::new(p as u16), ring, scales, columns: words })
     }
 
@@ -92,15 +93,4 @@ pub fn value(f: &[i64], row: &[i32]) -> i64 {
 pub fn balanced(a: i64, modulus: i64) -> i64 {
     let a = a.rem_euclid(modulus);
     if 2 * a > modulus { a - modulus } else { a }
-}
-
-fn monomials(variables: usize, degree: u32) -> Result<Vec<Monomial>> {
-    let (mut all, mut next) = (vec![Monomial::default()], 0);
-    while let Some(monomial) = all.get(next).filter(|monomial| monomial.degree() < degree).cloned() {
-        let last = monomial.factors().next_back().map_or(0, |factor| factor.0);
-        all.extend((last..variables).map(|i| monomial.times(&Monomial::power(i, 1))));
-        MONOMIALS.check(all.len())?;
-        next += 1;
-    }
-    Ok(all)
 }

@@ -3,16 +3,13 @@
 mod design;
 mod digit;
 mod lattice;
-mod response;
 mod stepwise;
 mod term;
-mod weights;
 
 pub(crate) use design::Design;
-pub(crate) use response::{Response, target_column};
 pub(crate) use stepwise::{Features, choose_features};
-pub(crate) use weights::{Target, centred, dot, least_squares, solve};
 
+use super::response::{Observations, Response, target_column};
 use super::{Inputs, Predictor, Rule};
 use crate::arith::Rational;
 use crate::budget::{Limits, limit_setters};
@@ -117,7 +114,7 @@ impl Approximator {
 }
 
 /// The best weights times `10^exponent`, rounded to the fewest decimal places that the data cannot tell from them.
-fn short_weights(target: &Target, norms: &[&[f64]], exponent: i32) -> Vec<Rational> {
+fn short_weights(target: &Observations, norms: &[&[f64]], exponent: i32) -> Vec<Rational> {
     let (weights, loss) = target.fit(norms);
     let top = weights.iter().fold(1e-20, |most, w| w.abs().max(most)).log10().ceil() as i32;
     let units = |place: i32| weights.iter().map(move |w| (w / 10f64.powi(place)).round());

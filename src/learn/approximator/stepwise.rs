@@ -5,11 +5,11 @@ use rand::{RngExt, SeedableRng};
 
 use super::design::Design;
 use super::term::{Sample, Term};
-use super::weights::Target;
 use crate::algebra::Sparse;
 use crate::arith::{Random, Rational};
 use crate::budget::Budget;
 use crate::error::Limit;
+use crate::learn::response::Observations;
 use crate::parallel;
 
 pub const TERMS: Limit = Limit { what: "the number of absolute polynomials in a model", most: 32 };
@@ -42,7 +42,7 @@ impl Features {
 /// the best so far.
 pub fn choose_features(
     design: &Design,
-    target: &Target,
+    target: &Observations,
     most: Option<usize>,
     seed: u64,
     steps: usize,
@@ -85,7 +85,7 @@ impl Stepwise<'_> {
         let (mut best, mut idle) = (self.complete(Vec::new(), 0), 0);
         while idle < PATIENCE && self.allowance.has_time() && !self.is_settled(&best) {
             self.effort = EFFORT << (idle / 2);
-            let start = self.shaken(best.clone(), idle);
+            let start = self.perturbed(best.clone(), idle);
             // A spare term can stand in for what two others share, and so can part them.
             let other = self.complete(start, 1);
             if !self.sample.budget.has_time() {
@@ -106,13 +106,13 @@ impl Stepwise<'_> {
 
     /// A start for another attempt. Two terms that agree in their first digits can have their later ones swapped,
     /// which no change to one alone repairs. So either all lose their later digits, or some are dropped.
-    fn shaken(&mut self, mut terms: Vec<Term>, attempt: usize) -> Vec<Term> {
+    fn perturbed(&mut self, mut terms: Vec<Term>, attempt: usize) -> Vec<Term> {
         terms.shuffle(&mut self.random);
         if attempt % 2 == 1 {
             terms.truncate(self.random.random_range(0..terms.len().max(2) - 1));
             return terms;
         }
-        terms.iter_mut().for_each(|term| self.sample.blur(term, [2, 1, 3][attempt / 2 % 3]));
+        terms.iter_mut().for_each(|term| self.sample.truncate(term, [2, 1, 3][attempt / 2 % 3]));
         for _ in 0..terms.len() {
             terms.remove(0);
             terms.extend(self.best_term(&terms));
@@ -125,7 +125,7 @@ impl Stepwise<'_> {
     fn is_settled(&self, terms: &[Term]) -> bool {
         let loss = self.sample.loss(terms);
         let is_rounding = |y: &[f64]| loss - self.sample.loss(&[]) < y.len() as f64 / 2.0 * SETTLED.ln();
-        loss < 1.0 || matches!(&self.sample.target, Target::Real(y) if is_rounding(y))
+        loss < 1.0 || matches!(&self.sample.target, Observations::Real(y) if is_rounding(y))
     }
 
     /// Adds terms while they help, up to `spare` more than are wanted, and then drops the least useful.

@@ -3,10 +3,11 @@
 use rand::{RngExt, SeedableRng};
 
 use super::design::{Coefficients, Design, balanced, value};
-use super::weights::{Target, Weights, centred};
 use super::{digit, lattice};
 use crate::arith::Random;
 use crate::budget::Budget;
+use crate::learn::least_squares::centred;
+use crate::learn::response::{Observations, Weights};
 use crate::parallel;
 use crate::sort::Arrange;
 
@@ -27,7 +28,7 @@ pub struct Term {
 pub struct Sample<'a> {
     pub design: &'a Design,
     pub rows: Vec<Vec<i32>>,
-    pub target: Target,
+    pub target: Observations,
     pub budget: &'a Budget<'a>,
 }
 
@@ -49,7 +50,7 @@ impl Sample<'_> {
     }
 
     /// Makes only the first `depth` digits of a term count.
-    pub fn blur(&self, term: &mut Term, depth: u32) {
+    pub fn truncate(&self, term: &mut Term, depth: u32) {
         term.norms = self.norms(&term.orders, depth);
     }
 
@@ -149,9 +150,9 @@ impl Sample<'_> {
         let [rows, size, terms, outputs] =
             [self.rows.len(), size, others + 2, self.target.outputs()].map(|n| n as f64);
         let fit = match self.target {
-            Target::Real(_) => rows * terms * (4.0 + terms / 4.0),
+            Observations::Real(_) => rows * terms * (4.0 + terms / 4.0),
             // Rows with equal norms are fitted as one.
-            Target::Class { .. } => {
+            Observations::Class { .. } => {
                 let (distinct, unknowns) = (rows.min(3f64.powf(terms)), outputs * terms);
                 10.0 * rows * terms + 4.0 * distinct * unknowns * (unknowns + 30.0)
             }

@@ -31,11 +31,11 @@ impl Criterion {
         let (k, log_rows) = ((fitted.parameters + interactions) as f64, (rows as f64).ln());
         match self {
             Self::Loss => fitted.loss,
-            Self::Aic => 2.0 * (k + fitted.surprise),
-            Self::Bic => k * log_rows + 2.0 * fitted.surprise,
+            Self::Aic => 2.0 * (k + fitted.surprisal),
+            Self::Bic => k * log_rows + 2.0 * fitted.surprisal,
             Self::DescriptionLength => {
                 let shape = structure.complexity() as f64 * (symbols as f64).ln();
-                shape + fitted.parameters as f64 * log_rows / 2.0 + fitted.surprise
+                shape + fitted.parameters as f64 * log_rows / 2.0 + fitted.surprisal
             }
         }
     }

@@ -34,7 +34,7 @@ pub(crate) struct Fitted {
     /// The loss that a user sees: mean squared error, cross-entropy or mean absolute residual.
     pub loss: f64,
     /// The negative log-likelihood of all rows, in nats.
-    pub surprise: f64,
+    pub surprisal: f64,
     /// The number of fitted constants.
     pub parameters: usize,
     /// Equal for structures that came out as the same function.

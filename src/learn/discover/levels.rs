@@ -1,10 +1,11 @@
 //! Numbers for the levels of categories, learned in turn with the formula that reads them.
 
+use super::Criterion;
 use super::fitter::Fitter;
 use super::real::RealFitter;
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::learn::approximator::{Response, Target};
+use crate::learn::response::{Observations, Response};
 use crate::learn::{Inputs, Rule};
 use crate::table::Table;
 
@@ -25,13 +26,13 @@ pub(super) fn encode(
     let column = table.column(target)?;
     let response = Response::read(column, is_class)?;
     let responses = match response.target {
-        Target::Class { labels, classes } => {
+        Observations::Class { labels, classes } => {
             let indicator = |class| labels.iter().map(|&label| f64::from(label == class)).collect();
             let named =
                 response.classes.into_iter().enumerate().map(|(class, name)| (name, indicator(class)));
             if classes == 2 { vec![(String::new(), indicator(1))] } else { named.collect() }
         }
-        Target::Real(_) => vec![(String::new(), column.reals()?)],
+        Observations::Real(_) => vec![(String::new(), column.reals()?)],
     };
     inputs.encoded(table, &responses, is_padic)
 }
@@ -46,10 +47,7 @@ pub(super) fn refine(table: &Table, inputs: &Inputs, target: &str, budget: &Budg
         let fit = |structure| {
             let fitted = fitter.fit(structure, &fitting)?;
             let symbols = inputs.columns().len() + fitter.interactions().len();
-            Some((
-                super::Criterion::DescriptionLength.score(structure, &fitted, values.len(), symbols),
-                fitted.rule,
-            ))
+            Some((Criterion::DescriptionLength.score(structure, &fitted, values.len(), symbols), fitted.rule))
         };
         let best = openings.iter().take(TRIED).filter_map(fit).min_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, Rule::RealGraph(formula))) = best.filter(|_| budget.has_time()) else { break };

@@ -49,6 +49,15 @@ impl Interaction {
 }
 
 /// A tree of interactions over numbered inputs. Fitting its constants gives a [`Graph`](crate::Graph).
+///
+/// ```
+/// use polydisc::Interaction::{Add, Squared};
+/// use polydisc::Structure::{Input, Node};
+///
+/// // a·x² + b·y, for any constants a and b.
+/// let structure = Node(Add, vec![Node(Squared, vec![Input(0)]), Input(1)]);
+/// assert!(structure.complexity() == 4 && structure.contains(&Input(1)));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
@@ -88,6 +97,24 @@ impl Structure {
         parts
     }
 
+    /// The structures that its outer additions and linear nodes combine.
+    pub(super) fn summands(&self) -> Vec<&Self> {
+        match self {
+            Self::Node(Interaction::Add | Interaction::Linear, operands) => {
+                operands.iter().flat_map(Self::summands).collect()
+            }
+            _ => vec![self],
+        }
+    }
+
+    /// Whether a constant is added to its [`summands`](Self::summands).
+    pub(super) fn has_offset(&self) -> bool {
+        match self {
+            Self::Node(Interaction::Add, operands) => operands.iter().any(Self::has_offset),
+            _ => matches!(self, Self::Node(Interaction::Linear, _)),
+        }
+    }
+
     /// A copy with `part` at this index of its [`parts`](Self::parts).
     pub(super) fn with_part(&self, site: usize, part: &Self) -> Self {
         let (Self::Node(kind, operands), 1..) = (self, site) else { return part.clone() };
@@ -118,4 +145,9 @@ impl Structure {
         self.hash(&mut hasher);
         hasher.finish()
     }
+}
+
+/// [`Structure::node`] on borrowed operands.
+pub(super) fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N]) -> Structure {
+    Structure::node(interaction, operands.map(Structure::clone).into())
 }

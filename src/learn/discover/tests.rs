@@ -43,8 +43,8 @@ impl Fitter for Hidden {
         let loss = hidden().parts().into_iter().filter(|part| !function.contains(part)).count() as f64;
         let inputs = (0..4).filter(|&i| structure.contains(&Input(i)));
         let rule = Rule::RealGraph(inputs.map(Graph::Input).sum());
-        let (surprise, fingerprint) = (100.0 * loss, function.key());
-        Some(Fitted { rule, loss, surprise, parameters: 0, fingerprint, is_perfect: loss == 0.0 })
+        let (surprisal, fingerprint) = (100.0 * loss, function.key());
+        Some(Fitted { rule, loss, surprisal, parameters: 0, fingerprint, is_perfect: loss == 0.0 })
     }
 }
 

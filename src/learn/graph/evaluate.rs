@@ -9,7 +9,7 @@ use crate::objective::{Fold, Function};
 const VALUE_BITS: Limit = Limit { what: "the size in bits of a formula's value", most: 1 << 22 };
 
 /// The digits to which `exp` and `log` are taken on a p-adic wire.
-pub(super) const DIGITS: i64 = 40;
+pub const DIGITS: i64 = 40;
 
 impl Graph {
     /// The exact value, for a graph with no function in it.

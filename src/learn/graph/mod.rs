@@ -1,7 +1,6 @@
 //! Formulas with their constants filled in: what a structure search finds.
 
 mod evaluate;
-mod print;
 
 #[cfg(test)]
 mod tests;
@@ -9,9 +8,9 @@ mod tests;
 use std::ops::{Add, Div, Mul, Sub};
 use std::sync::Arc;
 
-pub use print::Notation;
+pub(super) use evaluate::DIGITS;
 
-use crate::algebra::Sparse;
+use crate::algebra::{Monomial, Sparse};
 use crate::arith::Rational;
 use crate::objective::{Fold, Formula, Function};
 use crate::polynomial::{Names, Polynomial};
@@ -86,8 +85,13 @@ impl Graph {
 
     /// A polynomial in the inputs, highest terms first.
     pub(crate) fn of_polynomial(f: &Sparse<Rational>) -> Self {
-        let term = |(monomial, c): &(crate::algebra::Monomial, Rational)| {
-            monomial.factors().map(|(i, k)| Self::Input(i).pow(k as i32)).product::<Self>() * c
+        Self::of_polynomial_in(f, &Self::Input)
+    }
+
+    /// The same with a formula in place of each variable.
+    pub(crate) fn of_polynomial_in(f: &Sparse<Rational>, variable: &dyn Fn(usize) -> Self) -> Self {
+        let term = |(monomial, c): &(Monomial, Rational)| {
+            monomial.factors().map(|(i, k)| variable(i).pow(k as i32)).product::<Self>() * c
         };
         f.terms().iter().rev().map(term).sum()
     }

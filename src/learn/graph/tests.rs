@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
-use super::{Graph, Notation};
+use super::Graph;
 use crate::arith::testing::config;
-use crate::{Function, Inputs, Predictor, Qp, Rational, Rule};
+use crate::{Function, Inputs, Notation, Predictor, Qp, Rational, Rule};
 
 fn rational_graph() -> impl Strategy<Value = Graph> {
     let constant = (-5..6i64, 1..4i64).prop_map(|(n, d)| Graph::from(Rational::from(n) / d));

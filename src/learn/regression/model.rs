@@ -6,6 +6,7 @@ use crate::algebra::{Monomial, Sparse};
 use crate::arith::{Rational, Rationals};
 use crate::error::{Error, Limit, Result};
 use crate::learn::Inputs;
+use crate::learn::monomials::monomials;
 use crate::polynomial::{Names, Polynomial};
 use crate::sort::Arrange;
 use crate::table::Table;
@@ -183,15 +184,7 @@ impl Model {
         inputs: &Inputs,
         parameters: &mut Vec<String>,
     ) -> Result<Terms> {
-        let (mut monomials, mut next) = (vec![Monomial::default()], 0);
-        while let Some(monomial) = monomials.get(next).filter(|monomial| monomial.degree() < degree).cloned()
-        {
-            let last = monomial.factors().map(|factor| factor.0).max().unwrap_or(0);
-            monomials
-                .extend((last..inputs.variables().len()).map(|i| monomial.times(&Monomial::power(i, 1))));
-            PARAMETERS.check(monomials.len())?;
-            next += 1;
-        }
+        let mut monomials = monomials(inputs.variables().len(), degree, &PARAMETERS)?;
         monomials.rotate_left(1);
         let features: Vec<_> =
             monomials.into_iter().map(|m| Sparse::new(&Rationals, [(m, Rational::ONE)])).collect();

@@ -142,7 +142,7 @@ impl Wire for Digits {
         vec![c + 1, c - 1, c + 2, c - 2, -c, c + p, c - p, c + 2 * p, c - 2 * p, c + 4 * p, c - 4 * p, 1]
     }
 
-    fn surprise(&self, residual: &Padic) -> f64 {
+    fn surprisal(&self, residual: &Padic) -> f64 {
         let missing = if self.may_vanish(residual) { 0 } else { self.known() - self.order(residual) };
         missing as f64 * self.field.prime().log2() * std::f64::consts::LN_2
     }

@@ -74,7 +74,7 @@ struct ExactFitter<W: Wire> {
 struct Trial<N> {
     terms: Terms,
     solution: Solution<N>,
-    surprise: f64,
+    surprisal: f64,
     explains: bool,
 }
 
@@ -96,9 +96,9 @@ impl<W: Wire> ExactFitter<W> {
             update(&mut column, &self.target, |a, y| wire.mul(a, y)).map(|()| column)
         })?;
         let solution = wire.solve(&columns, &right)?;
-        let surprise: f64 = solution.residuals.iter().map(|residual| wire.surprise(residual)).sum();
+        let surprisal: f64 = solution.residuals.iter().map(|residual| wire.surprisal(residual)).sum();
         let explains = wire.explains(&solution, &right);
-        surprise.is_finite().then_some(Trial { terms, solution, surprise, explains })
+        surprisal.is_finite().then_some(Trial { terms, solution, surprisal, explains })
     }
 
     /// Changes one inner constant at a time while that helps. Gives the best trial and the number of constants.
@@ -107,7 +107,7 @@ impl<W: Wire> ExactFitter<W> {
         let mut best = self.trial(shape, &mut constants, rows);
         let mut settled = 0;
         for place in (0..constants.len()).cycle().take(PASSES * constants.len()) {
-            if settled == constants.len() || best.as_ref().is_some_and(|best| best.surprise < 1e-3) {
+            if settled == constants.len() || best.as_ref().is_some_and(|best| best.surprisal < 1e-3) {
                 break;
             }
             settled += 1;
@@ -115,7 +115,7 @@ impl<W: Wire> ExactFitter<W> {
             for value in self.wire.moves(constants[place]).into_iter().take_while(|_| budget.has_time()) {
                 changed[place] = value;
                 let Some(trial) = self.trial(shape, &mut changed, rows) else { continue };
-                if best.as_ref().is_none_or(|best| trial.surprise < best.surprise - 1e-3) {
+                if best.as_ref().is_none_or(|best| trial.surprisal < best.surprisal - 1e-3) {
                     (best, constants[place], settled) = (Some(trial), value, 0);
                 }
             }
@@ -133,7 +133,7 @@ impl<W: Wire> ExactFitter<W> {
         }
         let digests: Vec<u64> = residuals.iter().take(2 * SAMPLE).map(|value| wire.digest(value)).collect();
         update(&mut residuals, &self.target, |value, y| wire.sub(y, value))?;
-        let surprise: f64 = residuals.iter().map(|residual| wire.surprise(residual)).sum();
+        let surprisal: f64 = residuals.iter().map(|residual| wire.surprisal(residual)).sum();
         let loss = residuals.iter().map(|residual| wire.size(residual)).sum::<f64>() / rows as f64;
         let holds =
             || self.rows.iter().all(|(x, y)| formula.exact(x).is_ok_and(|value| wire.agrees(&value, y)));
@@ -142,10 +142,10 @@ impl<W: Wire> ExactFitter<W> {
             && (formula.any(&|node| matches!(node, Graph::Apply(..))) || holds());
         let rule = W::rule(formula);
         // A miss that the wire cannot see still costs a nat a row, so that it never ties with an identity.
-        let surprise = if is_perfect { 0.0 } else { surprise + rows as f64 };
+        let surprisal = if is_perfect { 0.0 } else { surprisal + rows as f64 };
         let loss = if is_perfect && matches!(rule, Rule::Law(..)) { 0.0 } else { loss };
         let fingerprint = if is_perfect { 0 } else { FxBuildHasher.hash_one(digests) };
-        surprise.is_finite().then_some(Fitted { rule, loss, surprise, parameters, fingerprint, is_perfect })
+        surprisal.is_finite().then_some(Fitted { rule, loss, surprisal, parameters, fingerprint, is_perfect })
     }
 
     /// The weights of an identity, if the terms seem to have one.
@@ -194,7 +194,7 @@ impl<W: Wire> Fitter for ExactFitter<W> {
             let parameters = inner + weights.iter().filter(|weight| !weight.is_zero()).count();
             let fitted = self.grade(trial.terms.weighted(weights), parameters, budget)?;
             let bits = weights.iter().map(Rational::bits).sum::<usize>() as f64;
-            Some((fitted.surprise + bits * std::f64::consts::LN_2, fitted))
+            Some((fitted.surprisal + bits * std::f64::consts::LN_2, fitted))
         });
         graded.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, fitted)| fitted)
     }

@@ -28,16 +28,16 @@ pub(super) struct Terms {
 impl<'a> Shape<'a> {
     pub fn new(structure: &'a Structure, slopes: Option<Slopes>) -> Self {
         let inverted = |part: &'a Structure| match part {
-            Structure::Node(Interaction::Inverse, operands) => operands.first().map(summands),
+            Structure::Node(Interaction::Inverse, operands) => operands.first().map(Structure::summands),
             _ => None,
         };
         let quotient = match structure {
             Structure::Node(Interaction::Multiply, pair) if pair.len() == 2 => [(0, 1), (1, 0)]
                 .into_iter()
-                .find_map(|(i, j)| Some((summands(&pair[i]), inverted(&pair[j])?))),
+                .find_map(|(i, j)| Some((pair[i].summands(), inverted(&pair[j])?))),
             _ => inverted(structure).map(|below| (Vec::new(), below)),
         };
-        let (above, below) = quotient.unwrap_or_else(|| (summands(structure), Vec::new()));
+        let (above, below) = quotient.unwrap_or_else(|| (structure.summands(), Vec::new()));
         Self { above, below, slopes }
     }
 
@@ -99,16 +99,6 @@ impl Terms {
         let lower = self.below.iter().skip(1).map(|term| times_target(&(term.clone() * -1)));
         let columns = self.above.iter().map(values).chain(lower).collect::<Option<_>>()?;
         Some((columns, times_target(self.below.first().unwrap_or(&1.into()))?))
-    }
-}
-
-/// The nodes that a structure's outer additions and linear nodes combine.
-fn summands(structure: &Structure) -> Vec<&Structure> {
-    match structure {
-        Structure::Node(Interaction::Add | Interaction::Linear, operands) => {
-            operands.iter().flat_map(summands).collect()
-        }
-        _ => vec![structure],
     }
 }
 

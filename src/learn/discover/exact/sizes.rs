@@ -49,7 +49,7 @@ impl Wire for Sizes {
         Rule::Law(formula, 0u32.into())
     }
 
-    /// Reweighted least squares, since the surprise is the logarithm of the residuals.
+    /// Reweighted least squares, since the surprisal is the logarithm of the residuals.
     fn solve(&self, columns: &[Vec<f64>], target: &[f64]) -> Option<Solution<f64>> {
         let mut last: Option<Solution<f64>> = None;
         for floor in FLOORS {
@@ -89,7 +89,7 @@ impl Wire for Sizes {
         vec![c + 1, c - 1, -c, 2 * c]
     }
 
-    fn surprise(&self, residual: &f64) -> f64 {
+    fn surprisal(&self, residual: &f64) -> f64 {
         (2.0 * residual.abs() / self.grain).ln_1p()
     }
 

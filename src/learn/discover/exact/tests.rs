@@ -37,7 +37,7 @@ fn perfect_text(fitted: Option<Fitted>) -> String {
     let fitted = fitted.unwrap();
     let (Rule::Law(graph, _) | Rule::PadicGraph(graph)) = fitted.rule else { panic!("not on a p-adic wire") };
     let text = graph.text(&Inputs::new(["a", "b", "c", "d"]), Notation::Plain);
-    assert!(fitted.is_perfect && fitted.surprise == 0.0, "{text}");
+    assert!(fitted.is_perfect && fitted.surprisal == 0.0, "{text}");
     text
 }
 
@@ -63,7 +63,7 @@ fn each_step_towards_a_nested_law_lowers_the_surprise() {
     let inner = || square(node(Linear, [product()]));
     let outer = || square(node(Add, [inner(), c()]));
     let steps = [a(), square(square(product())), square(inner()), outer(), node(Add, [outer(), d()])];
-    let surprises = steps.each_ref().map(|step| fit(&*fitter, step).unwrap().surprise);
+    let surprises = steps.each_ref().map(|step| fit(&*fitter, step).unwrap().surprisal);
     assert!(surprises.is_sorted_by(|x, y| x > y), "{surprises:?}");
     assert_eq!(perfect_text(fit(&*fitter, &steps[4])), "((a*b + 3)^2 - 2*c)^2 - 7*d");
 }
@@ -94,7 +94,7 @@ fn laws_with_exp_and_log_are_found_from_residues() {
             let (table, inputs) = planted(|x| residue(law.padic(&field, x).unwrap()));
             let fitter = super::fitter(&table, &inputs, "y", Some(&field)).unwrap();
             assert_eq!(perfect_text(fit(&*fitter, structure)), law.text(&inputs, Notation::Plain));
-            assert!(fit(&*fitter, &c()).unwrap().surprise > 200.0);
+            assert!(fit(&*fitter, &c()).unwrap().surprisal > 200.0);
         }
     }
 }

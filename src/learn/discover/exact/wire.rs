@@ -60,7 +60,7 @@ pub(super) trait Wire: Send + Sync {
     fn moves(&self, constant: i64) -> Vec<i64>;
 
     /// The nats that it takes to write a residual down.
-    fn surprise(&self, residual: &Self::Number) -> f64;
+    fn surprisal(&self, residual: &Self::Number) -> f64;
 
     /// The absolute value of a residual.
     fn size(&self, residual: &Self::Number) -> f64;

@@ -12,6 +12,8 @@ use crate::budget::{Budget, Limits};
 use crate::error::{Error, Result};
 use crate::learn::discover::candidate::{ranked, survivors};
 use crate::learn::discover::fitter::Fitted;
+use crate::learn::discover::levels;
+use crate::learn::discover::real::RealFitter;
 use crate::learn::{Candidate, Criterion, Predictor, Structure};
 use crate::parallel;
 
@@ -151,8 +153,8 @@ impl Lattice {
     fn restart(&mut self, index: usize) {
         let mut island = Island::new(self.seed ^ (self.seen.len() as u64) << 20 ^ index as u64);
         let half = self.found.first().map_or(0, |best| best.complexity / 2);
-        let settlers = self.found.iter().filter(|candidate| index == 0 || candidate.complexity <= half);
-        island.admit(settlers.cloned(), self.parents);
+        let migrants = self.found.iter().filter(|candidate| index == 0 || candidate.complexity <= half);
+        island.admit(migrants.cloned(), self.parents);
         self.islands[index] = island;
     }
 
@@ -165,9 +167,8 @@ impl Lattice {
     pub(super) fn prepare(&mut self, budget: &Budget) -> Result<()> {
         if !self.is_prepared {
             if let Some(table) = self.unrefined.take() {
-                self.inputs = super::levels::refine(&table, &self.inputs, &self.target, budget)?;
-                self.fitter =
-                    Box::new(super::RealFitter::new(&table, &self.inputs, &self.target, false, None)?);
+                self.inputs = levels::refine(&table, &self.inputs, &self.target, budget)?;
+                self.fitter = Box::new(RealFitter::new(&table, &self.inputs, &self.target, false, None)?);
             }
             let openings = self.fitter.prepare(&budget.afresh(1.0))?;
             self.openings.get_or_insert(openings);

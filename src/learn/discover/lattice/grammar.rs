@@ -81,7 +81,7 @@ pub(super) struct Grammar {
 
 impl Grammar {
     /// Whether it is well formed, and made of the allowed inputs and interactions.
-    pub fn spells(&self, structure: &Structure) -> bool {
+    pub fn generates(&self, structure: &Structure) -> bool {
         structure.parts().into_iter().all(|part| match part {
             Structure::Input(input) => *input < self.inputs,
             Structure::Node(kind, operands) => {
@@ -93,7 +93,7 @@ impl Grammar {
     /// Whether it keeps to every limit.
     pub fn admits(&self, structure: &Structure) -> bool {
         structure.complexity() <= self.max_complexity
-            && self.spells(structure)
+            && self.generates(structure)
             && self.required.as_ref().is_none_or(|part| structure.clone().sorted().contains(part))
     }
 
@@ -117,7 +117,7 @@ impl Grammar {
     }
 
     /// The choices of nodes and inputs that spell this structure.
-    pub fn explain(&self, structure: &Structure) -> Vec<Decision<Address>> {
+    pub fn decisions(&self, structure: &Structure) -> Vec<Decision<Address>> {
         let mut decisions = Vec::new();
         for (part, slot) in structure.parts().into_iter().zip(slots(structure, None)) {
             let option = match *part {

@@ -18,8 +18,8 @@ use crate::budget::{Limits, limit_setters};
 use crate::error::{Error, Limit, Result};
 use crate::field::Qp;
 use crate::learn::Inputs;
-use crate::learn::approximator::target_column;
 use crate::learn::guide::{ContextualGuide, check_rate, normalised};
+use crate::learn::response::target_column;
 use crate::table::Table;
 use evolve::candidates;
 use grammar::{Address, Grammar};
@@ -307,7 +307,7 @@ impl Lattice {
         let fault = match required {
             _ if self.island_count == 0 => "there must be at least one island",
             _ if *max_complexity == 0 => "the greatest complexity must be at least 1",
-            Some(part) if !self.grammar.spells(part) => {
+            Some(part) if !self.grammar.generates(part) => {
                 "the required structure has an unknown input, a barred interaction or a wrong number of operands"
             }
             Some(part) if part.complexity() > *max_complexity => {

@@ -17,7 +17,7 @@ const LESSON: f64 = 0.75;
 /// The criterion would charge for the shape too. Most changes that explain something fail to pay for their nodes, but
 /// they still show where to look.
 pub(super) fn misfit(fitted: &Fitted) -> f64 {
-    fitted.surprise + CHANCE * fitted.parameters as f64
+    fitted.surprisal + CHANCE * fitted.parameters as f64
 }
 
 /// A run earns what its `child` explains and its parent did not. It has no child if it gave no new function.
@@ -31,5 +31,5 @@ pub(super) fn episode(drawn: Drawn, child: Option<&Candidate>) -> Episode<Addres
 /// The choices that spell these candidates, with weights that fall from first to last and are scaled by `share`.
 pub(super) fn lessons(grammar: &Grammar, candidates: &[Candidate], share: f64) -> Vec<Episode<Address>> {
     let weights = (2..).map(|rank| share * 2.0 * LESSON / f64::from(rank));
-    candidates.iter().map(|candidate| grammar.explain(&candidate.structure)).zip(weights).collect()
+    candidates.iter().map(|candidate| grammar.decisions(&candidate.structure)).zip(weights).collect()
 }

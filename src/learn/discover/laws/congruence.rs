@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::evidence::{Evidence, Law, length, naming};
+use super::evidence::{Evidence, Law, exception_bits, length};
 use super::lift::{Lifted, Powers, balanced};
 use super::pool::{Pool, pools};
 use super::relation;
@@ -182,8 +182,9 @@ fn consensus<'a>(
     let cost = 2.0 * BIG * (size * (size * size + rows.len())) as f64;
     let expected = evidence.outliers * count as f64;
     let least = (count as f64 - expected - 2.0 * expected.sqrt()).max(1.0) as usize;
-    let gain =
-        |kept: usize, digits: usize| kept as f64 * digits as f64 * digit_bits - naming(count, count - kept);
+    let gain = |kept: usize, digits: usize| {
+        kept as f64 * digits as f64 * digit_bits - exception_bits(count, count - kept)
+    };
     let mut best = (gain(rows.len(), 1), rows.clone());
     for _ in 0..evidence.trials(size, cost).min(100) {
         work.charge(cost as usize);

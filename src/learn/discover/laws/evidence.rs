@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 
 use crate::arith::{BitTest, EstimatedLog2, Natural, Random, Rational, UnsignedAbs, to_biguint};
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::field::Qp;
+use crate::learn::response::target_column;
 use crate::learn::{Graph, Inputs, Predictor, Rule};
 use crate::table::Table;
 
@@ -69,10 +70,7 @@ impl<'a> Evidence<'a> {
         rng: &mut Random,
         budget: &'a Budget<'a>,
     ) -> Result<Self> {
-        let column = table.column(target)?;
-        if inputs.columns().iter().any(|name| table.column(name).is_ok_and(|c| c.name() == column.name())) {
-            return Err(Error::Name(format!("the target `{target}` is also an input")));
-        }
+        let column = target_column(table, inputs, target)?;
         let mut rows: Vec<_> = inputs.rows(table, |_| true)?.collect();
         rows.iter_mut().zip(column.numbers()?).for_each(|(row, y)| row.push(y));
         let mut seen = FxHashSet::default();
@@ -125,14 +123,14 @@ impl<'a> Evidence<'a> {
     /// enough rows, held-out ones among them, and explains far more than it costs.
     pub fn confirm(&self, formula: Graph, modulus: &Natural) -> Option<Law> {
         let (count, share) = (self.rows.len(), self.outliers);
-        let (mut exceptions, mut telling) = (Vec::new(), vec![false; count]);
+        let (mut exceptions, mut is_informative) = (Vec::new(), vec![false; count]);
         for (i, row) in self.rows.iter().enumerate() {
             self.overtime.has_time().then_some(())?;
             match self.residual(&formula, row) {
                 // A row on which the two sides are equal says nothing for a modulus.
-                Some(miss) if miss.is_zero() => telling[i] = modulus.is_zero(),
+                Some(miss) if miss.is_zero() => is_informative[i] = modulus.is_zero(),
                 Some(miss) if !modulus.is_zero() && (miss.numerator() % modulus).is_zero() => {
-                    telling[i] = true
+                    is_informative[i] = true
                 }
                 _ if (exceptions.len() + 1) as f64 > share * count as f64 + 1e-9 => return None,
                 _ => exceptions.push(i),
@@ -148,11 +146,11 @@ impl<'a> Evidence<'a> {
         let mut bits = |rows: &[usize]| -> Vec<f64> {
             let key = |i: usize| used.iter().map(|&j| &self.rows[i][j]).collect::<Vec<_>>();
             let most = if modulus.is_zero() { f64::INFINITY } else { modulus.log2_est().into() };
-            let fresh = rows.iter().filter(|&&i| telling[i] && seen.insert(key(i)));
+            let fresh = rows.iter().filter(|&&i| is_informative[i] && seen.insert(key(i)));
             fresh.map(|&i| length(&self.rows[i][self.inputs()]).min(most)).collect()
         };
         let (fitted, unseen) = (bits(&self.fitted), bits(&self.held_out));
-        let explained = fitted.iter().chain(&unseen).sum::<f64>() - naming(count, exceptions.len());
+        let explained = fitted.iter().chain(&unseen).sum::<f64>() - exception_bits(count, exceptions.len());
         let cost = cost(&formula) + modulus.bit_len() as f64;
         let confirmed = self.held_out.iter().filter(|i| exceptions.binary_search(i).is_err()).count();
         let expected = (1.0 - share) * self.held_out.len() as f64;
@@ -187,6 +185,6 @@ fn cost(formula: &Graph) -> f64 {
 }
 
 /// The bits that say which of the rows are the wrong ones.
-pub(super) fn naming(rows: usize, wrong: usize) -> f64 {
+pub(super) fn exception_bits(rows: usize, wrong: usize) -> f64 {
     (0..wrong).map(|i| ((rows - i) as f64 / (i + 1) as f64).log2()).sum()
 }

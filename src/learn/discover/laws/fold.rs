@@ -37,10 +37,7 @@ pub(super) fn power(f: &Exact, exponent: u32) -> Exact {
 
 /// A short formula for `f`, in which each variable stands for one of `leaves`.
 pub(super) fn fold(f: &Exact, leaves: &[Graph]) -> Graph {
-    let term = |(monomial, c): &(Monomial, Rational)| {
-        monomial.factors().map(|(i, k)| leaves[i].clone().pow(k as i32)).product::<Graph>() * c
-    };
-    let plain: Graph = f.terms().iter().rev().map(term).sum();
+    let plain = Graph::of_polynomial_in(f, &|i| leaves[i].clone());
     let splits = (2..=f.degree().min(EXPONENT)).rev().filter_map(|exponent| split(f, exponent));
     let Some(best) = splits.min_by_key(Split::terms) else { return plain };
     // A primitive base reads better: y^2(2x + 3)^2, not 4(xy + 3y/2)^2.

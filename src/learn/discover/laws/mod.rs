@@ -28,7 +28,7 @@ const IDENTITY_WORK: usize = 600_000_000;
 const CONGRUENCE_WORK: usize = 800_000_000;
 
 /// A first pass gets one part in so many of the work, so that a short congruence need not wait for every long identity.
-const GLANCE: usize = 12;
+const FIRST_PASS: usize = 12;
 
 /// The search for exact polynomial and rational identities, and failing those for congruences.
 ///
@@ -106,7 +106,7 @@ impl LawSearch {
         let stop = || StopReason::interruption(budget).unwrap_or(StopReason::Converged);
         let evidence =
             &Evidence::new(table, inputs, target, self.field.as_ref(), self.outliers, rng, budget)?;
-        for parts in [GLANCE, 1] {
+        for parts in [FIRST_PASS, 1] {
             let nested = (parts == 1).then(|| nested::find(evidence)).flatten();
             if let Some(law) =
                 nested.or_else(|| identity::find(evidence, rng, &budget.allowing(IDENTITY_WORK / parts)))

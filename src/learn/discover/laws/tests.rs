@@ -84,7 +84,7 @@ fn bad_settings_are_refused() {
     let error =
         |search: LawSearch, input| search.find(&table, &Inputs::new([input]), "y").unwrap_err().to_string();
     assert!(error(LawSearch::new().outliers(1.0), "a").contains("outliers"));
-    assert!(error(LawSearch::new(), "y").contains("also an input"));
+    assert!(error(LawSearch::new(), "y").contains("cannot also be an input"));
 }
 
 proptest! {

@@ -5,18 +5,19 @@ use fearless_simd::{Level, dispatch};
 use super::columns::{exp, fill, update};
 use super::tape::Tape;
 use crate::budget::Budget;
-use crate::learn::approximator::{Target, centred, dot, solve};
+use crate::learn::least_squares::{NormalEquations, centred, dot};
+use crate::learn::response::Observations;
 
 /// The share of a real target's variance below which a residual counts as rounding.
 const ROUNDING: f64 = 1e-11;
-/// The products in a line of the curvature from which it is worth a look at the clock.
+/// The products in a line of the normal equations from which it is worth a look at the clock.
 const LONG: usize = 1 << 14;
 
 /// A target, ready for fitting on any number of its first rows.
 pub struct Goal {
-    pub target: Target,
+    pub target: Observations,
     /// For each output, a column whose least-squares fit is a fair start.
-    pub guides: Vec<Vec<f64>>,
+    pub proxies: Vec<Vec<f64>>,
     /// The least mean squared error that counts.
     pub floor: f64,
     /// The number of rows on which weights are first sought.
@@ -24,18 +25,18 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub fn new(target: Target, has_norms: bool) -> Self {
+    pub fn new(target: Observations, has_norms: bool) -> Self {
         // A label says less than a real does, and small norms are rare.
         let sample = target.rows().min(if target.is_real() && !has_norms { 128 } else { 256 });
-        let guides = match &target {
-            Target::Real(y) => vec![y.clone()],
-            Target::Class { labels, classes } => (1..*classes)
+        let proxies = match &target {
+            Observations::Real(y) => vec![y.clone()],
+            Observations::Class { labels, classes } => (1..*classes)
                 .map(|k| labels.iter().map(|&l| 2.0 * (f64::from(l == k) - f64::from(l == 0))).collect())
                 .collect(),
         };
-        let spread = centred(&guides[0]).1;
+        let spread = centred(&proxies[0]).1;
         let floor = (ROUNDING * dot(&spread, &spread) / spread.len() as f64).max(1e-28);
-        Self { target, guides, floor, sample }
+        Self { target, proxies, floor, sample }
     }
 }
 
@@ -44,22 +45,6 @@ impl Goal {
 pub struct Point {
     pub weights: Vec<f64>,
     pub loss: f64,
-}
-
-/// The loss near a point, to second order.
-pub struct Quadratic {
-    /// The lower triangle of the Gauss-Newton matrix.
-    curvature: Vec<Vec<f64>>,
-    pub downhill: Vec<f64>,
-}
-
-impl Quadratic {
-    /// The move that a force brings about, with the diagonal raised by a share.
-    pub fn response(&self, force: Vec<f64>, damping: f64) -> Vec<f64> {
-        let mut lower = self.curvature.clone();
-        lower.iter_mut().enumerate().for_each(|(i, line)| line[i] *= 1.0 + damping);
-        solve(lower, force)
-    }
 }
 
 /// A tape on the first `n` rows. Every buffer holds columns end to end.
@@ -113,11 +98,11 @@ impl<'a> Descent<'a> {
             }
         }
         match &self.goal.target {
-            Target::Real(y) => {
+            Observations::Real(y) => {
                 fill(&mut self.errors, y, &self.scores, |y, score| y - score);
                 n as f64 / 2.0 * (self.squared_error() / self.goal.floor).ln_1p()
             }
-            Target::Class { labels, .. } => self.cross_entropy(&labels[..n]),
+            Observations::Class { labels, .. } => self.cross_entropy(&labels[..n]),
         }
     }
 
@@ -142,14 +127,15 @@ impl<'a> Descent<'a> {
         shortfall + total.chunks(64).map(|totals| totals.iter().product::<f64>().ln()).sum::<f64>()
     }
 
-    /// The loss near the last point, whose weights these are. Only the `free` ones can move. `None` if time runs out.
-    pub fn quadratic(&mut self, weights: &[f64], free: &[bool]) -> Option<Quadratic> {
+    /// The Gauss-Newton equations at the last point, whose weights these are. Only the `free` ones can move. `None`
+    /// if time runs out.
+    pub fn normal_equations(&mut self, weights: &[f64], free: &[bool]) -> Option<NormalEquations> {
         self.budget.has_time().then_some(())?;
         dispatch!(Level::new(), _simd => self.linearise(weights, free))
     }
 
     #[inline(always)]
-    fn linearise(&mut self, weights: &[f64], free: &[bool]) -> Option<Quadratic> {
+    fn linearise(&mut self, weights: &[f64], free: &[bool]) -> Option<NormalEquations> {
         let (tape, n, outputs) = (self.tape, self.n, self.goal.target.outputs());
         let (inner, width) = (tape.owners.len(), tape.terms.len() + 1);
         self.chain.resize(self.values.len(), 0.0);
@@ -185,17 +171,17 @@ impl<'a> Descent<'a> {
             }
             update(column, &scales, |x, scale| x * scale);
         }
-        let (mut curvature, mut downhill) = (Vec::new(), vec![0.0; weights.len()]);
+        let (mut lower, mut right) = (Vec::new(), vec![0.0; weights.len()]);
         for (j, column) in self.jacobian.chunks(height).enumerate() {
             (j * height < LONG || self.budget.has_time()).then_some(())?;
             let mut line = vec![0.0; j + 1];
             for (cell, other) in line.iter_mut().zip(self.jacobian.chunks(height)) {
                 *cell = dot(column, other);
             }
-            curvature.push(line);
-            downhill[j] = dot(column, &residuals);
+            lower.push(line);
+            right[j] = dot(column, &residuals);
         }
-        Some(Quadratic { curvature, downhill })
+        Some(NormalEquations { lower, right })
     }
 
     /// The scale of each equation and its scaled residual, which turn the loss into a sum of squares. There is an
@@ -203,7 +189,7 @@ impl<'a> Descent<'a> {
     #[inline(always)]
     fn whitened(&self) -> (Vec<f64>, Vec<f64>) {
         let n = self.n;
-        let Target::Class { labels, classes } = &self.goal.target else {
+        let Observations::Class { labels, classes } = &self.goal.target else {
             let scale = (self.squared_error() + self.goal.floor).sqrt().recip();
             return (vec![scale; n], self.errors[..n].iter().map(|error| error * scale).collect());
         };
@@ -222,9 +208,9 @@ impl<'a> Descent<'a> {
     pub fn descend(&mut self, weights: Vec<f64>, free: &[bool], steps: usize, enough: f64) -> Point {
         let (mut point, mut damping) = (self.at(weights), 1e-4);
         for _ in 0..if point.loss.is_finite() { steps } else { 0 } {
-            let Some(quadratic) = self.quadratic(&point.weights, free) else { break };
+            let Some(equations) = self.normal_equations(&point.weights, free) else { break };
             let better = (0..6).find_map(|_| {
-                let mut weights = quadratic.response(quadratic.downhill.clone(), damping);
+                let mut weights = equations.step(damping);
                 update(&mut weights, &point.weights, |step, weight| step + weight);
                 let moved = self.at(weights);
                 damping *= if moved.loss < point.loss { 0.1 } else { 12.0 };

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::solved::shape;
+use super::shape::shape;
 use crate::arith::Rational;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::Qp;
-use crate::learn::approximator::{Design, Target, choose_features};
+use crate::learn::approximator::{Design, choose_features};
+use crate::learn::response::Observations;
 use crate::learn::{Graph, Interaction, Structure};
 use crate::objective::Function;
 use crate::table::Numbers;
@@ -44,7 +45,7 @@ impl Leaves {
     }
 
     /// For p-adic inputs, takes the norms that explain the target, and those of the inputs.
-    pub fn learn(&mut self, target: &Target, budget: &Budget) -> Result<()> {
+    pub fn learn(&mut self, target: &Observations, budget: &Budget) -> Result<()> {
         let Some((field, columns)) = &self.padic else { return Ok(()) };
         let learned = polynomials(field, columns, target, budget)?;
         self.learned = learned.len();
@@ -93,7 +94,12 @@ fn norm(f: Graph, field: &Qp, columns: &[Numbers]) -> Arc<Leaf> {
 }
 
 /// The polynomials whose norms best explain the target: linear ones, unless quadratic ones do clearly better.
-fn polynomials(field: &Qp, columns: &[Numbers], target: &Target, budget: &Budget) -> Result<Vec<Graph>> {
+fn polynomials(
+    field: &Qp,
+    columns: &[Numbers],
+    target: &Observations,
+    budget: &Budget,
+) -> Result<Vec<Graph>> {
     let learn = |degree: u32| {
         let (design, budget) =
             (Design::new(field, columns, degree)?, budget.share(SHARES[degree as usize - 1]));

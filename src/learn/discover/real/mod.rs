@@ -2,11 +2,12 @@
 
 mod algebra;
 mod columns;
+mod decimals;
 mod descent;
 mod leaves;
 mod openings;
 mod round;
-mod solved;
+mod shape;
 mod start;
 mod tape;
 
@@ -26,23 +27,24 @@ use crate::arith::Random;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::Qp;
-use crate::learn::approximator::{Response, Target};
+use crate::learn::response::{Observations, Response};
 use crate::learn::{Graph, Inputs, Rule};
 use crate::table::Table;
 use algebra::Solution;
+use decimals::decimal;
 use descent::{Descent, Goal, Point};
 use leaves::Leaves;
-use round::decimal;
+use shape::output_shape;
 use tape::Tape;
 
 /// The rows on which promising weights are refined.
 const REFINED: usize = 4096;
 /// The rows to which a solution is fitted at the end.
 const POLISHED: usize = 1 << 16;
-/// The shares of a time limit by which a brief algebra, the growth of openings and a deep algebra end.
-const GLANCING: f64 = 0.25;
-const GROWING: f64 = 0.5;
-const SOLVING: f64 = 0.85;
+/// The share of a time limit by which each stage ends.
+const BRIEF_ALGEBRA: f64 = 0.25;
+const OPENINGS: f64 = 0.5;
+const DEEP_ALGEBRA: f64 = 0.85;
 
 /// Fits `b + Σ wᵢ·termᵢ` to a real target, or as the score of each class. The classes share the terms.
 pub(crate) struct RealFitter {
@@ -54,7 +56,7 @@ pub(crate) struct RealFitter {
     /// The power of ten by which a real target was divided.
     exponent: i32,
     /// The loss on the sample above which a structure is too far behind the openings to be worth refining.
-    hope: f64,
+    cutoff: f64,
     /// What algebra found. These structures keep its constants.
     solutions: Vec<(Structure, Solution)>,
 }
@@ -83,22 +85,23 @@ impl RealFitter {
             }
         };
         let goal = Goal::new(target.select(&order), field.is_some());
-        Ok(Self { goal, leaves, classes, exponent, hope: f64::MAX, solutions: Vec::new() })
+        Ok(Self { goal, leaves, classes, exponent, cutoff: f64::MAX, solutions: Vec::new() })
     }
 
     /// The inputs and the target in its own unit, if all are real.
     fn reals(&self) -> Option<(Vec<&[f64]>, Vec<f64>)> {
-        let (Target::Real(y), unit) = (&self.goal.target, 10f64.powi(self.exponent)) else { return None };
+        let (Observations::Real(y), unit) = (&self.goal.target, 10f64.powi(self.exponent)) else {
+            return None;
+        };
         Some((self.leaves.columns()?, y.iter().map(|y| y * unit).collect()))
     }
 
     /// What algebra finds, with one formula for each structure. The first is defined on every row.
     fn solve(&self, is_deep: bool, budget: &Budget) -> Vec<(Structure, Solution)> {
         let mut solutions: Vec<(Structure, Solution)> = Vec::new();
-        for solution in
-            self.reals().map(|(columns, y)| algebra::solve(&columns, &y, is_deep, budget)).unwrap_or_default()
-        {
-            let structure = solved::graph(&solution.formula).as_ref().and_then(solved::structure);
+        let Some((columns, y)) = self.reals() else { return solutions };
+        for solution in algebra::solve(&columns, &y, is_deep, budget) {
+            let structure = algebra::graph(&solution.formula).as_ref().and_then(output_shape);
             let is_new = |new: &Structure| solutions.iter().all(|old| old.0 != *new);
             let structure = structure
                 .filter(|new| is_new(new) && (!solutions.is_empty() || self.scored(&solution).is_some()));
@@ -107,26 +110,45 @@ impl RealFitter {
         solutions
     }
 
+    /// Grows the openings, and sets the cut-off by the best. Also says whether that one fits exactly.
+    fn grow_openings(&mut self, budget: &Budget) -> (Vec<Structure>, bool) {
+        let (goal, leaves) = (&self.goal, &self.leaves);
+        let has_algebra = self.classes.is_empty() && !leaves.is_padic();
+        let share = if has_algebra { OPENINGS } else { DEEP_ALGEBRA };
+        let openings = openings::grow(goal, leaves, &budget.share(share));
+        let best = openings.first();
+        let rough = best.and_then(|best| openings::fit_roughly(goal, leaves, best.clone(), f64::MAX, budget));
+        let margin = goal.sample as f64 * if self.classes.is_empty() { 0.5 } else { 0.1 };
+        self.cutoff = rough.map_or(f64::MAX, |rough| rough.loss + margin);
+        let fitted =
+            best.filter(|_| has_algebra).and_then(|best| self.fitted(best, f64::MAX, REFINED, budget));
+        // A rough solution would stand in for an opening of the same structure.
+        self.solutions.retain(|known| !openings.contains(&known.0));
+        (openings, fitted.is_some_and(|fitted| fitted.is_perfect))
+    }
+
     fn solution(&self, structure: &Structure) -> Option<&Solution> {
         self.solutions.iter().find(|known| known.0 == *structure).map(|known| &known.1)
     }
 
     fn scored(&self, solution: &Solution) -> Option<Fitted> {
-        let (Target::Real(y), unit) = (&self.goal.target, 10f64.powi(self.exponent)) else { return None };
+        let (Observations::Real(y), unit) = (&self.goal.target, 10f64.powi(self.exponent)) else {
+            return None;
+        };
         let mut scores = algebra::values(&solution.formula, &self.leaves.columns()?, y);
         scores.iter_mut().for_each(|score| *score /= unit);
         let n = y.len() as f64;
         let error = y.iter().zip(&scores).map(|(y, score)| (y - score).powi(2)).sum::<f64>() / n;
         let loss = Some(n / 2.0 * (error / self.goal.floor).ln_1p()).filter(|loss| loss.is_finite())?;
-        let rule = Rule::RealGraph(solved::graph(&solution.formula)?);
+        let rule = Rule::RealGraph(algebra::graph(&solution.formula)?);
         let fitted = self.summary(rule, solution.parameters, &scores, loss, error);
         Some(Fitted { is_perfect: fitted.is_perfect || solution.is_final, ..fitted })
     }
 
-    fn weights(&self, tape: &Tape, hope: f64, rows: usize, budget: &Budget) -> Option<Point> {
+    fn weights(&self, tape: &Tape, cutoff: f64, rows: usize, budget: &Budget) -> Option<Point> {
         let mut descent = Descent::new(tape, &self.goal, self.goal.sample, budget);
         let rough = descent.multistart(f64::MAX)?;
-        if rough.loss > hope || !budget.has_time() {
+        if rough.loss > cutoff || !budget.has_time() {
             return Some(descent.round(rough));
         }
         let (mut descent, free) =
@@ -135,11 +157,11 @@ impl RealFitter {
         refined.loss.is_finite().then(|| descent.snap(refined))
     }
 
-    /// Weights that do better than `hope` on the sample are refined on this many rows.
-    fn fitted(&self, structure: &Structure, hope: f64, rows: usize, budget: &Budget) -> Option<Fitted> {
+    /// Weights that do better than `cutoff` on the sample are refined on this many rows.
+    fn fitted(&self, structure: &Structure, cutoff: f64, rows: usize, budget: &Budget) -> Option<Fitted> {
         let tape = Tape::new(structure, &self.leaves)?;
         let mut all = Descent::new(&tape, &self.goal, self.rows(), budget);
-        let point = Some(all.at(self.weights(&tape, hope, rows, budget)?.weights))
+        let point = Some(all.at(self.weights(&tape, cutoff, rows, budget)?.weights))
             .filter(|point| point.loss.is_finite())?;
         let parameters = point.weights.iter().filter(|w| **w != 0.0).count();
         Some(self.summary(
@@ -154,7 +176,7 @@ impl RealFitter {
     /// From the scores on every row, their loss in nats, and for a real target their mean squared error.
     fn summary(&self, rule: Rule, parameters: usize, scores: &[f64], nats: f64, error: f64) -> Fitted {
         let (n, floor) = (self.rows() as f64, self.goal.floor);
-        let (loss, surprise, is_perfect, grain) = if self.classes.is_empty() {
+        let (loss, surprisal, is_perfect, grain) = if self.classes.is_empty() {
             let unit = 10f64.powi(self.exponent);
             let least = (TAU * E * floor).ln() / 2.0 + f64::from(self.exponent) * LN_10;
             (error * unit * unit, nats + n * least, error <= 10.0 * floor, 1e3 * floor.sqrt())
@@ -163,7 +185,7 @@ impl RealFitter {
         };
         let scores = scores.chunks(self.rows()).flat_map(|scores| &scores[..self.goal.sample]);
         let scores: Vec<_> = scores.map(|score| (score / grain).round() as i64).collect();
-        Fitted { rule, loss, surprise, parameters, fingerprint: FxBuildHasher.hash_one(scores), is_perfect }
+        Fitted { rule, loss, surprisal, parameters, fingerprint: FxBuildHasher.hash_one(scores), is_perfect }
     }
 
     fn rule(&self, tape: &Tape, weights: &[f64]) -> Option<Rule> {
@@ -198,34 +220,17 @@ impl Fitter for RealFitter {
 
     fn prepare(&mut self, budget: &Budget) -> Result<Vec<Structure>> {
         self.leaves.learn(&self.goal.target, budget)?;
-        self.solutions = self.solve(false, &budget.share(GLANCING));
-        let best = self.solutions.first().map(|best| &best.1);
-        let (is_final, mut is_exact) = best.map_or((false, false), |best| (best.is_final, best.is_exact));
-        let (mut openings, is_solvable) = (Vec::new(), self.classes.is_empty() && !self.leaves.is_padic());
-        if is_final {
-            // Nothing can do better, so what is sampled gets only a rough fit, unless it is exact too.
-            self.hope = self.goal.sample as f64;
-        } else {
-            openings = openings::grow(
-                &self.goal,
-                &self.leaves,
-                &budget.share(if is_solvable { GROWING } else { SOLVING }),
-            );
-            let judge =
-                |best: &Structure| openings::judge(&self.goal, &self.leaves, best.clone(), f64::MAX, budget);
-            let best = openings.first().and_then(judge);
-            let margin = self.goal.sample as f64 * if self.classes.is_empty() { 0.5 } else { 0.1 };
-            self.hope = best.map_or(f64::MAX, |best| best.loss + margin);
-            let fitted = openings
-                .first()
-                .filter(|_| is_solvable)
-                .and_then(|best| self.fitted(best, f64::MAX, REFINED, budget));
-            is_exact = fitted.is_some_and(|fitted| fitted.is_perfect);
-            // A rough solution would stand in for an opening of the same structure.
-            self.solutions.retain(|known| !openings.contains(&known.0));
-        }
+        self.solutions = self.solve(false, &budget.share(BRIEF_ALGEBRA));
+        let (openings, is_exact) = match self.solutions.first() {
+            Some((_, best)) if best.is_final => {
+                // Nothing can do better, so what is sampled gets only a rough fit, unless it is exact too.
+                self.cutoff = self.goal.sample as f64;
+                (Vec::new(), best.is_exact)
+            }
+            _ => self.grow_openings(budget),
+        };
         if !is_exact {
-            let deep = self.solve(true, &budget.share(SOLVING));
+            let deep = self.solve(true, &budget.share(DEEP_ALGEBRA));
             if !deep.is_empty() {
                 self.solutions = deep;
             }
@@ -236,7 +241,7 @@ impl Fitter for RealFitter {
     fn fit(&self, structure: &Structure, budget: &Budget) -> Option<Fitted> {
         match self.solution(structure) {
             Some(solution) => self.scored(solution),
-            None => self.fitted(structure, self.hope, REFINED, budget),
+            None => self.fitted(structure, self.cutoff, REFINED, budget),
         }
     }
 

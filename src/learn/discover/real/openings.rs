@@ -10,9 +10,10 @@ use super::tape::Tape;
 use crate::arith::Random;
 use crate::budget::Budget;
 use crate::learn::Interaction::{
-    self, Add, Exp, Gaussian, Gaussian2, Inverse, Linear, Log, Multiply, Squared, Tanh,
+    Add, Exp, Gaussian, Gaussian2, Inverse, Linear, Log, Multiply, Squared, Tanh,
 };
 use crate::learn::Structure;
+use crate::learn::discover::structure::node;
 use crate::parallel;
 use crate::sort::Arrange;
 
@@ -23,10 +24,6 @@ const ROUNDS: usize = 10;
 const CHANGES: usize = 3000;
 /// The most nodes of a grown structure.
 const NODES: usize = 20;
-
-pub fn node<const N: usize>(interaction: Interaction, operands: [&Structure; N]) -> Structure {
-    Structure::node(interaction, operands.map(Structure::clone).into())
-}
 
 /// Each function of `x`.
 fn functions(x: &Structure) -> impl Iterator<Item = Structure> {
@@ -102,16 +99,16 @@ pub struct Grown {
     cost: f64,
 }
 
-/// Fits a structure roughly, giving up early if its loss stays above `hope`.
-pub fn judge(
+/// Fits a structure roughly, giving up early if its loss stays above `cutoff`.
+pub fn fit_roughly(
     goal: &Goal,
     leaves: &Leaves,
     structure: Structure,
-    hope: f64,
+    cutoff: f64,
     budget: &Budget,
 ) -> Option<Grown> {
     let tape = Tape::new(&structure, leaves)?;
-    let point = Descent::new(&tape, goal, goal.sample, budget).multistart(hope)?;
+    let point = Descent::new(&tape, goal, goal.sample, budget).multistart(cutoff)?;
     let cost = point.loss + 2.5 * point.weights.len() as f64 + 1.5 * tape.steps.len() as f64;
     Some(Grown { structure, loss: point.loss, cost })
 }
@@ -132,11 +129,12 @@ pub fn grow(goal: &Goal, leaves: &Leaves, budget: &Budget) -> Vec<Structure> {
         fresh.shuffle(&mut random);
         fresh.truncate(CHANGES / goal.target.outputs().pow(2));
         fresh.extend(learned.clone().filter(|_| round == 0));
-        let (hope, record) = kept.first().map_or((f64::MAX, f64::MAX), |best| (best.loss + 30.0, best.cost));
-        let judged = parallel::map_owned(fresh, |s| {
-            budget.check().and_then(|()| judge(goal, leaves, s, hope, budget))
+        let (cutoff, record) =
+            kept.first().map_or((f64::MAX, f64::MAX), |best| (best.loss + 30.0, best.cost));
+        let fits = parallel::map_owned(fresh, |s| {
+            budget.check().and_then(|()| fit_roughly(goal, leaves, s, cutoff, budget))
         });
-        let mut beam: Vec<_> = judged.into_iter().flatten().collect();
+        let mut beam: Vec<_> = fits.into_iter().flatten().collect();
         beam.arrange_by(|a, b| a.cost.total_cmp(&b.cost));
         // Equal losses mark the same function, written in another way.
         let mut losses: Vec<_> = kept.iter().map(|old| (old.loss, old.cost)).collect();

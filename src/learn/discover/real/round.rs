@@ -1,25 +1,13 @@
-//! Weights as short decimals.
+//! Rounding weights to the digits that the rows support.
 
 use super::columns::update;
+use super::decimals::rounded;
 use super::descent::{Descent, Point};
-use crate::arith::Rational;
 
 /// The most significant digits of a weight.
 const DIGITS: usize = 12;
 /// The nats that rounding a weight may cost.
 const SLACK: f64 = 1.5;
-
-/// To this many significant digits. With none it is zero.
-pub fn rounded(x: f64, digits: usize) -> f64 {
-    digits.checked_sub(1).map_or(0.0, |places| format!("{x:.places$e}").parse().unwrap_or(x))
-}
-
-/// The shortest decimal that stands for `x`, times `10^exponent`.
-pub fn decimal(x: f64, exponent: i32) -> Option<Rational> {
-    let text = format!("{x:e}");
-    let (digits, own) = text.split_once('e')?;
-    format!("{digits}e{}", own.parse::<i32>().ok()? + exponent).parse().ok()
-}
 
 impl Descent<'_> {
     /// Rounds all weights alike, to the fewest digits that do no harm.
@@ -33,7 +21,9 @@ impl Descent<'_> {
     pub fn snap(&mut self, point: Point) -> Point {
         let mut free = vec![true; point.weights.len()];
         let mut point = self.at(point.weights);
-        let Some(mut quadratic) = self.quadratic(&point.weights, &free) else { return self.round(point) };
+        let Some(mut equations) = self.normal_equations(&point.weights, &free) else {
+            return self.round(point);
+        };
         for digits in 0..=DIGITS {
             let slack = if digits == 0 { SLACK.max((self.n as f64).ln() / 2.0) } else { SLACK };
             for j in (0..free.len()).rev() {
@@ -45,20 +35,19 @@ impl Descent<'_> {
                 }
                 let short = rounded(point.weights[j], digits);
                 let change = short - point.weights[j];
-                let mut weights =
-                    quadratic.response((0..free.len()).map(|i| f64::from(i == j)).collect(), 1e-11);
+                let mut weights = equations.covariance(j);
                 let variance = weights[j];
                 if variance > 0.0 && change * change > 6.0 * slack * variance {
                     continue;
                 }
-                let force = if variance > 0.0 { change / variance } else { 0.0 };
-                update(&mut weights, &point.weights, |response, weight| weight + force * response);
+                let shift = if variance > 0.0 { change / variance } else { 0.0 };
+                update(&mut weights, &point.weights, |covariance, weight| weight + shift * covariance);
                 (weights[j], free[j]) = (short, false);
                 let moved = self.descend(weights, &free, 8, 0.05);
                 free[j] = moved.loss > point.loss + slack;
                 if !free[j] {
                     point = self.at(moved.weights);
-                    quadratic = self.quadratic(&point.weights, &free).unwrap_or(quadratic);
+                    equations = self.normal_equations(&point.weights, &free).unwrap_or(equations);
                 }
             }
         }

@@ -52,15 +52,6 @@ pub struct Tape {
     pub owners: Vec<usize>,
 }
 
-/// The terms of nested sums, and whether any has an offset.
-fn summands<'a>(structure: &'a Structure, terms: &mut Vec<&'a Structure>) -> bool {
-    let Structure::Node(interaction @ (Interaction::Add | Interaction::Linear), operands) = structure else {
-        terms.push(structure);
-        return false;
-    };
-    operands.iter().fold(*interaction == Interaction::Linear, |any, operand| summands(operand, terms) | any)
-}
-
 struct Builder<'a> {
     tape: Tape,
     leaves: &'a Leaves,
@@ -90,9 +81,8 @@ impl<'a> Builder<'a> {
     }
 
     fn sum(&mut self, structure: &'a Structure, role: Role, needs_offset: bool) -> Option<usize> {
-        let mut terms = Vec::new();
-        let has_offset = summands(structure, &mut terms) && role != Role::Rate;
-        let steps = terms.into_iter().map(|term| self.term(term)).collect::<Option<_>>()?;
+        let has_offset = structure.has_offset() && role != Role::Rate;
+        let steps = structure.summands().into_iter().map(|term| self.term(term)).collect::<Option<_>>()?;
         Some(self.weigh(steps, has_offset || needs_offset, role))
     }
 
@@ -134,10 +124,8 @@ impl<'a> Builder<'a> {
 impl Tape {
     /// `None` if the structure has a wire of the wrong kind.
     pub fn new(structure: &Structure, leaves: &Leaves) -> Option<Self> {
-        let (mut builder, mut terms) =
-            (Builder { tape: Self::default(), leaves, seen: Vec::new() }, Vec::new());
-        summands(structure, &mut terms);
-        for term in terms {
+        let mut builder = Builder { tape: Self::default(), leaves, seen: Vec::new() };
+        for term in structure.summands() {
             let step = builder.term(term)?;
             builder.tape.terms.push(step);
         }

@@ -1,9 +1,9 @@
 use rand::RngExt;
 
 use super::Interaction::*;
-use super::openings::node;
 use super::*;
 use crate::budget::Budget;
+use crate::learn::discover::structure::node;
 use crate::learn::{Notation, Predictor};
 
 fn table(draw: impl Fn(&mut Random) -> f64, y: impl Fn(f64, f64) -> String) -> Table {
@@ -55,7 +55,7 @@ fn gradients_agree_with_difference_quotients() {
             let budget = Budget::unlimited();
             let mut descent = Descent::new(&tape, &fitter.goal, 100, &budget);
             let weights = descent.start(0, &mut Random::seed_from_u64(0)).unwrap().weights;
-            let downhill = descent.quadratic(&weights, &vec![true; weights.len()]).unwrap().downhill;
+            let downhill = descent.normal_equations(&weights, &vec![true; weights.len()]).unwrap().right;
             for (j, slope) in downhill.into_iter().enumerate() {
                 let [below, above] = [-1e-6, 1e-6].map(|change| {
                     let mut weights = weights.clone();

@@ -61,7 +61,8 @@ pub fn extensions(formula: &Sum, sample: &Sample, pool: &Pool, budget: &Budget) 
     let mut changes = Vec::new();
     let mut offer =
         |pieces: &[&Piece], weights: &[f64], span: &Span, change: &dyn Fn(Term, f64) -> Vec<Sum>| {
-            let offers = Pursuit { pieces, weights, evidence: sample.evidence }.offers(span, OFFERS);
+            let offers =
+                Pursuit { pieces, weights, effective_rows: sample.effective_rows }.offers(span, OFFERS);
             for (rank, offer) in offers.into_iter().enumerate() {
                 changes.push((rank, offer.cost, change(pieces[offer.place].term.clone(), offer.weight)));
             }

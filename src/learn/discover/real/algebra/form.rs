@@ -3,19 +3,8 @@
 use std::f64::consts::FRAC_PI_2;
 use std::ops::Mul;
 
-use super::constants::length;
 use crate::objective::Function::{self, Cos, Exp, Sin, Tanh};
 use crate::sort::Arrange;
-
-/// The nats that it takes to write a term, an input, a pair of brackets and a function.
-const TERM: f64 = 1.0;
-const INPUT: f64 = 2.0;
-const GROUP: f64 = 1.0;
-const FUNCTION: f64 = 3.5;
-/// The nats against a term such as `1/x` in a divisor, which is hard to read and undefined at zero.
-const RECIPROCAL: f64 = 1.9;
-/// The nats against a power of an input taken out of a polynomial in it, which reads best in full.
-const NESTED: f64 = 8.0;
 
 /// A coefficient or an exponent.
 #[derive(Clone, Copy, Debug)]
@@ -155,30 +144,6 @@ impl Term {
         self.factors.iter().find(|factor| factor.0 == *base).map_or(fixed(0.0), |factor| factor.1)
     }
 
-    /// The nats that it takes to write, if a free number takes `price`.
-    pub fn length(&self, price: f64) -> f64 {
-        let factor = |(base, power): &(Base, Number)| {
-            let is_nested = matches!(base, Base::Group(sum) if power.is(1.0) && self.factors.iter().any(|(x, _)| sum.is_in(x)));
-            let base = match base {
-                Base::Input(_) => INPUT,
-                Base::Group(sum) => {
-                    GROUP
-                        + sum.length(price)
-                        + if power.value < 0.0 {
-                            RECIPROCAL * sum.0.iter().filter(|term| term.is_reciprocal()).count() as f64
-                        } else {
-                            0.0
-                        }
-                }
-                Base::Apply(_, sum) => FUNCTION + sum.length(price) - TERM,
-            };
-            let base = base + if is_nested { NESTED } else { 0.0 };
-            base + length(*power, price) + if power.value < 0.0 { 0.3 } else { 0.0 }
-        };
-        let sign = if self.scale.value < 0.0 { 0.05 } else { 0.0 };
-        TERM + sign + length(self.scale, price) + self.factors.iter().map(factor).sum::<f64>()
-    }
-
     fn normal(self) -> Self {
         let power = |(base, power): (Base, Number)| match base {
             Base::Input(_) => base.pow(power),
@@ -225,10 +190,6 @@ impl Sum {
         Base::Apply(function, self).pow(fixed(1.0))
     }
 
-    pub fn length(&self, price: f64) -> f64 {
-        self.0.iter().map(|term| term.length(price)).sum()
-    }
-
     /// Itself and every sum within it, parents first.
     pub fn sums(&self) -> Vec<&Self> {
         let inner = self.0.iter().flat_map(|term| &term.factors).filter_map(|factor| factor.0.inner());
@@ -247,11 +208,6 @@ impl Sum {
         *site = later;
         let factors = self.0.iter_mut().flat_map(|term| &mut term.factors);
         factors.filter_map(|factor| factor.0.inner_mut()).find_map(|inner| inner.find(site))
-    }
-
-    /// Whether it is made of powers of this base alone.
-    fn is_in(&self, base: &Base) -> bool {
-        self.0.iter().flat_map(|term| &term.factors).all(|factor| factor.0 == *base)
     }
 
     pub fn reads(&self, input: usize) -> bool {

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::form::{Base, Sum, Term, fixed, free};
 use super::sample::{Column, Sample, median_size, product};
-use crate::learn::approximator::dot;
+use crate::learn::least_squares::dot;
 use crate::objective::Function::{Cos, Exp, Log, Sin, Tanh};
 use crate::parallel;
 use crate::sort::Arrange;
@@ -170,9 +170,9 @@ fn pieces(sample: &Sample, terms: Vec<Term>) -> Vec<Piece> {
         length: term.length(PRICE),
         term: term.clone(),
     };
-    let is_tame = |piece: &Piece| dot(&piece.values, &piece.values) < 1e200;
+    let is_bounded = |piece: &Piece| dot(&piece.values, &piece.values) < 1e200;
     let batches = Vec::from_iter(terms.chunks(256));
-    parallel::map(&batches, |batch| Vec::from_iter(batch.iter().map(piece).filter(is_tame)))
+    parallel::map(&batches, |batch| Vec::from_iter(batch.iter().map(piece).filter(is_bounded)))
         .into_iter()
         .flatten()
         .collect()

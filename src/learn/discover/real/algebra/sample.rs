@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch};
 
-use super::super::columns::{apply, exp, slope, update};
 use super::form::{Base, Number, Sum, Term};
 use crate::budget::Budget;
-use crate::learn::approximator::{dot, solve};
+use crate::learn::discover::real::columns::{apply, exp, slope, update};
+use crate::learn::least_squares::{NormalEquations, dot};
 use crate::objective::Function;
 use crate::sort::Arrange;
 
@@ -27,12 +27,6 @@ pub fn median_size(column: &[f64]) -> f64 {
     let mut sizes: Column = column.iter().map(|x| x.abs()).collect();
     let middle = sizes.len() / 2;
     *sizes.select_nth_unstable_by(middle, f64::total_cmp).1
-}
-
-/// The lower triangle of the products of columns.
-pub fn gram(columns: &[Column]) -> Vec<Column> {
-    let line = |i: usize| columns[..=i].iter().map(|other| dot(&columns[i], other)).collect();
-    (0..columns.len()).map(line).collect()
 }
 
 /// A formula with its share of the variance unexplained, and the nats that write it and its errors.
@@ -74,7 +68,7 @@ pub struct Sample<'a> {
     /// The error that rounding accounts for.
     pub floor: f64,
     /// The number of rows that the errors count as. While a formula is wrong they are far from independent.
-    pub evidence: f64,
+    pub effective_rows: f64,
     /// Once it is out of time, no number is moved.
     pub budget: &'a Budget<'a>,
 }
@@ -105,7 +99,7 @@ impl<'a> Sample<'a> {
             budget,
             is_positive: columns.iter().map(|column| column.iter().all(|x| *x >= 0.0)).collect(),
             floor: ROUNDING * dot(&scaled, &scaled) / n / variance,
-            evidence: if is_relative { n.min(64.0) } else { n },
+            effective_rows: if is_relative { n.min(64.0) } else { n },
             columns,
             y,
             weights,
@@ -118,7 +112,7 @@ impl<'a> Sample<'a> {
 
     /// The nats that a free number takes to write, to the digits that matter at this error.
     pub fn price(&self, error: f64) -> f64 {
-        3.0 + (self.evidence / error.min(1.0)).ln() / 2.0
+        3.0 + (self.effective_rows / error.min(1.0)).ln() / 2.0
     }
 
     pub fn is_exact(&self, fit: &Fit) -> bool {
@@ -218,6 +212,12 @@ impl<'a> Sample<'a> {
         (residuals, slopes)
     }
 
+    /// The Gauss-Newton equations for the free numbers.
+    pub fn normal_equations(&self, sum: &Sum) -> NormalEquations {
+        let (residuals, slopes) = self.linearise(sum);
+        NormalEquations::new(&slopes, &residuals)
+    }
+
     /// It is infinite if the formula is undefined on a row.
     fn error(&self, sum: &Sum) -> f64 {
         let residuals = self.residuals(self.values(sum));
@@ -225,25 +225,27 @@ impl<'a> Sample<'a> {
         if error.is_nan() { f64::INFINITY } else { error }
     }
 
-    pub fn judge(&self, sum: Sum) -> Fit {
+    /// The formula with its error and its cost.
+    pub fn score(&self, sum: Sum) -> Fit {
         let error = self.error(&sum);
         let is_divisor = |(base, power): &(Base, Number)| matches!(base, Base::Group(_)) && power.value < 0.0;
         let divides = || sum.0.iter().flat_map(|term| &term.factors).any(is_divisor);
         let hole = if error < 10.0 * self.floor && self.columns.len() == 1 && divides() { HOLE } else { 0.0 };
-        Fit { cost: self.evidence / 2.0 * error.ln() + sum.length(self.price(error)) + hole, sum, error }
+        Fit {
+            cost: self.effective_rows / 2.0 * error.ln() + sum.length(self.price(error)) + hole,
+            sum,
+            error,
+        }
     }
 
     /// Takes at most this many Levenberg-Marquardt steps.
     pub fn descend(&self, mut sum: Sum, steps: usize) -> Sum {
         let (mut error, mut damping) = (self.error(&sum), 1e-7);
         for _ in 0..if error.is_finite() && self.budget.has_time() { steps } else { 0 } {
-            let (residuals, slopes) = self.linearise(&sum);
-            let (curvature, downhill) =
-                (gram(&slopes), Vec::from_iter(slopes.iter().map(|s| dot(s, &residuals))));
-            let better = (0..if slopes.is_empty() { 0 } else { 7 }).find_map(|_| {
-                let (mut lower, mut moved) = (curvature.clone(), sum.clone());
-                lower.iter_mut().enumerate().for_each(|(i, line)| line[i] *= 1.0 + damping);
-                for ((number, _), step) in moved.unknowns().into_iter().zip(solve(lower, downhill.clone())) {
+            let equations = self.normal_equations(&sum);
+            let better = (0..if equations.right.is_empty() { 0 } else { 7 }).find_map(|_| {
+                let mut moved = sum.clone();
+                for ((number, _), step) in moved.unknowns().into_iter().zip(equations.step(damping)) {
                     number.value += step;
                 }
                 let new = self.error(&moved);
@@ -251,7 +253,7 @@ impl<'a> Sample<'a> {
                 (new <= error).then_some((moved, new))
             });
             let Some((moved, new)) = better else { break };
-            let gain = (error / new).ln() * self.evidence / 2.0;
+            let gain = (error / new).ln() * self.effective_rows / 2.0;
             (sum, error) = (moved, new);
             if gain < 0.03 {
                 break;

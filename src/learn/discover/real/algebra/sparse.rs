@@ -2,10 +2,11 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::super::columns::update;
 use super::pool::Piece;
 use super::sample::{Column, product};
-use crate::learn::approximator::dot;
+use crate::budget::Budget;
+use crate::learn::discover::real::columns::update;
+use crate::learn::least_squares::dot;
 use crate::sort::Arrange;
 
 /// The share of a column's square below which what is left of it is rounding.
@@ -48,8 +49,8 @@ impl Span {
     }
 }
 
-/// The products of each piece with a column.
-fn products(pieces: &[&Piece], column: &[f64], is_squared: bool) -> Column {
+/// The inner product of each piece, or of its square, with a column.
+fn inner_products(pieces: &[&Piece], column: &[f64], is_squared: bool) -> Column {
     dispatch!(Level::new(), _simd => {
         let mut all = Vec::with_capacity(pieces.len());
         for piece in pieces {
@@ -78,7 +79,7 @@ pub struct Pursuit<'a> {
     pub pieces: &'a [&'a Piece],
     pub weights: &'a [f64],
     /// The number of rows that errors count as, against the lengths of pieces.
-    pub evidence: f64,
+    pub effective_rows: f64,
 }
 
 /// Some pieces, and for each other its square and its product with the target, both outside their span.
@@ -109,13 +110,13 @@ impl Pursuit<'_> {
         let square_weights = weighted(self.weights);
         // A batch stays in the cache while it meets the whole basis.
         for batch in self.pieces.chunks(16) {
-            let mut own = products(batch, &square_weights, true);
+            let mut own = inner_products(batch, &square_weights, true);
             least.extend(own.iter().map(|square| DEPENDENT * square));
-            basis
-                .iter()
-                .for_each(|unit| update(&mut own, &products(batch, unit, false), |left, x| left - x * x));
+            basis.iter().for_each(|unit| {
+                update(&mut own, &inner_products(batch, unit, false), |left, x| left - x * x)
+            });
             squares.extend(own);
-            along.extend(products(batch, &residuals, false));
+            along.extend(inner_products(batch, &residuals, false));
         }
         (State { span: span.clone(), chosen: Vec::new(), length: 0.0, squares, products: along }, least)
     }
@@ -126,14 +127,14 @@ impl Pursuit<'_> {
         for (place, (&square, &along)) in state.squares.iter().zip(&state.products).enumerate() {
             let left = (error - along * along / square).max(1e-12 * error);
             if square > least[place] && left < bar {
-                let cost = self.evidence / 2.0 * left.ln() + state.length + self.pieces[place].length;
+                let cost = self.effective_rows / 2.0 * left.ln() + state.length + self.pieces[place].length;
                 if cost < worst {
                     let rank = offers.partition_point(|offer| offer.cost <= cost);
                     offers.insert(rank, Offer { place, weight: along / square, cost });
                     offers.truncate(count);
                     if offers.len() == count {
                         worst = offers[count - 1].cost;
-                        bar = ((worst - state.length) * 2.0 / self.evidence).exp();
+                        bar = ((worst - state.length) * 2.0 / self.effective_rows).exp();
                     }
                 }
             }
@@ -150,7 +151,7 @@ impl Pursuit<'_> {
     fn extended(&self, state: &State, place: usize) -> Option<State> {
         let mut state = state.clone();
         let along = state.span.push(product(&self.pieces[place].values, self.weights))?;
-        let shares = products(self.pieces, &product(state.span.basis.last()?, self.weights), false);
+        let shares = inner_products(self.pieces, &product(state.span.basis.last()?, self.weights), false);
         update(&mut state.squares, &shares, |square, share| square - share * share);
         update(&mut state.products, &shares, |product, share| product - along * share);
         state.squares[place] = 0.0;
@@ -159,19 +160,20 @@ impl Pursuit<'_> {
         Some(state)
     }
 
-    /// The best set of each size with its cost, until the error is down to `floor` or `go_on` says no.
+    /// The best set of each size with its cost, until the error is down to `floor` or time runs out.
     pub fn sets(
         &self,
         span: &Span,
         width: usize,
         depth: usize,
         floor: f64,
-        go_on: &dyn Fn() -> bool,
+        budget: &Budget,
     ) -> Vec<(f64, Vec<usize>)> {
-        let cost = |state: &State| self.evidence / 2.0 * (state.span.error() + floor).ln() + state.length;
+        let cost =
+            |state: &State| self.effective_rows / 2.0 * (state.span.error() + floor).ln() + state.length;
         let (start, least) = self.start(span);
         let (mut sets, mut beam) = (vec![(cost(&start), Vec::new())], vec![start]);
-        while sets.len() <= depth && beam[0].span.error() > floor && go_on() {
+        while sets.len() <= depth && beam[0].span.error() > floor && budget.has_time() {
             // Late pieces only make up for early mistakes, so the beam narrows.
             let width = (width >> sets.len().saturating_sub(3)).max(width.min(2));
             let count = if beam.len() == 1 { width } else { width.min(8) };

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::Graph;
-use super::evaluate::DIGITS;
+use super::Inputs;
+use super::graph::{DIGITS, Graph};
 use crate::field::Qp;
-use crate::learn::Inputs;
 use crate::objective::{Printer, Style};
 
 /// A way to write a [`Graph`].

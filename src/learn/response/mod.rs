@@ -1,8 +1,11 @@
 //! A real or class column, read for fitting.
 
+mod observations;
+
+pub use observations::{Observations, Weights};
+
 use std::collections::BTreeMap;
 
-use super::weights::Target;
 use crate::error::{Error, Limit, Result};
 use crate::learn::Inputs;
 use crate::table::{Column, Table};
@@ -11,7 +14,7 @@ const CLASSES: Limit = Limit { what: "the number of classes for absolute polynom
 
 /// The column that is to be explained.
 pub struct Response {
-    pub target: Target,
+    pub target: Observations,
     /// The name of each class, if there are any.
     pub classes: Vec<String>,
     /// The power of ten by which a real target was divided, so that its squares neither overflow nor vanish.
@@ -30,7 +33,7 @@ impl Response {
         let mut values = column.reals()?;
         let exponent = values.iter().fold(1e-300, |most, y| y.abs().max(most)).log10().floor() as i32;
         values.iter_mut().for_each(|y| *y /= 10f64.powi(exponent));
-        Ok(Self { target: Target::Real(values), classes: Vec::new(), exponent })
+        Ok(Self { target: Observations::Real(values), classes: Vec::new(), exponent })
     }
 
     fn labels(column: &Column) -> Result<Self> {
@@ -48,18 +51,15 @@ impl Response {
         }
         let labels =
             column.cells().filter_map(|cell| keys.binary_search(&cell.to_lowercase()).ok()).collect();
-        Ok(Self { target: Target::Class { labels, classes: keys.len() }, classes, exponent: 0 })
+        Ok(Self { target: Observations::Class { labels, classes: keys.len() }, classes, exponent: 0 })
     }
 }
 
 /// The target's column, which must not be among the inputs.
 pub fn target_column<'a>(table: &'a Table, inputs: &Inputs, target: &str) -> Result<&'a Column> {
     let column = table.column(target)?;
-    if inputs
-        .columns()
-        .iter()
-        .any(|input| table.column(input).is_ok_and(|input| input.name() == column.name()))
-    {
+    let is_target = |input: &String| table.column(input).is_ok_and(|input| input.name() == column.name());
+    if inputs.columns().iter().any(is_target) {
         return Err(Error::Name(format!("the target `{}` cannot also be an input", column.name())));
     }
     Ok(column)

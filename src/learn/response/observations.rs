@@ -1,7 +1,9 @@
-//! Real weights for given features: small dense least squares and softmax regression.
+//! The values of a target, and their best weights for given features: by least squares or softmax regression.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use crate::learn::least_squares::{NormalEquations, centred, dot, least_squares};
 
 /// The penalty on squared softmax weights, which keeps them finite when the classes can be separated.
 const RIDGE: f64 = 1e-6;
@@ -10,7 +12,7 @@ const ROUNDING: f64 = 1e-14;
 
 /// What is to be predicted on each row.
 #[derive(Clone, Debug)]
-pub enum Target {
+pub enum Observations {
     Real(Vec<f64>),
     /// Each row's class, which is below `classes`. There are two classes or more.
     Class {
@@ -23,7 +25,7 @@ pub enum Target {
 /// for each but the first, whose score is zero.
 pub type Weights = Vec<f64>;
 
-impl Target {
+impl Observations {
     pub fn rows(&self) -> usize {
         match self {
             Self::Real(y) => y.len(),
@@ -98,60 +100,12 @@ fn row(features: &[&[f64]], i: usize) -> Short {
     std::iter::once(1.0).chain(features.iter().map(|column| column[i])).collect()
 }
 
-#[inline(always)]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    // Separate sums let the compiler use vector instructions.
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let sums = a.iter().zip(b).fold([0.0; 4], |s, (a, b)| std::array::from_fn(|i| s[i] + a[i] * b[i]));
-    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
-}
-
-/// The mean, and the differences from it.
-pub fn centred(column: &[f64]) -> (f64, Vec<f64>) {
-    let mean = column.iter().sum::<f64>() / column.len().max(1) as f64;
-    (mean, column.iter().map(|x| x - mean).collect())
-}
-
 fn real_residuals(features: &[&[f64]], y: &[f64], weights: &[f64]) -> Vec<f64> {
     let mut errors: Vec<_> = y.iter().map(|y| y - weights[0]).collect();
     for (column, weight) in features.iter().zip(&weights[1..]) {
         errors.iter_mut().zip(*column).for_each(|(error, x)| *error -= weight * x);
     }
     errors
-}
-
-/// A feature that depends on earlier ones gets no weight.
-pub fn least_squares(features: &[&[f64]], y: &[f64]) -> Weights {
-    let (means, columns): (Vec<_>, Vec<_>) = features.iter().map(|column| centred(column)).unzip();
-    let (mean, y) = centred(y);
-    let gram = (0..columns.len()).map(|i| columns[..=i].iter().map(|b| dot(&columns[i], b)).collect());
-    let mut weights = solve(gram.collect(), columns.iter().map(|column| dot(column, &y)).collect());
-    for ((weight, column), mean) in weights.iter_mut().zip(&columns).zip(&means) {
-        // What centring leaves of a constant column is rounding.
-        if column.iter().all(|x| x.abs() <= 1e-10 * mean.abs()) {
-            *weight = 0.0;
-        }
-    }
-    weights.insert(0, mean - dot(&weights, &means));
-    weights
-}
-
-/// Solves a positive semidefinite system, given by its lower triangle, by Cholesky's method. Dependent unknowns are 0.
-///
-/// Features are often dependent up to rounding, and a library's Cholesky either refuses those or gives them huge weights.
-pub fn solve(mut lower: Vec<Vec<f64>>, mut x: Vec<f64>) -> Vec<f64> {
-    for i in 0..x.len() {
-        for j in 0..i {
-            lower[i][j] = (lower[i][j] - dot(&lower[i][..j], &lower[j][..j])) / lower[j][j];
-        }
-        let pivot = lower[i][i] - dot(&lower[i][..i], &lower[i][..i]);
-        lower[i][i] = if pivot > 1e-12 * lower[i][i] { pivot.sqrt() } else { f64::INFINITY };
-        x[i] = (x[i] - dot(&lower[i][..i], &x[..i])) / lower[i][i];
-    }
-    for i in (0..x.len()).rev() {
-        x[i] = (x[i] - (i + 1..x.len()).map(|j| lower[j][i] * x[j]).sum::<f64>()) / lower[i][i];
-    }
-    x
 }
 
 fn log_probabilities(row: &[f64], weights: &[f64]) -> Short {
@@ -201,7 +155,7 @@ impl Tallies {
                 }
             }
         }
-        solve(hessian, descent)
+        NormalEquations { lower: hessian, right: descent }.solve()
     }
 
     /// Newton's method, with each step halved until it helps.

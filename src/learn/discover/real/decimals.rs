@@ -1,0 +1,15 @@
+//! Floats as short decimals.
+
+use crate::arith::Rational;
+
+/// To this many significant digits. With none it is zero.
+pub fn rounded(x: f64, digits: usize) -> f64 {
+    digits.checked_sub(1).map_or(0.0, |places| format!("{x:.places$e}").parse().unwrap_or(x))
+}
+
+/// The shortest decimal that stands for `x`, times `10^exponent`.
+pub fn decimal(x: f64, exponent: i32) -> Option<Rational> {
+    let text = format!("{x:e}");
+    let (digits, own) = text.split_once('e')?;
+    format!("{digits}e{}", own.parse::<i32>().ok()? + exponent).parse().ok()
+}
