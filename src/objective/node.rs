@@ -42,6 +42,15 @@ pub trait Objective<S: PolydiscSpace> {
 ///
 /// The region of a root is every polydisc inside the start. Proofs rely on [`bound`](Self::bound) holding on the
 /// whole region, and on [`Expansion::complete`].
+///
+/// ```
+/// use polydisc::{Expression, Node, Objective, Polydiscs, Qp};
+///
+/// let objective: Expression = "|T| + 1".parse()?;
+/// let root = objective.root(&Polydiscs::unit(&Qp::new(3)?, 1))?;
+/// assert_eq!((root.value(), root.bound()), (2.into(), Some(1.into())));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 pub trait Node: Clone + Send + Sync {
     /// The polydiscs of the space.
     type Polydisc;

@@ -1,6 +1,9 @@
 //! The tree of discs, coloured by an objective.
 
-use super::chart::{MOST_CHARACTERS, MOST_LEAVES, Picture, Scale, Symbol, Tree, Vertex, brief, typeset};
+use super::chart::{
+    MOST_CHARACTERS, MOST_LEAVES, Picture, Scale, Symbol, Tree, Vertex, brief, least_place, typeset,
+};
+use super::path::digits_label;
 use crate::error::Result;
 use crate::extension::precompiled;
 use crate::field::LocalField;
@@ -21,8 +24,8 @@ struct Drawn<K: LocalField> {
     value: Value,
     parent: Option<usize>,
     depth: usize,
-    /// It contains a minimiser that the search found.
-    leads: bool,
+    /// Whether it contains one that the search found.
+    has_minimiser: bool,
     open: bool,
     pruned: bool,
 }
@@ -31,6 +34,14 @@ struct Drawn<K: LocalField> {
 ///
 /// With several variables each level shrinks the widest coordinate. A large tree keeps the branches that lead to
 /// the minimisers, which a short search finds, and then those of least value.
+///
+/// ```
+/// use polydisc::{Polydiscs, Qp, plot};
+///
+/// let picture = plot::tree(&"|T^2 - 2|".parse()?, &Polydiscs::unit(&Qp::new(7)?, 1).precision(2))?;
+/// assert!(picture.to_string().contains("minimiser"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 ///
 /// # Errors
 /// If the objective does not fit the space, or has no value on a disc.
@@ -44,7 +55,8 @@ fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<P
     let targets: Vec<_> = regions.polydiscs.into_iter().chain([outcome.best]).collect();
     let drawn = grow(objective, space, &targets)?;
 
-    let least = drawn.iter().map(|disc| &disc.value).fold(&drawn[0].value, |a, b| if b < a { b } else { a });
+    let first_least = &drawn[least_place(drawn.iter().map(|disc| &disc.value))];
+    let least = &first_least.value;
     let scale = Scale::fitting(drawn.iter().map(|disc| disc.value.estimate()));
     let is_single = space.dimension() == 1;
     let vertex = |disc: &Drawn<K>| {
@@ -68,16 +80,14 @@ fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<P
     let mut picture = Picture::new(typeset(format!("{objective} on the discs of {field}")));
     picture.colour_bar(&scale, "value");
     picture.key(Symbol::Ring, "minimiser");
-    let levels = if is_single { super::path::digits_label(field) } else { "depth".into() };
+    let levels = if is_single { digits_label(field) } else { "depth".into() };
     Tree { vertices: drawn.iter().map(vertex).collect(), frames: Vec::new() }.draw(&mut picture, &levels);
 
     let bound = outcome.lower_bound.map(|bound| format!(" The proved lower bound is {}.", brief(&bound)));
     let (value, bound) = (brief(least), bound.unwrap_or_default());
     picture = picture.note(format!("Labels are centres. Rings mark the least value drawn, {value}.{bound}"));
     if drawn.iter().any(|disc| disc.pruned) {
-        let first = drawn.iter().find(|disc| disc.value == *least).map(|disc| typeset(&disc.polydisc));
-        picture =
-            first.map(|disc| format!("One ring is at {disc}.")).into_iter().fold(picture, Picture::note);
+        picture = picture.note(format!("One ring is at {}.", typeset(&first_least.polydisc)));
         picture = picture.note(format!("Pruned to {} discs, on the branches of least value.", drawn.len()));
     }
     Ok(picture)
@@ -91,10 +101,10 @@ fn grow<K: LocalField>(
 ) -> Result<Vec<Drawn<K>>> {
     let evaluate = |polydisc: Polydisc<K>, parent, depth| -> Result<_> {
         let value = objective.value(&polydisc)?;
-        let leads = targets.iter().any(|target| polydisc.contains(target));
-        Ok(Drawn { polydisc, value, parent, depth, leads, open: true, pruned: false })
+        let has_minimiser = targets.iter().any(|target| polydisc.contains(target));
+        Ok(Drawn { polydisc, value, parent, depth, has_minimiser, open: true, pruned: false })
     };
-    let promise = |disc: &Drawn<K>| (!disc.leads, disc.value.estimate().rank());
+    let promise = |disc: &Drawn<K>| (!disc.has_minimiser, disc.value.estimate().rank());
     let (mut drawn, mut leaves) = (vec![evaluate(space.start(), None, 0)?], 1);
     let orders = space.start.discs().iter().filter_map(|disc| disc.order(space.start.field()));
     let levels: i64 = orders.map(|order| (space.finest_order() - order).max(0)).sum();
@@ -102,12 +112,12 @@ fn grow<K: LocalField>(
 
     while let Some(at) = (0..drawn.len()).filter(|&at| drawn[at].open).min_by_key(|&at| promise(&drawn[at])) {
         drawn[at].open = false;
-        let Drawn { ref polydisc, depth, leads, .. } = drawn[at];
+        let Drawn { ref polydisc, depth, has_minimiser, .. } = drawn[at];
         let shrinking = (0..space.dimension()).filter(|&i| space.child_count(polydisc, i) > 0);
         let Some(i) = shrinking.min_by_key(|&i| polydisc.discs()[i].digits()) else { continue };
         let count = space.child_count(polydisc, i);
         let room = MOST_LEAVES.saturating_sub(leaves) + 1;
-        if depth == MOST_LEVELS || !leads && room < widest.min(count as usize) {
+        if depth == MOST_LEVELS || !has_minimiser && room < widest.min(count as usize) {
             drawn[at].pruned = true;
             continue;
         }
@@ -120,14 +130,14 @@ fn grow<K: LocalField>(
                 children.push(child);
             }
         }
-        let brood = children.into_iter().map(|child| evaluate(child, Some(at), depth + 1));
-        let mut brood: Vec<_> = brood.collect::<Result<Vec<_>>>()?.into_iter().enumerate().collect();
-        brood.arrange_by_key(|(_, child)| promise(child));
-        brood.truncate(widest.min(room).max(brood.iter().filter(|(_, child)| child.leads).count()));
-        brood.arrange_by_key(|(number, _)| *number);
-        drawn[at].pruned = (brood.len() as u64) < count;
-        leaves += brood.len() - 1;
-        drawn.extend(brood.into_iter().map(|(_, child)| child));
+        let kept = children.into_iter().map(|child| evaluate(child, Some(at), depth + 1));
+        let mut kept: Vec<_> = kept.collect::<Result<Vec<_>>>()?.into_iter().enumerate().collect();
+        kept.arrange_by_key(|(_, child)| promise(child));
+        kept.truncate(widest.min(room).max(kept.iter().filter(|(_, child)| child.has_minimiser).count()));
+        kept.arrange_by_key(|(number, _)| *number);
+        drawn[at].pruned = (kept.len() as u64) < count;
+        leaves += kept.len() - 1;
+        drawn.extend(kept.into_iter().map(|(_, child)| child));
     }
     Ok(drawn)
 }

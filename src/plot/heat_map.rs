@@ -1,6 +1,6 @@
 //! An objective in two variables, as a grid of colours.
 
-use super::chart::{Axis, Frame, Picture, Scale, Symbol, brief, typeset};
+use super::chart::{Axis, Frame, Picture, Scale, Symbol, brief, least_place, typeset};
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::LocalField;
@@ -40,19 +40,14 @@ impl<K: LocalField> Side<K> {
         }
     }
 
-    fn fraction(&self, cells: f64) -> f64 {
-        cells / self.cells.len() as f64
-    }
-
     fn axis(&self, name: &str, coordinate: usize) -> Axis {
         let stride = self.stride * (self.cells.len() / self.stride).div_ceil(MOST_TICKS + 4);
         let centre = |at: usize| typeset(self.cells[at].discs()[coordinate].centre());
-        let ticks =
-            (0..self.cells.len()).step_by(stride).map(|at| (self.fraction(at as f64 + 0.5), centre(at)));
+        let tick = |at: usize| ((at as f64 + 0.5) / self.cells.len() as f64, centre(at));
         let digits = self.cells[0].discs()[coordinate].digits();
         Axis {
             label: typeset(format!("{name} + O({}^({digits}))", self.cells[0].field().base_symbol())),
-            ticks: ticks.collect(),
+            ticks: (0..self.cells.len()).step_by(stride).map(tick).collect(),
         }
     }
 }
@@ -60,6 +55,14 @@ impl<K: LocalField> Side<K> {
 /// An objective in two variables, on a grid of equal polydiscs as fine as is legible.
 ///
 /// Each axis is ordered by the lowest digit first, so that every disc is an interval.
+///
+/// ```
+/// use polydisc::{Polydiscs, Qp, plot};
+///
+/// let picture = plot::heat_map(&"|y - x^2|".parse()?, &Polydiscs::unit(&Qp::new(3)?, 2).precision(2))?;
+/// assert!(picture.to_string().contains("on 9 of 81 cells"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 ///
 /// # Errors
 /// If there are not two variables, or the objective has no value on a cell.
@@ -78,14 +81,22 @@ fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<P
     let width = x.cells.len();
     let cell = |at: usize| x.cells[at % width].with_disc(1, y.cells[at / width].discs()[1].clone());
     let values = objective.values(field, &(0..width * y.cells.len()).map(cell).collect::<Vec<_>>())?;
+    let title = typeset(format!("{objective} over {field}"));
+    let picture = draw_cells(title, &x.axis(x_name, 0), &y.axis(y_name, 1), &values, width);
+    let is_cropped = x.cropped || y.cropped;
+    Ok(if is_cropped { picture.note(format!("Pruned to the first {MOST_CELLS} residues.")) } else { picture })
+}
+
+/// The values go row by row, from the bottom left.
+fn draw_cells(title: String, x: &Axis, y: &Axis, values: &[Value], width: usize) -> Picture {
     let scale = Scale::fitting(values.iter().map(Value::estimate));
-    let least = values.iter().fold(&values[0], |a, b| if b < a { b } else { a });
+    let least = &values[least_place(values)];
     let minimisers: Vec<_> = (0..values.len()).filter(|&at| values[at] == *least).collect();
 
-    let mut picture = Picture::new(typeset(format!("{objective} over {field}")));
+    let mut picture = Picture::new(title);
     picture.colour_bar(&scale, "value");
-    let mut frame = Frame::new(&mut picture, &x.axis(x_name, 0), &y.axis(y_name, 1));
-    let point = |column: f64, row: f64| (x.fraction(column), y.fraction(row));
+    let mut frame = Frame::new(&mut picture, x, y);
+    let point = |column: f64, row: f64| (column / width as f64, row / (values.len() / width) as f64);
     for (row, values) in values.chunks(width).enumerate() {
         let colours: Vec<_> = values.iter().map(|value| scale.colour(value.estimate())).collect();
         let (row, mut column) = (row as f64, 0.0);
@@ -101,11 +112,7 @@ fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>) -> Result<P
         picture.key(Symbol::Ring, "least value drawn");
     }
     let (least, count) = (brief(least), minimisers.len());
-    picture = picture
+    picture
         .note("Each axis is ordered by the lowest digit first, so that every disc is an interval.")
-        .note(format!("The least value drawn is {least}, on {count} of {} cells.", values.len()));
-    if x.cropped || y.cropped {
-        picture = picture.note(format!("Pruned to the first {MOST_CELLS} residues."));
-    }
-    Ok(picture)
+        .note(format!("The least value drawn is {least}, on {count} of {} cells.", values.len()))
 }

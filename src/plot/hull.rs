@@ -13,6 +13,15 @@ const MOST_VERTICES: usize = 3 * MOST_LEAVES;
 
 /// A hull, with each disc at the height of its digits and the points along the bottom. A large one keeps its
 /// upper levels.
+///
+/// ```
+/// use polydisc::{Hull, Polydisc, Qp, plot};
+///
+/// let q2 = Qp::new(2)?;
+/// let hull = Hull::new(&[0, 1, 4].map(|a| Polydisc::point(&q2, [a])))?;
+/// assert!(plot::hull(&hull).to_string().contains("A convex hull in Q₂"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 pub fn hull<K: LocalField>(hull: &Hull<K>) -> Picture {
     precompiled!(draw, fn(&Hull<K>) -> Picture)(hull)
 }

@@ -1,10 +1,12 @@
 //! An objective against the radius.
 
-use super::chart::{Axis, Frame, Picture, Scale, Symbol, brief, series_colour, shorten, typeset};
+use super::chart::{
+    Axis, Frame, Picture, Scale, Symbol, brief, least_place, series_colour, shorten, typeset,
+};
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Valuation};
-use crate::objective::Expression;
+use crate::objective::{Expression, Value};
 use crate::space::{Polydisc, PolydiscSpace, Polydiscs};
 
 const SAMPLES: f64 = 512.0;
@@ -17,6 +19,16 @@ pub(super) fn digits_label<K: LocalField>(field: &K) -> String {
 
 /// The objective along the path from the start of a space down to `end`, at real radii. The path stops at the
 /// precision of the space, so `end` may be a point. Each coordinate shrinks until it reaches its radius in `end`.
+///
+/// ```
+/// use polydisc::{Polydisc, Polydiscs, Qp, plot};
+///
+/// let q3 = Qp::new(3)?;
+/// let space = Polydiscs::unit(&q3, 1).precision(3);
+/// let picture = plot::path(&"|T|^2 - |T|".parse()?, &space, &Polydisc::point(&q3, [0]))?;
+/// assert!(picture.to_string().contains("least sample"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 ///
 /// # Errors
 /// If `end` is not inside the start, or the objective has no value on the path.
@@ -52,22 +64,26 @@ fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>, end: &Polyd
         Polydisc::new(field, end.centre(), digits)
     };
     let values = objective.values(field, &depths.iter().map(polydisc).collect::<Result<Vec<_>>>()?)?;
-    let samples: Vec<_> = depths.into_iter().zip(values).collect();
+    let picture = Picture::new(typeset(format!("{objective} along a path in {field}")))
+        .note(typeset(format!("From {start} towards {end}.")));
+    Ok(draw_curve(picture, &digits_label(field), edges, &Vec::from_iter(depths.into_iter().zip(values))))
+}
 
+/// The samples are values at rising depths, and each digit has this many `edges`.
+fn draw_curve(mut picture: Picture, label: &str, edges: f64, samples: &[(f64, Value)]) -> Picture {
     let values = samples.iter().map(|(_, value)| value.estimate());
     // A logarithmic scale would make a cliff of each change of sign.
     let crosses = values.clone().any(|x| x.rank() <= 0) && values.clone().any(|x| x.rank() >= 0);
     let y = if crosses { Scale::linear(values.map(|x| x.to_f64())) } else { Scale::fitting(values) }.padded();
-    let x = Scale::linear([first, last]).padded();
+    let x = Scale::linear(samples.iter().map(|sample| sample.0)).padded();
     let points: Vec<_> =
         samples.iter().map(|(d, value)| (x.fraction(*d), y.fraction(value.estimate()))).collect();
     let is_vertex = |&at: &usize| ((samples[at].0 * edges).round() - samples[at].0 * edges).abs() < 1e-9;
     let vertices: Vec<_> = (0..samples.len()).filter(is_vertex).map(|at| points[at]).collect();
-    let least = (0..samples.len()).fold(0, |a, b| if samples[b].1 < samples[a].1 { b } else { a });
+    let least = least_place(samples.iter().map(|sample| &sample.1));
 
-    let (mut picture, colour) =
-        (Picture::new(typeset(format!("{objective} along a path in {field}"))), series_colour(0));
-    let mut frame = Frame::new(&mut picture, &Axis::of(&x, &digits_label(field)), &Axis::of(&y, "value"));
+    let colour = series_colour(0);
+    let mut frame = Frame::new(&mut picture, &Axis::of(&x, label), &Axis::of(&y, "value"));
     frame.line(points.iter().copied(), colour, 2.0);
     frame.ring(points[least]);
     if vertices.len() <= MOST_DOTS {
@@ -79,5 +95,5 @@ fn draw<K: LocalField>(objective: &Expression, space: &Polydiscs<K>, end: &Polyd
     let (depth, value) = &samples[least];
     let least =
         format!("The least of {} samples is {}, at d = {}.", samples.len(), brief(value), typeset(depth));
-    Ok(picture.note(typeset(format!("From {start} towards {end}."))).note(least))
+    picture.note(least)
 }

@@ -13,6 +13,14 @@ const MOST_NOTES: usize = 8;
 const MOST_DOTS: usize = 2000;
 
 /// A Newton polygon under its points, with a note on each side.
+///
+/// ```
+/// use polydisc::{NewtonPolygon, Qp, plot};
+///
+/// let polygon = NewtonPolygon::new(&Qp::new(2)?, &"x^2 - 2".parse()?)?;
+/// assert!(plot::newton_polygon(&polygon).to_string().contains("width 2"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 pub fn newton_polygon<K: LocalField>(polygon: &NewtonPolygon<K>) -> Picture {
     let NewtonPolygon { points, sides } = polygon;
     let x = Scale::linear(points.iter().map(|point| point.0 as f64)).padded();

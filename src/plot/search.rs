@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::fmt::Display;
 
 use super::chart::{MOST_CHARACTERS, MOST_LEAVES, Picture, Scale, Symbol, Tree, Vertex, brief, typeset};
-use crate::objective::Node;
+use crate::objective::{Estimate, Node, Value};
 use crate::optimise::{Mcts, Search};
 use crate::sort::Arrange;
 
@@ -68,6 +68,22 @@ struct Standing {
     depth: u32,
 }
 
+/// A vertex that is drawn.
+struct Shown {
+    /// Its number in the search.
+    at: u32,
+    parent: Option<usize>,
+    pruned: bool,
+    standing: Standing,
+    polydisc: String,
+    value: Value,
+    estimate: Estimate,
+    /// The best polydisc is not itself in the tree if nothing inside it can do better.
+    holds_best: bool,
+    /// Whether it holds the best, and no child does.
+    ringed: bool,
+}
+
 /// Each vertex that is drawn, with its parent's place in this list and whether it has hidden children.
 fn most_visited(
     children_of: &dyn Fn(u32) -> Vec<u32>,
@@ -107,66 +123,82 @@ impl SearchTree {
         let snapshots = watch(&mut search);
         let (grown, best) = (search.optimiser().tree(), search.progress().value());
 
-        let drawn = most_visited(&|at| grown.children(at).collect(), &|at| Standing {
+        let standing = |at: u32| Standing {
             visits: grown[at].visits,
             least_loss: grown[at].least_loss,
             depth: grown[at].node.depth(),
-        });
-        let scale = Scale::fitting(drawn.iter().map(|&(at, ..)| grown[at].node.estimate()));
-        let most = f64::from(drawn.iter().map(|&(at, ..)| grown[at].visits).fold(16, u32::max));
-        // The best polydisc is not itself in the tree if nothing inside it can do better.
-        let holds_best = |at: u32| grown[at].least_loss == best.estimate().rank();
-        // A search that went straight down has no visits to compare, so its discs say more.
-        let is_straight = drawn.iter().all(|&(at, ..)| grown[at].visits <= FEW_VISITS);
-        let label = |at: u32| match grown[at].visits {
-            0 | 1 if !holds_best(at) => None,
-            _ if is_straight => Some(typeset(grown[at].node.polydisc())),
-            visits => Some(visits.to_string()),
         };
-        let vertex = |&(at, parent, pruned): &(u32, Option<usize>, bool)| {
-            let (node, visits, value) = (&grown[at].node, grown[at].visits, grown[at].node.value());
+        let holds_best = |at: u32| grown[at].least_loss == best.estimate().rank();
+        let show = |(at, parent, pruned): (u32, Option<usize>, bool)| Shown {
+            at,
+            parent,
+            pruned,
+            standing: standing(at),
+            polydisc: grown[at].node.polydisc().to_string(),
+            value: grown[at].node.value(),
+            estimate: grown[at].node.estimate(),
+            holds_best: holds_best(at),
+            ringed: holds_best(at) && !grown.children(at).any(holds_best),
+        };
+        let drawn = most_visited(&|at| grown.children(at).collect(), &standing);
+        let shown = Vec::from_iter(drawn.into_iter().map(show));
+        let has_bounds = grown[0].node.bound_estimate().is_some();
+        let mut tree = Self::new(&shown, &snapshots, grown.len(), has_bounds, grown.cuts > 0);
+        let outcome = search.finish();
+        let (count, stop) = (outcome.evaluations, outcome.stop);
+        tree.notes.push(format!("The best value is {} after {count} evaluations, {stop}.", brief(&best)));
+        outcome.failure.map_or(Ok(tree), Err)
+    }
+
+    /// From some of `all` the vertices of a search.
+    fn new(shown: &[Shown], snapshots: &[Snapshot], all: usize, has_bounds: bool, was_cut: bool) -> Self {
+        let scale = Scale::fitting(shown.iter().map(|own| own.estimate));
+        let most = f64::from(shown.iter().map(|own| own.standing.visits).fold(16, u32::max));
+        // A search that went straight down has no visits to compare, so its discs say more.
+        let is_straight = shown.iter().all(|own| own.standing.visits <= FEW_VISITS);
+        let vertex = |own: &Shown| {
+            let Standing { visits, depth, .. } = own.standing;
+            let label = match visits {
+                0 | 1 if !own.holds_best => String::new(),
+                _ if is_straight => typeset(&own.polydisc),
+                _ => visits.to_string(),
+            };
             let size = |(_, visits): &Snapshot| {
-                visits.get(at as usize).map_or(0.0, |&n| (f64::from(n) / most).sqrt())
+                visits.get(own.at as usize).map_or(0.0, |&n| (f64::from(n) / most).sqrt())
             };
             Vertex {
-                parent,
-                level: node.depth().into(),
-                colour: scale.colour(node.estimate()),
-                label: label(at).filter(|label| label.chars().count() <= MOST_CHARACTERS).unwrap_or_default(),
-                detail: format!("visits {visits}, value {}, on {}", brief(&value), node.polydisc()),
-                ringed: holds_best(at) && !grown.children(at).any(holds_best),
-                pruned,
+                parent: own.parent,
+                level: depth.into(),
+                colour: scale.colour(own.estimate),
+                label: if label.chars().count() <= MOST_CHARACTERS { label } else { String::new() },
+                detail: format!("visits {visits}, value {}, on {}", brief(&own.value), own.polydisc),
+                ringed: own.ringed,
+                pruned: own.pruned,
                 sizes: snapshots.iter().map(size).collect(),
             }
         };
         let frames = snapshots.iter().map(|(count, _)| format!("evaluations: {count}")).collect();
-        let tree = Tree { vertices: drawn.iter().map(vertex).collect(), frames };
+        let tree = Tree { vertices: shown.iter().map(vertex).collect(), frames };
 
         let labels = if is_straight { "the polydiscs on the way down" } else { "visits" };
         let mut notes =
             vec![format!("Each vertex is a polydisc, larger the more it was visited. Labels are {labels}.")];
-        if drawn.iter().any(|vertex| vertex.2) {
-            let (shown, all) = (drawn.len(), grown.len());
-            notes.push(format!("Pruned to {shown} of {all} vertices, on the most visited branches."));
+        if shown.iter().any(|own| own.pruned) {
+            notes.push(format!("Pruned to {} of {all} vertices, on the most visited branches.", shown.len()));
         }
-        if grown[0].node.bound_estimate().is_some() {
+        if has_bounds {
             notes.push("Children whose bound cannot beat the best never enter the tree.".into());
         }
-        if grown.cuts > 0 {
+        if was_cut {
             notes.push("The search cut its tree back, and this is what it kept.".into());
         }
-        let winner = drawn
-            .iter()
-            .map(|vertex| vertex.0)
-            .filter(|&at| holds_best(at))
-            .max_by_key(|&at| grown[at].node.depth());
-        notes.extend(winner.map(|at| {
-            format!("The last vertex drawn on the way to the best is {}.", typeset(grown[at].node.polydisc()))
-        }));
-        let outcome = search.finish();
-        let (count, stop) = (outcome.evaluations, outcome.stop);
-        notes.push(format!("The best value is {} after {count} evaluations, {stop}.", brief(&best)));
-        outcome.failure.map_or(Ok(Self { tree, scale, notes }), Err)
+        if let Some(last) = shown.iter().filter(|own| own.holds_best).max_by_key(|own| own.standing.depth) {
+            notes.push(format!(
+                "The last vertex drawn on the way to the best is {}.",
+                typeset(&last.polydisc)
+            ));
+        }
+        Self { tree, scale, notes }
     }
 
     /// The tree as the search left it.

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::block::{Block, Decision, Level, NewBlock, Open};
-use super::outer::mix;
 use super::problem::RingOf;
+use super::score::mix;
 use super::state::{Axis, Path, Place, State};
 use crate::cell::{Cell, Reduction, Substitution, make_primitive};
 use crate::error::Result;

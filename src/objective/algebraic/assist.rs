@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::node::{Bounds, ExpressionNode};
-use super::outer::Status;
 use super::problem::RingOf;
+use super::score::Status;
 use super::state::State;
 use crate::algebra::Sparse;
 use crate::arith::{Random, Ring, Truncated};

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::outer::{Outer, Score, Status};
+use super::outer::Outer;
+use super::score::{Score, Status};
 use crate::cell::Reduction;
 use crate::parallel;
 

@@ -6,9 +6,9 @@
 use super::advance::Move;
 use super::block::Decision;
 use super::node::ExpressionNode;
-use super::outer::Status;
 use super::part::{Listing, Part};
 use super::problem::RingOf;
+use super::score::Status;
 use super::state::State;
 use crate::algebra::ideal::variables;
 use crate::cell::residue::Scan;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::outer::{distribute, weighted};
+use super::sums::{distribute, weighted};
 use crate::arith::Rational;
 use crate::objective::Expression;
 

@@ -10,9 +10,9 @@ use rand::seq::SliceRandom;
 
 use super::block::{BLOCK, Decision, map_blocks};
 use super::node::{ExpressionNode, Source, Whole};
-use super::outer::{Score, Status, VANISHED};
 use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
+use super::score::{Score, Status, VANISHED};
 use super::state::{Axis, State};
 use crate::algebra::matrix;
 use crate::arith::{Residue, Ring};

@@ -5,8 +5,8 @@
 
 use super::block::Level;
 use super::conditions::Condition;
-use super::outer::{Status, VANISHED};
 use super::problem::{Problem, RingOf, Term};
+use super::score::{Status, VANISHED};
 use super::state::{Axis, State};
 use crate::arith::Ring;
 use crate::budget::ENDLESS;

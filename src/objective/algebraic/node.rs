@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::direct::defined;
-use super::outer::{Score, mix};
+use super::score::{Score, mix};
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
 use crate::field::{LocalField, Qp};

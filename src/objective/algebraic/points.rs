@@ -4,8 +4,8 @@
 //! term that should stay large has to be settled too, and a cell has no value of its own.
 
 use super::block::{Decision, Open};
-use super::outer::{Status, VANISHED};
 use super::problem::{Points, Problem, RingOf, Term};
+use super::score::{Status, VANISHED};
 use super::state::State;
 use crate::algebra::Sparse;
 use crate::arith::{FiniteField, Ring, Truncated};

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::block::{BLOCK, Level, map_blocks};
 use super::node::Whole;
-use super::outer::{Outer, Score, VANISHED};
+use super::outer::Outer;
 use super::quotients::ALGEBRA_STEPS;
+use super::score::{Score, VANISHED};
 use crate::algebra::ideal::Ideal;
 use crate::algebra::{Monomial, Sparse};
 use crate::arith::{FiniteField, Ring, Truncated};

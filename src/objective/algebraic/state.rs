@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::block::{BLOCK, Block, Dropped, NewBlock, Open, map_blocks};
 use super::conditions::Condition;
-use super::outer::{Score, Status, VANISHED};
 use super::problem::{Problem, RingOf};
+use super::score::{Score, Status, VANISHED};
 use crate::cell::{Cell, Reduction, Substitution};
 use crate::error::Result;
 use crate::field::LocalField;

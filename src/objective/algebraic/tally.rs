@@ -2,9 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::outer::{Outer, Score, Status};
+use super::outer::Outer;
 use super::problem::{Problem, RingOf};
 use super::residues::FEW_DIGITS;
+use super::score::{Score, Status};
 use super::state::State;
 use crate::field::LocalField;
 

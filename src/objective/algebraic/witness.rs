@@ -2,9 +2,9 @@
 
 use super::dive::{DOUBLING, Found, RECOGNISED, Witness};
 use super::node::ExpressionNode;
-use super::outer::{Status, VANISHED};
 use super::problem::{Problem, RingOf};
 use super::residues::Carried;
+use super::score::{Status, VANISHED};
 use super::state::State;
 use crate::arith::{FiniteField, Ring};
 use crate::cell::{Cell, Reduction, Substitution, hensel};

@@ -23,7 +23,7 @@ const LAST_RESORTS: usize = 5;
 /// The evaluations of a search on part of the problem, in the first round. They double with each.
 const FIRST_EVALUATIONS: u64 = 512;
 /// In so many rounds, assistance that is unfinished may yet settle the problem, so nothing else is tried.
-const HOPEFUL_ROUNDS: usize = 2;
+const ASSISTED_ROUNDS: usize = 2;
 /// The most passes over the neighbourhoods in one round.
 const PASSES: usize = 4;
 
@@ -98,7 +98,7 @@ impl<N: Node> BranchAndBound<N> {
             self.raise([root.bound(), root.bound_to_precision()]);
         }
         self.unless_proved(context)?;
-        if assistance.is_unfinished && reach < HOPEFUL_ROUNDS {
+        if assistance.is_unfinished && reach < ASSISTED_ROUNDS {
             return ControlFlow::Continue(true);
         }
         for _ in 0..PASSES {

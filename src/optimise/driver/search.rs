@@ -292,41 +292,13 @@ impl<'a, N: Node, M: Optimiser<N>> Search<'a, N, M> {
 
     /// Takes the history and any failure out of the search.
     pub(super) fn outcome(&mut self) -> Outcome<N::Polydisc, N::Error> {
-        let (progress, context) = (self.progress(), &self.context);
-        let lower_bound = progress.lower_bound();
-        let is_proved = |bound: &Value| context.is_proved_by(bound);
-        // Only bounds decide what is optimal, whatever an optimiser may say. With no finite one there is no minimum.
-        let is_optimal = |bound: &Value| {
-            is_proved(bound)
-                || !context.has_tolerance() && progress.bound_to_precision().as_ref().is_some_and(is_proved)
-        };
-        let is_feasible = context.best().is_feasible();
-        let stop = match self.stop {
-            _ if context.failure.is_some() => StopReason::Failed,
-            _ if !is_feasible && lower_bound == Some(Value::infinite(1.0)) => StopReason::Infeasible,
-            _ if is_feasible && lower_bound.as_ref().is_some_and(is_optimal) => StopReason::Optimal,
-            // An expansion that was cut short can leave a method with nothing to try.
-            Some(stop @ StopReason::Converged) => StopReason::interruption(&context.budget).unwrap_or(stop),
-            Some(StopReason::Optimal | StopReason::Infeasible) => StopReason::Converged,
-            stop => stop.unwrap_or(StopReason::Cancelled),
-        };
-        let value = context.best_value().clone();
-        let infeasible = usize::from(!context.root().is_feasible());
+        let outcome = self.progress().outcome(self.stop);
+        let infeasible = usize::from(!self.context.root().is_feasible());
+        let Context { history, failure, .. } = &mut self.context;
         Outcome {
-            best: context.best().polydisc(),
-            tolerance: if context.has_tolerance() {
-                context.tolerance()
-            } else {
-                value.gap_to(lower_bound.as_ref())
-            },
-            value,
-            is_feasible,
-            lower_bound,
-            stop,
-            evaluations: context.evaluations,
-            elapsed: context.budget.elapsed(),
-            history: self.context.history.split_off(infeasible.min(self.context.history.len())),
-            failure: self.context.failure.take(),
+            history: history.split_off(infeasible.min(history.len())),
+            failure: failure.take(),
+            ..outcome
         }
     }
 }
@@ -383,6 +355,44 @@ impl<N: Node> Progress<'_, N> {
             return own;
         }
         self.context.highest(self.context.root().bound_to_precision(), own)
+    }
+
+    /// The outcome if the search ends here, without its history and any failure.
+    fn outcome(&self, stop: Option<StopReason>) -> Outcome<N::Polydisc, N::Error> {
+        let (context, lower_bound) = (self.context, self.lower_bound());
+        let is_proved = |bound: &Value| context.is_proved_by(bound);
+        // Only bounds decide what is optimal, whatever an optimiser may say. With no finite one there is no minimum.
+        let is_optimal = |bound: &Value| {
+            is_proved(bound)
+                || !context.has_tolerance() && self.bound_to_precision().as_ref().is_some_and(is_proved)
+        };
+        let is_feasible = context.best().is_feasible();
+        let stop = match stop {
+            _ if context.failure.is_some() => StopReason::Failed,
+            _ if !is_feasible && lower_bound == Some(Value::infinite(1.0)) => StopReason::Infeasible,
+            _ if is_feasible && lower_bound.as_ref().is_some_and(is_optimal) => StopReason::Optimal,
+            // An expansion that was cut short can leave a method with nothing to try.
+            Some(stop @ StopReason::Converged) => StopReason::interruption(&context.budget).unwrap_or(stop),
+            Some(StopReason::Optimal | StopReason::Infeasible) => StopReason::Converged,
+            stop => stop.unwrap_or(StopReason::Cancelled),
+        };
+        let value = context.best_value().clone();
+        Outcome {
+            best: context.best().polydisc(),
+            tolerance: if context.has_tolerance() {
+                context.tolerance()
+            } else {
+                value.gap_to(lower_bound.as_ref())
+            },
+            value,
+            is_feasible,
+            lower_bound,
+            stop,
+            evaluations: context.evaluations,
+            elapsed: context.budget.elapsed(),
+            history: Vec::new(),
+            failure: None,
+        }
     }
 }
 

@@ -80,9 +80,6 @@ impl<'a> Frame<'a> {
 
     /// A bar or a cell, by its opposite corners.
     pub fn bar(&mut self, from: Point, to: Point, colour: &str) {
-        self.0.draw(
-            shapes::rectangle(self.0.pixel(from), self.0.pixel(to), colour)
-                .set("shape-rendering", "crispEdges"),
-        );
+        self.0.draw(shapes::tile(self.0.pixel(from), self.0.pixel(to), colour));
     }
 }

@@ -1,10 +1,10 @@
 //! A tree of labelled boxes, from its root on the left to its leaves on the right.
 
-use svg::node::element::{Group, Title};
+use svg::node::element::Group;
 
 use super::Picture;
 use super::picture::TOP_LEFT;
-use super::shapes::{CHARACTER, GREY, Point, curve, rectangle, shorten, text};
+use super::shapes::{CHARACTER, GREY, Point, curve, rectangle, shorten, text, tooltip};
 
 const MARGIN: f64 = 40.0;
 const GAP: f64 = 40.0;
@@ -49,7 +49,7 @@ impl Block {
         }
         let outline = rectangle((left, y - HALF_HEIGHT), (right, y + HALF_HEIGHT), self.fill);
         let block = Group::new()
-            .add(Title::new(shorten(&self.detail, 300)))
+            .add(tooltip(&self.detail))
             .add(outline.set("rx", 6).set("stroke", GREY))
             .add(text(((left + right) / 2.0, y + 1.0), "middle", &label).set("font-size", 14));
         picture.draw(block);

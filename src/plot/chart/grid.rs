@@ -2,7 +2,7 @@
 
 use super::Picture;
 use super::picture::TOP_LEFT;
-use super::shapes::{CHARACTER, INK, rectangle, round, shorten, text};
+use super::shapes::{CHARACTER, INK, colour_along, rectangle, round, shorten, text};
 
 const ROW: f64 = 22.0;
 const WIDTH: f64 = 680.0;
@@ -48,7 +48,7 @@ impl Grid {
             picture.draw(text((left - 8.0, y + ROW / 2.0), "end", &shorten(name, MOST_CHARACTERS)));
             for (column, share) in shares.iter().enumerate() {
                 // The root keeps small shares apart, and most are small.
-                let fill = format!("#{:x}", colorous::BLUES.eval_continuous(share.sqrt()));
+                let fill = colour_along(colorous::BLUES, share.sqrt());
                 picture.draw(rectangle((x(column), y), (x(column + 1) - 1.0, y + ROW - 1.0), &fill));
                 let words = text(
                     (x(column) + width / 2.0, y + ROW / 2.0),

@@ -18,7 +18,7 @@ pub use axes::{Axis, Frame};
 #[cfg(feature = "learn")]
 pub use outline::{Entry, MOST_ENTRIES, draw_outline};
 pub use picture::{Picture, Symbol};
-pub use scale::{Scale, brief};
+pub use scale::{Scale, brief, least_place};
 pub use shapes::{series_colour, shorten};
 pub use tree::{MOST_CHARACTERS, MOST_LEAVES, Tree, Vertex};
 pub use typeset::typeset;

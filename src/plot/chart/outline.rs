@@ -1,11 +1,13 @@
 //! A tree as an indented list, with a bar for the signed number on each row.
 
 use svg::Node;
-use svg::node::element::Title;
 
 use super::Picture;
 use super::picture::{BOTTOM_RIGHT, TOP_LEFT};
-use super::shapes::{CHARACTER, FAINT, GREY, INK, dot, line, rectangle, shorten, text};
+use super::shapes::{
+    CHARACTER, FAINT, GREY, INK, colour_along, dot, haloed, line, outlined_dot, rectangle, shorten, text,
+    tooltip,
+};
 
 /// More rows than this are not legible.
 pub const MOST_ENTRIES: usize = 27;
@@ -29,7 +31,7 @@ pub struct Entry {
 /// Blue below zero and red above, from -1 to 1.
 fn signed_shade(fraction: f64) -> String {
     let strength = fraction.signum() * (0.25 + 0.65 * fraction.abs());
-    format!("#{:x}", colorous::RED_BLUE.eval_continuous(0.5 - strength / 2.0))
+    colour_along(colorous::RED_BLUE, 0.5 - strength / 2.0)
 }
 
 pub fn draw_outline(picture: &mut Picture, entries: &[Entry]) {
@@ -51,16 +53,16 @@ pub fn draw_outline(picture: &mut Picture, entries: &[Entry]) {
     for (entry, &(x, y)) in entries.iter().zip(&places) {
         let mut name =
             text((x + 10.0, y), "start", &shorten(&entry.name, ((NAMES_END - x) / CHARACTER) as usize));
-        name.append(Title::new(shorten(&entry.name, 300)));
+        name.append(tooltip(&entry.name));
         if entry.parent.is_none() {
             picture.draw(dot((x, y), 3.0, INK));
             picture.draw(name.set("font-weight", "bold"));
             continue;
         }
-        let (fraction, halo) = (entry.value / largest, name.set("stroke", "white").set("stroke-width", 4));
+        let fraction = entry.value / largest;
         let colour = signed_shade(fraction);
-        picture.draw(halo.set("paint-order", "stroke"));
-        picture.draw(dot((x, y), 5.0, &colour).set("stroke", INK).set("stroke-width", 0.5));
+        picture.draw(haloed(name, 4));
+        picture.draw(outlined_dot((x, y), 5.0, &colour));
         picture.draw(rectangle((ZERO, y - 5.0), (ZERO + LONGEST_BAR * fraction, y + 5.0), &colour));
         picture.draw(text((ZERO + LONGEST_BAR + 10.0, y), "start", &shorten(&entry.remark, 36)));
     }

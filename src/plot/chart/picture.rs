@@ -7,7 +7,7 @@ use svg::{Document, Node};
 
 use super::Scale;
 use super::shapes::{
-    CHARACTER, GREY, INK, Point, dashed, dot, line, rectangle, ring, shade, shorten, text, wrap,
+    CHARACTER, GREY, INK, Point, dashed, dot, line, rectangle, ring, shade, shorten, text, tile, wrap,
 };
 
 /// The corners of the drawing, unless it is resized.
@@ -113,8 +113,7 @@ impl Picture {
         let y = |fraction: f64| top + ROW + HEIGHT * (1.0 - fraction);
         for band in 0..BANDS {
             let [from, to] = [band, band + 1].map(|k| f64::from(k) / f64::from(BANDS));
-            let band = rectangle((x, y(from)), (x + 18.0, y(to)), &shade((from + to) / 2.0));
-            self.draw(band.set("shape-rendering", "crispEdges"));
+            self.draw(tile((x, y(from)), (x + 18.0, y(to)), &shade((from + to) / 2.0)));
         }
         for (at, label) in scale.ticks(0.0) {
             self.draw(line([(x + 18.0, y(at)), (x + 22.0, y(at))], GREY, 1.0));

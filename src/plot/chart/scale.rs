@@ -121,6 +121,11 @@ impl Scale {
     }
 }
 
+/// The place of the first of the least values.
+pub fn least_place<'a>(values: impl IntoIterator<Item = &'a Value>) -> usize {
+    values.into_iter().enumerate().reduce(|a, b| if b.1 < a.1 { b } else { a }).map_or(0, |least| least.0)
+}
+
 /// A value in a few characters: exact if that is short, and else to three digits.
 pub fn brief(value: &Value) -> String {
     let (text, estimate) = (value.to_string(), value.estimate());

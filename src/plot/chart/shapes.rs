@@ -1,7 +1,8 @@
 //! Marks and text, in pixels.
 
+use colorous::Gradient;
 use svg::Node;
-use svg::node::element::{Circle, Path, Polyline, Rectangle, Text};
+use svg::node::element::{Circle, Path, Polyline, Rectangle, Text, Title};
 
 pub type Point = (f64, f64);
 
@@ -20,7 +21,11 @@ pub fn series_colour(number: usize) -> &'static str {
 
 /// Viridis, from dark at 0 to light at 1.
 pub fn shade(fraction: f64) -> String {
-    format!("#{:x}", colorous::VIRIDIS.eval_continuous(fraction))
+    colour_along(colorous::VIRIDIS, fraction)
+}
+
+pub fn colour_along(gradient: Gradient, fraction: f64) -> String {
+    format!("#{:x}", gradient.eval_continuous(fraction))
 }
 
 /// Keeps files small, and the same on every machine.
@@ -55,6 +60,16 @@ pub fn text((x, y): Point, anchor: &str, words: &str) -> Text {
         .set("text-anchor", anchor)
 }
 
+/// Text with a white edge, so that it can be read over lines.
+pub fn haloed(text: Text, width: u8) -> Text {
+    text.set("stroke", "white").set("stroke-width", width).set("paint-order", "stroke")
+}
+
+/// Text that is shown under the pointer.
+pub fn tooltip(words: &str) -> Title {
+    Title::new(shorten(words, 300))
+}
+
 pub fn line(points: impl IntoIterator<Item = Point>, colour: &str, width: f64) -> Polyline {
     let points: Vec<_> = points.into_iter().map(|(x, y)| format!("{},{}", round(x), round(y))).collect();
     let line = Polyline::new().set("points", points.join(" ")).set("fill", "none");
@@ -77,6 +92,10 @@ pub fn dot((x, y): Point, radius: f64, colour: &str) -> Circle {
     Circle::new().set("cx", round(x)).set("cy", round(y)).set("r", round(radius)).set("fill", colour)
 }
 
+pub fn outlined_dot(centre: Point, radius: f64, colour: &str) -> Circle {
+    dot(centre, radius, colour).set("stroke", INK).set("stroke-width", 0.5)
+}
+
 pub fn ring(centre: Point, radius: f64) -> Circle {
     dot(centre, radius, "none").set("stroke", ACCENT).set("stroke-width", 2)
 }
@@ -86,4 +105,9 @@ pub fn rectangle(a: Point, b: Point, colour: &str) -> Rectangle {
     let span = |a: f64, b: f64| (round(a.min(b)), round((round(a) - round(b)).abs()));
     let ((x, width), (y, height)) = (span(a.0, b.0), span(a.1, b.1));
     Rectangle::new().set("x", x).set("y", y).set("width", width).set("height", height).set("fill", colour)
+}
+
+/// A rectangle that leaves no seam against its neighbours.
+pub fn tile(a: Point, b: Point, colour: &str) -> Rectangle {
+    rectangle(a, b, colour).set("shape-rendering", "crispEdges")
 }

@@ -1,10 +1,12 @@
 //! Laying out and drawing a rooted tree, still or growing.
 
 use svg::Node;
-use svg::node::element::{Animate, Group, Title};
+use svg::node::element::{Animate, Group};
 
 use super::picture::{BOTTOM_RIGHT, TOP_LEFT};
-use super::shapes::{CHARACTER, GREY, INK, Point, dashed, dot, line, ring, round, shorten, text};
+use super::shapes::{
+    CHARACTER, GREY, Point, dashed, haloed, line, outlined_dot, ring, round, shorten, text, tooltip,
+};
 use super::{Axis, Picture, Scale, Symbol, layout};
 use crate::sort::Arrange;
 
@@ -106,8 +108,7 @@ impl Tree {
         let mut taken: Vec<(Point, Point)> = Vec::new();
         for (vertex, &place) in self.vertices.iter().zip(&places) {
             let size = radius(last_size(vertex));
-            let mark = dot(place, size, &vertex.colour).set("stroke", INK).set("stroke-width", 0.5);
-            let mark = mark.add(Title::new(shorten(&vertex.detail, 300)));
+            let mark = outlined_dot(place, size, &vertex.colour).add(tooltip(&vertex.detail));
             picture.draw(self.animated(mark, "r", vertex.sizes.iter().map(|&size| radius(size))));
             if vertex.ringed {
                 picture.draw(self.at_the_end(ring(place, size + 3.0)));
@@ -154,8 +155,7 @@ impl Tree {
             if let Some(spot) = below.into_iter().chain(spots).filter(is_own).find(is_free) {
                 taken.push((spot, (half.0 + 1.0, half.1)));
                 let words = text(spot, "middle", &label).set("font-size", 10.5);
-                let halo = words.set("stroke", "white").set("stroke-width", 3).set("paint-order", "stroke");
-                picture.draw(self.at_the_end(halo));
+                picture.draw(self.at_the_end(haloed(words, 3)));
             }
         }
     }

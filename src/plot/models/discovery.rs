@@ -12,6 +12,15 @@ const MOST_OPTIONS: usize = 20;
 const MOST_FORMULAS: usize = 8;
 
 /// The loss of each candidate against its complexity, with a line through those that no simpler one beats.
+///
+/// ```
+/// use polydisc::{Inputs, Lattice, Table, Target, plot};
+///
+/// let table: Table = "x,y\n1,2\n2,5\n3,10\n4,17\n5,26\n".parse()?;
+/// let mut lattice = Lattice::new(&table, &Inputs::new(["x"]), "y", Target::Exact, None)?.samples(20);
+/// assert!(plot::trade_off(&lattice.run()?).to_string().contains("ranked first"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 pub fn trade_off(candidates: &[Candidate]) -> Picture {
     let x = Scale::linear(candidates.iter().map(|c| c.complexity as f64).chain([0.0])).padded();
     let y = Scale::fitting(candidates.iter().map(|c| Estimate::from(c.loss))).padded();
@@ -35,6 +44,16 @@ pub fn trade_off(candidates: &[Candidate]) -> Picture {
 /// The probability that a lattice has learned for each option, in a table with a row for each choice point.
 ///
 /// If there are many, it shows the choice points that are furthest from uniform, and their likeliest options.
+///
+/// ```
+/// use polydisc::{Inputs, Lattice, Table, Target, plot};
+///
+/// let table: Table = "x,y\n1,2\n2,5\n3,10\n4,17\n5,26\n".parse()?;
+/// let mut lattice = Lattice::new(&table, &Inputs::new(["x"]), "y", Target::Exact, None)?.samples(20);
+/// lattice.run()?;
+/// assert!(plot::weights(&lattice).to_string().contains("multiply"));
+/// # Ok::<(), polydisc::Error>(())
+/// ```
 pub fn weights(lattice: &Lattice) -> Picture {
     let mut points: Vec<_> = lattice.weights().into_iter().enumerate().collect();
     let all = points.len();

@@ -2,6 +2,7 @@
 
 use crate::arith::Rational;
 use crate::error::Result;
+use crate::field::Padic;
 use crate::learn::{Predictions, least_residue};
 use crate::objective::Estimate;
 use crate::plot::chart::{Axis, Frame, Picture, Scale, Symbol, series_colour};
@@ -62,7 +63,7 @@ pub fn residuals(predictions: &Predictions, actual: &Column) -> Result<Picture> 
 pub fn predicted(predictions: &Predictions, actual: &Column) -> Result<Picture> {
     let score = predictions.score(actual)?;
     // Only the predicted digits of the actual value can be compared.
-    let digits = |x: &crate::field::Padic, y: &Rational| [(x + &(y - &x.centre())).centre(), x.centre()];
+    let digits = |x: &Padic, y: &Rational| [(x + &(y - &x.centre())).centre(), x.centre()];
     let mut picture =
         Picture::new(format!("Predicted against actual {}", actual.name())).note(format!("{score}."));
     let estimates = |pair: [Rational; 2]| pair.each_ref().map(Estimate::from);

@@ -6,7 +6,7 @@ use polydisc::{
     Column, Inputs, Lattice, Law, LawSearch, Notation, Predictor, Qp, StopReason, Table, Target, plot,
 };
 
-use super::formulas::{Formulas, Steering};
+use super::formulas::{Formulas, LatticeOptions};
 use super::{laws, pattern};
 use crate::answer::Answer;
 use crate::error::Result;
@@ -53,7 +53,7 @@ options! {
         #[arg(long, value_name = "FILE")]
         plot_graph: Option<PathBuf>,
         #[command(flatten)]
-        steering: Steering,
+        lattice: LatticeOptions,
         #[command(flatten)]
         review: Review,
     }
@@ -61,7 +61,7 @@ options! {
 
 impl Task for Discover {
     fn files(&self) -> Files<'_> {
-        self.review.files().reading([&self.data]).writing(&self.plot_graph).writing(self.steering.pictures())
+        self.review.files().reading([&self.data]).writing(&self.plot_graph).writing(self.lattice.pictures())
     }
 
     fn solve(&self, settings: &Settings, answer: &mut Answer) -> Result<()> {
@@ -72,13 +72,7 @@ impl Task for Discover {
         let kind = self.kind(table.column(target)?)?;
         let may_go_on = kind.is_none() && self.kind.is_none() && self.outliers.is_none();
         let takes_categories = may_go_on || matches!(kind, Some(Target::Real | Target::Class));
-        let inputs = match self.inputs.as_deref() {
-            None if takes_categories => {
-                Some(Inputs::with_categories(table, [target])?).filter(|all| !all.columns().is_empty())
-            }
-            _ => None,
-        }
-        .map_or_else(|| inputs(self.inputs.as_deref(), table, target), Ok)?;
+        let inputs = self.inputs(table, takes_categories)?;
         let problem = Problem { table, inputs, field: field.as_ref(), settings, notation };
         let (model, read) = match kind {
             None => self.laws(&problem, may_go_on, answer)?,
@@ -106,10 +100,27 @@ struct Problem<'a> {
     notation: Notation,
 }
 
+/// What came of a search for real formulas, after one for laws.
+enum Fallback {
+    NotTried,
+    NoPattern,
+    Found(Formulas),
+}
+
 impl Discover {
+    fn inputs(&self, table: &Table, takes_categories: bool) -> Result<Inputs> {
+        if takes_categories && self.inputs.is_none() {
+            let all = Inputs::with_categories(table, [self.target.as_str()])?;
+            if !all.columns().is_empty() {
+                return Ok(all);
+            }
+        }
+        inputs(self.inputs.as_deref(), table, &self.target)
+    }
+
     fn formulas(&self, problem: &Problem, kind: Target) -> Result<Formulas> {
         let lattice = Lattice::new(problem.table, &problem.inputs, &self.target, kind, problem.field)?;
-        self.steering.search(lattice, problem.table, problem.settings)
+        self.lattice.search(lattice, problem.table, problem.settings)
     }
 
     /// Seeks laws, and failing those real formulas if it may go on. Gives the best model, and the inputs that it had.
@@ -120,24 +131,29 @@ impl Discover {
         answer: &mut Answer,
     ) -> Result<(Option<Predictor>, Inputs)> {
         let Problem { table, ref inputs, field, settings, notation } = *problem;
-        self.steering.refuse("", "a search for laws; it is for the kinds `padic`, `real` and `class`")?;
+        self.lattice.refuse("", "a search for laws; it is for the kinds `padic`, `real` and `class`")?;
         let exact = if may_go_on { inputs.complete(table)? } else { inputs.clone() };
-        let (laws, stop, formulas) = answer.timed(|| {
+        let (laws, stop, fallback) = answer.timed(|| {
             let (laws, stop) = self.search_laws(problem, &exact, if may_go_on { LAWS } else { 1.0 })?;
-            let goes_on = may_go_on && laws.is_empty() && !interrupted();
-            let has_pattern = goes_on && pattern::is_there(table, inputs, &self.target, field, settings)?;
-            Ok((laws, stop, goes_on.then(|| has_pattern.then(|| self.formulas(problem, Target::Real)))))
+            let fallback = if !may_go_on || !laws.is_empty() || interrupted() {
+                Fallback::NotTried
+            } else if pattern::exists(table, inputs, &self.target, field, settings)? {
+                Fallback::Found(self.formulas(problem, Target::Real)?)
+            } else {
+                Fallback::NoPattern
+            };
+            Ok((laws, stop, fallback))
         })?;
         laws::describe(&laws, stop, table, notation, answer);
-        let model = match formulas.map(Option::transpose).transpose()? {
-            None => return Ok((laws.into_iter().next().map(|law| law.model), exact)),
-            Some(None) => {
+        let model = match fallback {
+            Fallback::NotTried => return Ok((laws.into_iter().next().map(|law| law.model), exact)),
+            Fallback::NoPattern => {
                 answer.fields(json! {"models": Vec::<Value>::new()});
                 answer
                     .line("no real formula stands out from chance either; `--kind real` searches at length");
                 None
             }
-            Some(Some(formulas)) => {
+            Fallback::Found(formulas) => {
                 answer.line("so the search went on to real formulas, which are approximate:");
                 formulas.describe(notation, answer);
                 formulas.best().cloned()

@@ -43,7 +43,7 @@ const INTERACTIONS: [(&str, Interaction); 15] = [
 
 options! {
     #[command(next_help_heading = "Searching for formulas that are not exact laws")]
-    pub struct Steering {
+    pub struct LatticeOptions {
         /// Rank by loss, aic, bic or description-length
         #[arg(long, value_name = "NAME")]
         criterion: Option<String>,
@@ -62,7 +62,7 @@ options! {
     }
 }
 
-impl Steering {
+impl LatticeOptions {
     pub fn pictures(&self) -> impl Iterator<Item = &PathBuf> {
         self.plot_losses.iter().chain(&self.plot_weights)
     }

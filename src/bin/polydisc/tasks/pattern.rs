@@ -15,12 +15,12 @@ const MOST_ROWS: usize = 1500;
 /// The limits of the trial search.
 const SAMPLES: u64 = 40;
 const TIME: Duration = Duration::from_millis(200);
-/// The standard deviations by which an agreement must be beyond chance: of any one input, and of the trial.
+/// The standard deviations by which a correlation must be beyond chance: of any one input, and of the trial.
 const OF_AN_INPUT: f64 = 4.5;
 const OF_THE_TRIAL: f64 = 3.3;
 
 /// Whether the target rises or falls with an input, or with what a short search predicts for rows that it did not see.
-pub fn is_there(
+pub fn exists(
     table: &Table,
     inputs: &Inputs,
     target: &str,
@@ -36,7 +36,7 @@ pub fn is_there(
         return Ok(false);
     };
     let mut columns = inputs.columns().iter().filter_map(|name| sample.column(name).ok()?.reals().ok());
-    if columns.any(|column| agreement(&column, &actual).abs() > OF_AN_INPUT) {
+    if columns.any(|column| z_score(&column, &actual).abs() > OF_AN_INPUT) {
         return Ok(true);
     }
     let (unseen, seen) = rows.split_at((rows.len() / 3).max(FEWEST_ROWS / 2));
@@ -48,13 +48,13 @@ pub fn is_there(
     }
     let Ok(found) = interruptible(|| trial.run()) else { return Ok(false) };
     Ok(match found[0].model.predict(&table.select(unseen)?).as_deref() {
-        Ok([Predictions::Real(predicted)]) => agreement(predicted, &actual[..unseen.len()]) > OF_THE_TRIAL,
+        Ok([Predictions::Real(predicted)]) => z_score(predicted, &actual[..unseen.len()]) > OF_THE_TRIAL,
         _ => false,
     })
 }
 
 /// Spearman's correlation in standard deviations, by Fisher's transformation. Ranks keep one wild row from deciding.
-fn agreement(a: &[f64], b: &[f64]) -> f64 {
+fn z_score(a: &[f64], b: &[f64]) -> f64 {
     let (a, b) = (centred_ranks(a), centred_ranks(b));
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(x, y)| x * y).sum::<f64>();
     let correlation = dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt();

@@ -11,8 +11,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::node::{ExpressionNode, Source, Whole};
-use super::outer::{Score, absolute, mix};
+use super::outer::absolute;
 use super::problem::{Problem, Term};
+use super::score::{Score, mix};
 use crate::arith::{Rational, Ring, Truncated};
 use crate::budget::Budget;
 use crate::cell::{Cell, Substitution};
