@@ -77,7 +77,8 @@ impl NormalEquations {
 
 /// Solves a positive semidefinite system, given by its lower triangle, by Cholesky's method. Dependent unknowns are 0.
 ///
-/// Features are often dependent up to rounding, and a library's Cholesky either refuses those or gives them huge weights.
+/// Features are often dependent up to rounding, and a library's Cholesky either refuses those or gives them huge
+/// weights.
 fn cholesky(mut lower: Vec<Vec<f64>>, mut x: Vec<f64>) -> Vec<f64> {
     for i in 0..x.len() {
         for j in 0..i {

@@ -64,9 +64,14 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             return self.add_zero(&cell, &u, &terms, [lost, room], 0, found).map(|()| Assistance::default());
         }
         let spare = field.wide(digits + SPARE_DIGITS);
-        if let Some(u) =
-            patchwork(field, &spare, &cut(&spare), n, &mut split.rng, &split.budget.allowing(16 * effort))
-        {
+        if let Some(u) = point_from_windows(
+            field,
+            &spare,
+            &cut(&spare),
+            n,
+            &mut split.rng,
+            &split.budget.allowing(16 * effort),
+        ) {
             self.add_zero(&cell, &u, &terms, [lost, room], 0, found)?;
         }
         let shifted =
@@ -121,7 +126,7 @@ fn ideal_digits<K: LocalField>(
 
 /// For a sparse system with a few wrong equations, a point that is put together from windows. More equations than
 /// variables have no common zero by chance, so one that is found in a window is most likely part of the best point.
-fn patchwork<K: LocalField>(
+fn point_from_windows<K: LocalField>(
     field: &K,
     ring: &K::Wide,
     forms: &[Form<K>],

@@ -40,12 +40,6 @@ impl Condition {
 
     /// The bits in its longest number, which say how small a norm it may ask for.
     pub fn bits(&self) -> usize {
-        fn bits(formula: &Formula<usize>) -> usize {
-            match formula {
-                Formula::Constant(c) => c.bits(),
-                _ => formula.operands().iter().map(bits).max().unwrap_or(0),
-            }
-        }
-        bits(&self.excess)
+        self.excess.bits()
     }
 }

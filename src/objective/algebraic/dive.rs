@@ -3,25 +3,25 @@
 //! Nothing here has to be right for a proof to hold: each polydisc is evaluated afresh from the exact input.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::block::{BLOCK, Decision, map_blocks};
-use super::node::{ExpressionNode, Source, Whole};
+use super::found::{Found, Witness};
+use super::node::ExpressionNode;
 use super::problem::{Problem, RingOf, Term};
 use super::residues::Carried;
-use super::score::{Score, Status, VANISHED};
+use super::score::{Status, VANISHED};
 use super::state::{Axis, State};
 use crate::algebra::matrix;
 use crate::arith::{Residue, Ring};
+use crate::budget::Budget;
 use crate::cell::{Cell, Reduction, Substitution, hensel};
 use crate::error::{Error, Result};
 use crate::field::LocalField;
-use crate::objective::{Estimate, Real, Split, Value};
+use crate::objective::Split;
 use crate::sort::Arrange;
-use crate::space::Polydisc;
 
 /// A cell with more undecided terms than can vanish together dives once in this many expansions.
 const RARITY: u32 = 16;
@@ -34,16 +34,13 @@ const SPARE_DIGITS: u32 = 64;
 
 /// Doubling the precision, and then evaluating and writing out the point, takes about this many times as long as
 /// all the lifting before.
-pub const DOUBLING: u32 = 16;
+const DOUBLING: u32 = 16;
 
 /// A term with more coefficients than this is tried in truncated arithmetic before it is tried exactly.
 const LONG_TERM: usize = 64;
 
 /// A point is recognised as simple from at most this many digits.
 pub const RECOGNISED: i64 = 2048;
-
-/// A point, or a tiny polydisc around a proved solution, with the orders of the terms there.
-pub type Witness<K> = (Cell<<K as LocalField>::Element>, Vec<Status>);
 
 impl<K: LocalField, R: RingOf<K>> State<K, R> {
     /// Dives at the start and where the undecided terms can all vanish, and otherwise now and then.
@@ -65,7 +62,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         let problem = &*self.problem;
         let mut terms = self.worth_lowering(split);
         let (zero, cell) = (self.common_zero(&terms, split), self.cell());
-        let mut u: Vec<_> = zero.iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
+        let mut u = problem.representatives(&zero);
         let is_linear = problem.monotone
             && terms.len() <= LINEAR_SURPLUS * u.len()
             && terms.iter().all(|(_, form)| form.len() == 1 + u.len());
@@ -73,24 +70,15 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             terms = self.simple_at(&zero, terms);
         }
         let room = problem.reach();
-        let lost =
-            terms.iter().map(|(open, _)| problem.terms[open.term as usize].lost(open.level.order)).max();
-        let mut terms: Vec<_> = terms.iter().map(|(open, _)| &problem.terms[open.term as usize]).collect();
-        let (digits, mut reach) = (lost.unwrap_or(0) + room, room);
+        let (mut terms, lost) = problem.exact_terms(&terms);
+        let (digits, mut reach) = (lost + room, room);
         if is_linear && digits <= problem.ring.digits() {
             terms = eliminate(&problem.ring, &terms, &cell, &mut u);
         } else if is_linear {
             terms = eliminate(&problem.field.wide(digits), &terms, &cell, &mut u);
         } else {
-            let system = |reach| {
-                let wide = problem.field.wide(lost.unwrap_or(0) + reach);
-                let equations = terms.iter().map(|term| term.on(&wide, &cell)).collect();
-                (wide, equations)
-            };
             // If there is no time for all the digits, the polydisc has those that were reached.
-            let Some(reached) =
-                hensel::lift(self.problem.field.prime(), system, &mut u, room, split.budget, DOUBLING)
-            else {
+            let Some(reached) = problem.lift(&terms, &cell, lost, &mut u, split.budget) else {
                 return Ok(());
             };
             reach = reached;
@@ -98,7 +86,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if !split.budget.has_time() {
             return Ok(());
         }
-        self.add_zero(&cell, &u, &terms, [lost.unwrap_or(0), reach], depth, children)
+        self.add_zero(&cell, &u, &terms, [lost, reach], depth, children)
     }
 
     /// The undecided terms, the most pressing first, but for those that a constraint may need to be large.
@@ -185,8 +173,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Vec<Status>> {
         let (problem, cell) = (&*self.problem, self.cell());
-        let u: Vec<_> =
-            self.common_zero(&[], split).iter().map(|r| problem.ring.lift(&problem.ring.digit(r))).collect();
+        let u = problem.representatives(&self.common_zero(&[], split));
         let point = cell.at(problem.field.exact(), &u);
         // A monotone objective needs the smallest polydisc only if some term can still fall.
         let is_pinned =
@@ -228,10 +215,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         children: &mut Vec<ExpressionNode<K>>,
     ) -> Result<Vec<Status>> {
         let problem = &self.problem;
-        let status = |term: &Term<K>| {
-            let order = problem.order_on(term, &cell);
-            problem.check_noise(term, &cell, order).map(|()| Status { order, settled: true })
-        };
+        let status = |term: &Term<K>| problem.status_on(term, &cell);
         let blocks: Vec<_> = problem.terms.chunks(BLOCK).collect();
         let blocks = map_blocks(&blocks, true, |terms| terms.iter().map(status).collect::<Result<Vec<_>>>());
         let statuses = blocks.into_iter().collect::<Result<Vec<_>>>()?.concat();
@@ -259,6 +243,35 @@ fn pass_over(error: Error) -> Result<()> {
 }
 
 impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
+    /// The exact digits that have these residues.
+    pub fn representatives(&self, residues: &[Residue<R>]) -> Vec<K::Element> {
+        residues.iter().map(|r| self.ring.lift(&self.ring.digit(r))).collect()
+    }
+
+    /// The input behind some terms of a state, and the most digits that one has lost on its cell.
+    pub fn exact_terms(&self, carried: &[Carried<'_, R>]) -> (Vec<&Term<K>>, u32) {
+        let terms = Vec::from_iter(carried.iter().map(|(open, _)| &self.terms[open.term as usize]));
+        let lost = terms.iter().zip(carried).map(|(term, (open, _))| term.lost(open.level.order)).max();
+        (terms, lost.unwrap_or(0))
+    }
+
+    /// Lifts `u`, a simple zero of some terms that have `lost` digits on a cell, as [`hensel::lift`] does.
+    pub fn lift(
+        &self,
+        terms: &[&Term<K>],
+        cell: &Cell<K::Element>,
+        lost: u32,
+        u: &mut [K::Element],
+        budget: &Budget,
+    ) -> Option<u32> {
+        let system = |digits| {
+            let wide = self.field.wide(lost + digits);
+            let forms = terms.iter().map(|term| term.on(&wide, cell)).collect();
+            (wide, forms)
+        };
+        hensel::lift(self.field.prime(), system, u, self.reach(), budget, DOUBLING)
+    }
+
     /// The polydisc with its pinned coordinates shrunk to simple exact values, if the terms are then zero. They
     /// already vanish to about `digits`.
     fn exact_zero(
@@ -288,38 +301,5 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
             |term: &&Term<K>| term.is_exact() && may_vanish(term) && term.vanishes_on(field, &cell);
         // Where a norm is zero, a logarithm or a quotient has no finite value.
         (!terms.is_empty() && self.outer.is_bounded() && terms.iter().all(vanishes)).then_some(cell)
-    }
-}
-
-/// A polydisc that was evaluated on its own. It is in the region of some other node, so its own region is empty.
-pub struct Found<K: LocalField, R: RingOf<K>> {
-    problem: Arc<Problem<K, R>>,
-    cell: Cell<K::Element>,
-    statuses: Vec<Status>,
-}
-
-impl<K: LocalField, R: RingOf<K>> Found<K, R> {
-    /// Its node, as a child of one at this depth.
-    pub fn node(
-        problem: &Arc<Problem<K, R>>,
-        (cell, statuses): Witness<K>,
-        depth: u32,
-    ) -> Result<ExpressionNode<K>> {
-        let score = Score { bound: Estimate::infinite(1.0), ..problem.score(&statuses) };
-        ExpressionNode::new(Arc::new(Self { problem: problem.clone(), cell, statuses }), 0, depth + 1, score)
-    }
-}
-
-impl<K: LocalField, R: RingOf<K>> Source<K> for Found<K, R> {
-    fn whole(&self) -> &dyn Whole<K> {
-        &*self.problem
-    }
-
-    fn polydisc(&self, _: u32) -> Polydisc<K> {
-        self.problem.polydisc(&self.cell)
-    }
-
-    fn value(&self, _: u32) -> Value {
-        self.problem.outer.value(&self.statuses)
     }
 }

@@ -16,6 +16,7 @@ mod coupling;
 mod direct;
 mod dive;
 mod floor;
+mod found;
 mod monotone;
 mod node;
 mod outer;

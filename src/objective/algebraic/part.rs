@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::advance::Move;
-use super::dive::Witness;
+use super::found::Witness;
 use super::node::{Bounds, ExpressionNode, Source, Whole};
 use super::problem::RingOf;
 use super::score::Score;

@@ -5,7 +5,7 @@
 use super::advance::Move;
 use super::block::Decision;
 use super::branch::Division;
-use super::dive::Found;
+use super::found::Found;
 use super::node::ExpressionNode;
 use super::problem::RingOf;
 use super::quotients::ALGEBRA_STEPS;

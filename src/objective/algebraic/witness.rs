@@ -1,13 +1,14 @@
 //! Finding feasible points in a cell, with the proof that a solution of the equations is there.
 
-use super::dive::{DOUBLING, Found, RECOGNISED, Witness};
+use super::dive::RECOGNISED;
+use super::found::{Found, Witness};
 use super::node::ExpressionNode;
 use super::problem::{Problem, RingOf};
 use super::residues::Carried;
 use super::score::{Status, VANISHED};
 use super::state::State;
 use crate::arith::{FiniteField, Ring};
-use crate::cell::{Cell, Reduction, Substitution, hensel};
+use crate::cell::{Cell, Reduction, Substitution};
 use crate::error::Result;
 use crate::field::LocalField;
 use crate::objective::Split;
@@ -47,7 +48,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
     fn zero_of(&self, terms: Vec<Carried<'_, R>>, more: u32, split: &mut Split) -> Option<Witness<K>> {
         let (problem, field, ring) = (&*self.problem, &self.problem.field, &self.problem.ring);
         let (zero, cell) = (self.common_zero(&terms, split), self.cell());
-        let mut u: Vec<_> = zero.iter().map(|r| ring.lift(&ring.digit(r))).collect();
+        let mut u = problem.representatives(&zero);
         for place in 1..=more {
             for u in &mut u {
                 let digit = ring.lift(&ring.digit(&ring.residues().random(&mut split.rng)));
@@ -60,16 +61,9 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
         if numbers.is_empty() && is_smooth {
             return problem.witness_at(cell.at(field.exact(), &u));
         }
-        let lost =
-            simple.iter().map(|(open, _)| problem.terms[open.term as usize].lost(open.level.order)).max();
-        let system = |digits| {
-            let wide = field.wide(lost.unwrap_or(0) + digits);
-            let forms = numbers.iter().map(|&term| problem.terms[term].on(&wide, &cell)).collect();
-            (wide, forms)
-        };
-        let wanted = problem.reach();
-        let reach = hensel::lift(self.problem.field.prime(), system, &mut u, wanted, split.budget, DOUBLING)
-            .filter(|&all| all == wanted)?;
+        let (terms, lost) = problem.exact_terms(&simple);
+        let reach =
+            problem.lift(&terms, &cell, lost, &mut u, split.budget).filter(|&all| all == problem.reach())?;
         let point = cell.at(field.exact(), &u);
         let tiny = problem.polydisc_around(&cell, &point, reach);
         let exact = problem.witness_at(problem.simplest(&tiny));
@@ -122,11 +116,8 @@ impl<K: LocalField, R: RingOf<K>> Problem<K, R> {
     pub fn witness_at(&self, point: Vec<K::Element>) -> Option<Witness<K>> {
         let fixed = |(i, x)| Substitution::along(i, x, self.field.exact().zero());
         let cell = Cell(point.into_iter().enumerate().map(fixed).collect());
-        let status = |term| {
-            let order = self.order_on(term, &cell);
-            self.check_noise(term, &cell, order).ok().map(|()| Status { order, settled: true })
-        };
-        let statuses = self.terms.iter().map(status).collect::<Option<Vec<_>>>()?;
+        let statuses =
+            self.terms.iter().map(|term| self.status_on(term, &cell).ok()).collect::<Option<Vec<_>>>()?;
         self.score(&statuses).value.is_finite().then_some((cell, statuses))
     }
 

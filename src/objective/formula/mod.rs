@@ -58,6 +58,14 @@ impl<N> Formula<N> {
         1 + self.operands().iter().map(Self::size).sum::<usize>()
     }
 
+    /// The bits in its longest constant.
+    pub(crate) fn bits(&self) -> usize {
+        match self {
+            Self::Constant(c) => c.bits(),
+            _ => self.operands().iter().map(Self::bits).max().unwrap_or(0),
+        }
+    }
+
     /// Whether this node or any below it passes a test.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.operands().iter().any(|operand| operand.any(test))
