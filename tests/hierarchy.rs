@@ -195,3 +195,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_parent_may_be_spelled_loosely() {
+    let tidy: Hierarchy = "id,parent\nbig cats,\nlion,big cats\npuma,big cats\n".parse().unwrap();
+    assert_eq!("id,parent\nbig cats,\nlion,Big_cats\npuma,big\u{a0}cats.\n".parse(), Ok(tidy));
+}

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::finder::parts;
 use super::tree::{Hierarchy, NAME_BYTES};
 use crate::error::{Error, Limit, Result};
-use crate::learn::spelling::as_integer;
+use crate::learn::spelling::{as_integer, key};
 use crate::table::{Column, is_missing};
 
 /// Every node on a path is named by the path to it, so names grow as the square of its length.
@@ -47,7 +47,7 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
     // Few cells are anything but an id, so only those are indexed again.
     let others: FxHashSet<_> =
         parents.cells().zip(&found).filter(|(_, id)| id.is_none()).map(|(cell, _)| cell).collect();
-    let mut by_letters = FxHashMap::default();
+    let mut by_key = FxHashMap::default();
     let (mut lists_roots, mut stray) = (false, None);
     for (row, (&child, cell)) in children.iter().zip(parents.cells()).enumerate() {
         if let Some(parent) = found[row] {
@@ -58,19 +58,15 @@ pub fn from_parents(ids: &Column, parents: &Column) -> Result<Hierarchy> {
         lists_roots |= names.is_empty();
         for name in names {
             let id = links.numbers.get(name).copied().filter(|&node| node < listed).or_else(|| {
-                let letters = name.to_lowercase();
-                if !has_floats && letters == name.to_uppercase() {
+                if !has_floats && name.to_lowercase() == name.to_uppercase() {
                     return None;
                 }
-                if by_letters.is_empty() {
+                if by_key.is_empty() {
                     for (node, id) in links.names[..listed].iter().enumerate() {
-                        by_letters
-                            .entry(as_integer(id).to_lowercase())
-                            .and_modify(|only| *only = None)
-                            .or_insert(Some(node));
+                        by_key.entry(key(id)).and_modify(|only| *only = None).or_insert(Some(node));
                     }
                 }
-                *by_letters.get(&letters)?
+                *by_key.get(&key(name))?
             });
             stray = stray.or(id.is_none().then_some((row, name)));
             let whole = name.strip_suffix(".0").filter(|whole| !has_floats && whole.parse::<i64>().is_ok());
