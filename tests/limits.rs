@@ -115,6 +115,7 @@ fn every_limit_refuses_input_past_it() {
         "factor -p 3 'x^500 - 1' --precision 7000000",
         "roots -p 5 'x^2 + y^9 + 1' 'x^7 - y' --start '(O(5^1000000), O(5))'",
         "roots -p 5 'x^2 + 1' $(seq -f --subject-to=x!=%g 2001)",
+        "roots -p 5 'x^2 + 1' --subject-to \"$(seq -s + -f '|x-%g|' 2001) < 5\"",
         "minimise -p 5 '|x1|' --radii zero --variables $(seq -s, -f x%g 5001)",
         "congruence x1 --modulus 6 --variables $(seq -s, -f x%g 201)",
         "fit d.csv --target y -p 5 --kind padic --precision 1000000000000",
@@ -129,7 +130,7 @@ fn every_limit_refuses_input_past_it() {
     let chain = numbered(10_001, "\n", |i| format!("{},{i}", i + 1));
     let model = r#"{"format": "polydisc model", "version": 1, "p": "5", "columns": ["x"], "variables": ["x"],
         "outputs": [{"target": "y", "rule": {"padic_graph": {"power": [{"input": 0}, 2147483647]}}}]}"#;
-    let constraints = numbered(20_001, ",", |i| format!(r#""x != {i}""#));
+    let constraints = numbered(10_001, ",", |i| format!(r#""x != {i}""#));
     let wide = |cell: &str| numbered(30_002, ",", |_| cell.into());
     let with_files = [
         (

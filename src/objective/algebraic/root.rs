@@ -17,7 +17,7 @@ use crate::field::{LocalField, Valuation};
 use crate::objective::{Constrained, Constraint, Expression, Formula, Node, Objective};
 use crate::space::{Disc, Polydisc, Polydiscs};
 
-const CONSTRAINTS: Limit = Limit { what: "the number of constraints on a minimum", most: 20_000 };
+const CONSTRAINTS: Limit = Limit { what: "the number of constraints on a minimum", most: 10_000 };
 /// A point is found by dense elimination, which cannot be interrupted.
 const VARIABLES: Limit = Limit { what: "the number of variables in a search of points", most: 5000 };
 

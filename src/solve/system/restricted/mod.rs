@@ -31,7 +31,8 @@ use crate::solve::{Domain, Root, Roots, Solubility, Solver, univariate};
 use crate::sort::Arrange;
 use crate::space::{Disc, Polydisc};
 
-const CONSTRAINTS: Limit = Limit { what: "the number of constraints on solutions", most: 2000 };
+const CONSTRAINTS: Limit =
+    Limit { what: "the number of polynomials in constraints on solutions", most: 2000 };
 /// The equations are scaled to the start exactly, which cannot be interrupted.
 const START_BITS: Limit =
     Limit { what: "the bits in a radius of the start times the degree of a system", most: 1 << 21 };
@@ -136,7 +137,7 @@ impl<K: LocalField> Solver<K> {
 
     fn restricted_variables(&self, polynomials: &[Polynomial]) -> Result<Names> {
         self.variables(polynomials)?;
-        CONSTRAINTS.check(self.constraints.len())?;
+        CONSTRAINTS.check(self.constraints.iter().map(|it| it.polynomials().len().max(1)).sum::<usize>())?;
         let names = self.unknowns(polynomials);
         if names.is_empty() {
             return Err(Error::Empty("there is no variable for a start or a constraint to restrict".into()));
