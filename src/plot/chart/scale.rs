@@ -7,6 +7,8 @@ use crate::objective::{Estimate, Value};
 /// Numbers whose sizes span fewer powers of ten than this get a linear scale.
 const FEWEST_DECADES: f64 = 1.1;
 const TICKS: f64 = 7.0;
+/// A shorter scale would have steps that round to zero.
+const SHORTEST: f64 = 1e-300;
 
 /// A map from numbers to fractions between 0 and 1. Infinite numbers fall on its ends.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +25,7 @@ fn extent(numbers: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
 
 /// The multiples of a round step, of at least `least_step`, between two numbers.
 fn round_numbers(low: f64, high: f64, count: f64, least_step: f64) -> (f64, impl Iterator<Item = f64>) {
-    let rough = ((high - low) / count).max(least_step);
+    let rough = ((high / 2.0 - low / 2.0) / count * 2.0).max(least_step);
     let unit = 10f64.powf(rough.log10().floor());
     let step = [1.0, 2.0, 5.0].into_iter().find(|k| k * unit >= rough).unwrap_or(10.0) * unit;
     let (first, last) = ((low / step - 1e-9).ceil() as i64, (high / step + 1e-9).floor() as i64);
@@ -48,12 +50,21 @@ impl Scale {
 
     fn spanning(floor: Option<f64>, places: impl Iterator<Item = f64>) -> Self {
         let (low, high) = extent(places).unwrap_or((0.0, 1.0));
-        let margin = match high - low > 1e-9 * high.abs() {
+        let margin = match high - low > SHORTEST.max(1e-9 * high.abs()) {
             true => 0.0,
             false if high == 0.0 => 1.0,
-            false => high.abs() / 2.0,
+            false => SHORTEST.max(high.abs() / 2.0),
         };
-        Self { floor, low: low - margin, high: high + margin }
+        Self { floor, low, high }.widened(margin)
+    }
+
+    fn widened(self, margin: f64) -> Self {
+        Self { low: (self.low - margin).max(f64::MIN), high: (self.high + margin).min(f64::MAX), ..self }
+    }
+
+    /// The whole may be too long for a float.
+    fn half_length(&self) -> f64 {
+        self.high / 2.0 - self.low / 2.0
     }
 
     fn place(floor: Option<f64>, x: Estimate) -> f64 {
@@ -66,8 +77,7 @@ impl Scale {
 
     /// The same with a margin, so that no mark sits on the frame.
     pub fn padded(self) -> Self {
-        let margin = (self.high - self.low) * 0.04;
-        Self { low: self.low - margin, high: self.high + margin, ..self }
+        self.widened(self.half_length() * 0.08)
     }
 
     pub fn fraction(&self, x: impl Into<Estimate>) -> f64 {
@@ -75,7 +85,7 @@ impl Scale {
     }
 
     fn fraction_at(&self, place: f64) -> f64 {
-        ((place - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
+        ((place / 2.0 - self.low / 2.0) / self.half_length()).clamp(0.0, 1.0)
     }
 
     pub fn colour(&self, x: Estimate) -> String {
@@ -156,5 +166,14 @@ mod tests {
         assert_eq!(labels(&[-1000.0, -1.0]), "−1000 −100 −10 −1");
         assert_eq!(labels(&[-1.0, 0.1, 100.0]), "−1 −0.1 0 0.1 1 10 100");
         assert_eq!(labels(&[0.0, 0.5]), "0.0 0.1 0.2 0.3 0.4 0.5");
+    }
+
+    #[test]
+    fn a_scale_reaches_the_ends_of_the_floats() {
+        for ends in [[f64::MIN, f64::MAX], [-1.7e308, 0.0], [f64::MAX; 2], [0.0, 5e-324]] {
+            let scale = Scale::linear(ends).padded();
+            assert!((2..=8).contains(&scale.ticks(0.0).len()), "{ends:?}");
+            assert!(scale.fraction(ends[0]) <= scale.fraction(ends[1]), "{ends:?}");
+        }
     }
 }
