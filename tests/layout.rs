@@ -14,13 +14,7 @@ const CRATES: [&str; 2] = ["src", "src/bin/polydisc"];
 
 /// The circles that are let stand. A `Predictor` can hold a model on discs, whose learner returns a `Predictor`, and
 /// the search of a system returns a `Solubility`.
-const CIRCLES: [&str; 5] = [
-    "src/learn/discs",
-    "src/learn/hierarchy",
-    "src/learn/predictor",
-    "src/solve/solubility",
-    "src/solve/system",
-];
+const CIRCLES: [&str; 3] = ["src/learn/discs", "src/learn/hierarchy", "src/learn/predictor"];
 
 /// The code of a module, without its comments and tests.
 fn code(module: &Path) -> String {

@@ -51,6 +51,16 @@ impl Relation {
         };
         (holds || fails).then_some(holds)
     }
+
+    /// Whether several all hold or one fails, if that is certain. It reads nothing after one that fails.
+    pub fn all(mut verdicts: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+        let mut is_certain = true;
+        let fails = verdicts.any(|verdict| {
+            is_certain &= verdict.is_some();
+            verdict == Some(false)
+        });
+        (fails || is_certain).then_some(!fails)
+    }
 }
 
 impl Constraint {

@@ -13,6 +13,7 @@ mod solver;
 mod sturm;
 mod system;
 mod univariate;
+mod verdict;
 
 pub use congruence::{Congruence, ResidueClass, ResidueClasses, Residues};
 pub use curve::Hyperelliptic;
@@ -21,5 +22,5 @@ pub use factors::{Factor, Factorisation};
 pub use places::{Everywhere, Place};
 pub use polygon::{NewtonPolygon, NewtonSide};
 pub use roots::{Root, Roots};
-pub use solubility::Solubility;
 pub use solver::{Domain, Solver};
+pub use verdict::Solubility;

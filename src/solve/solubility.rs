@@ -1,43 +1,14 @@
 //! Whether equations have a solution at all.
 
 use super::system::{Chart, Findings, Goal, Solution};
-use super::{Root, Solver};
+use super::{Solubility, Solver};
 use crate::algebra::Sparse;
 use crate::arith::Ring;
 use crate::error::{Error, Result};
 use crate::extension::precompiled;
-use crate::field::{LocalField, Qp, Valuation};
+use crate::field::{LocalField, Valuation};
 use crate::polynomial::Polynomial;
 use crate::space::{Disc, Polydisc};
-
-/// The answer of [`Solver::soluble`] and [`Solver::soluble_projective`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
-pub enum Solubility<K: LocalField = Qp> {
-    /// There is a solution, and this is one.
-    Soluble(Root<K>),
-    /// It is proved that there is no solution.
-    Insoluble,
-    /// Neither is proved within the budget.
-    #[non_exhaustive]
-    Undecided {
-        /// Regions that may hold a solution.
-        regions: Vec<Polydisc<K>>,
-        /// Whether there may also be one far outside the integers, beyond every region that was searched.
-        unbounded: bool,
-    },
-}
-
-impl<K: LocalField> Solubility<K> {
-    /// Whether there is a solution, or `None` if that is undecided.
-    pub fn is_soluble(&self) -> Option<bool> {
-        match self {
-            Self::Soluble(_) => Some(true),
-            Self::Insoluble => Some(false),
-            Self::Undecided { .. } => None,
-        }
-    }
-}
 
 impl<K: LocalField> Solver<K> {
     /// Whether `polynomials` have a common zero in the solver's domain.

@@ -4,7 +4,7 @@ use super::Outer;
 use crate::arith::Rational;
 use crate::objective::algebraic::conditions::Condition;
 use crate::objective::algebraic::score::Status;
-use crate::objective::{Estimate, Fold, Formula, Interval, Jet, Kinks, Real, Value};
+use crate::objective::{Estimate, Fold, Formula, Interval, Jet, Kinks, Real, Relation, Value};
 
 impl Outer {
     /// Whether a condition holds everywhere or nowhere, if the least and the greatest order of each term decide that.
@@ -21,14 +21,7 @@ impl Outer {
 
     /// The same for all the conditions together.
     pub fn feasibility(&self, orders: &dyn Fn(usize) -> (i64, i64)) -> Option<bool> {
-        let mut all = Some(true);
-        for condition in &self.conditions {
-            match self.verdict(condition, orders) {
-                Some(false) => return Some(false),
-                own => all = all.and(own),
-            }
-        }
-        all
+        Relation::all(self.conditions.iter().map(|condition| self.verdict(condition, orders)))
     }
 
     fn between(&self, orders: (i64, i64)) -> Interval<Value> {

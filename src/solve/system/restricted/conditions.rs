@@ -70,7 +70,7 @@ impl Conditions {
         for Constraint { excess, relation } in &Constraint::with_denominators(constraints) {
             conditions.add(&excess.formula, *relation);
         }
-        let bits = conditions.all.iter().map(|condition| bits(&condition.excess)).max().unwrap_or(0);
+        let bits = conditions.all.iter().map(|condition| condition.excess.bits()).max().unwrap_or(0);
         conditions.reach = (16 + (bits as f64 / p.log2()) as i64) * i64::from(ramification);
         conditions
     }
@@ -112,14 +112,7 @@ impl Conditions {
         if orders.iter().any(|range| range.is_empty()) {
             return Some(false);
         }
-        let mut verdict = Some(true);
-        for condition in &self.all {
-            match self.holds(condition, orders) {
-                Some(false) => return Some(false),
-                own => verdict = verdict.and(own),
-            }
-        }
-        verdict
+        Relation::all(self.all.iter().map(|condition| self.holds(condition, orders)))
     }
 
     fn holds(&self, condition: &Condition, orders: &[Orders]) -> Option<bool> {
@@ -238,11 +231,4 @@ fn last_with(mut low: i64, mut high: i64, passes: &mut dyn FnMut(i64) -> bool) -
         if passes(middle) { low = middle } else { high = middle - 1 }
     }
     Some(low)
-}
-
-fn bits(formula: &Formula<usize>) -> usize {
-    match formula {
-        Formula::Constant(c) => c.bits(),
-        _ => formula.operands().iter().map(bits).max().unwrap_or(0),
-    }
 }
