@@ -8,15 +8,18 @@ use rand::SeedableRng;
 use super::count::Counter;
 use super::local::Local;
 use super::structure::{Modular, univariate_roots};
+use super::univariate::CommonRoots;
 use crate::algebra::ideal::variables;
 use crate::algebra::{Monomial, matrix};
-use crate::arith::{BigRing, Natural, Prime, Random, Ring, Truncated};
+use crate::arith::{BigModulus, BigRing, FiniteField, Natural, Prime, Random, Ring, Truncated};
 use crate::budget::Budget;
 use crate::cell::residue::{Zeros, point, zeros};
 use crate::cell::{Cell, Substitution};
 
 /// So many values of a digit are simply tried.
 const TRIED: u8 = 16;
+/// The terms that may be evaluated for each root, on average, if roots are to be found by trial.
+const TRIED_TERMS: usize = 1 << 10;
 /// The most zeros modulo p that are listed to find the values of a digit.
 const LISTED: usize = 256;
 /// After so many cells with no solution, a count shows which of those above them have none either.
@@ -131,6 +134,9 @@ fn children(p: &Prime, ring: &BigRing, system: &Local, budget: &Budget) -> Optio
     if functions.iter().any(|f| f.degree() == 0) {
         return Some(Box::new(std::iter::empty()));
     }
+    if let Some(children) = functions.iter().find_map(|f| frequent_roots(field, f, budget)) {
+        return Some(children);
+    }
     if let Some((x, roots)) = univariate_roots(field, &functions, budget) {
         return Some(along(x, step, roots.into_iter()));
     }
@@ -153,7 +159,20 @@ fn children(p: &Prime, ring: &BigRing, system: &Local, budget: &Budget) -> Optio
     Some(along(x, step, values.chain(range(TRIED.into(), start))))
 }
 
-/// The same where the reductions are affine, which allows many digits at once.
+/// The roots of a function of one variable, each found by trial when it is asked for, if they are many and that is quick.
+fn frequent_roots(field: &BigModulus, f: &Modular, budget: &Budget) -> Option<Children> {
+    let ([x], size) = (<[usize; 1]>::try_from(f.variables()).ok()?, field.size());
+    let suffices = |count: usize| count > LISTED && &size * f.terms().len() <= (count * TRIED_TERMS).into();
+    let count = || CommonRoots::new(field, std::slice::from_ref(f), budget)?.count(budget);
+    (suffices(f.degree() as usize) && suffices(count()?)).then_some(())?;
+    let (f, field) = (f.renumber(field, |_| 0), field.clone());
+    // Now and then another value gets through, so that the search can look at its budget.
+    let values = range(Natural::ZERO, size.clone())
+        .filter(move |a| a % TRIED_TERMS == 0 || f.evaluate(&field, std::slice::from_ref(a)).is_zero());
+    Some(along(x, size, values))
+}
+
+/// The same as [`children`] where the reductions are affine, which allows many digits at once.
 fn smooth_children(
     p: &Prime,
     ring: &BigRing,

@@ -11,6 +11,7 @@ use super::density::Density;
 use super::local::{Form, Local};
 use super::points::{MOST_LISTED, Points};
 use super::structure::{Modular, components, hyperplane, scaling_variable, solved, univariate_roots};
+use super::univariate::{CommonRoots, LOW_DEGREE};
 use crate::algebra::ideal::variables;
 use crate::algebra::jacobian::minors;
 use crate::algebra::matrix::independent_rows;
@@ -154,6 +155,15 @@ impl<'a> Counter<'a> {
     fn zeros(&self, system: &Local, reductions: &[Modular]) -> Option<(Density, Vec<Subspace>)> {
         let (field, work, occurring) = (&self.field, self.work, variables(reductions));
         let lifted = &reductions[..system.0.partition_point(|form| form.digits > 1)];
+        if let (&[x], [f]) = (&occurring[..], lifted)
+            && f.degree() > LOW_DEGREE
+            && let Some(repeated) =
+                CommonRoots::new(field, &[reductions, &[f.derivative(field, x)]].concat(), work)
+        {
+            let roots = repeated.list(work)?;
+            let smooth = self.points().density(reductions)?.minus(Density::new(roots.len(), 1), self.p);
+            return Some((smooth, roots.into_iter().map(|root| subspace(&[x], vec![root])).collect()));
+        }
         let plane_among = |all: &[Modular]| all.iter().find_map(|f| hyperplane(field, f, work));
         let curved = Vec::from_iter(reductions.iter().filter(|f| f.degree() > 1).cloned());
         if let Some(plane) = plane_among(&curved) {

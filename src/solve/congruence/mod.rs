@@ -7,6 +7,7 @@ mod density;
 mod local;
 mod points;
 mod structure;
+mod univariate;
 
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 
 use super::density::Density;
 use super::structure::{Modular, components, scaling_variable, solved, univariate_roots};
+use super::univariate::{CommonRoots, LOW_DEGREE};
 use crate::algebra::ideal::variables;
 use crate::algebra::{Dense, Monomial, Sparse};
 use crate::arith::{BigModulus, FiniteField, Gcd, Integer, Natural, Prime, Ring, WordModulus};
@@ -51,6 +52,9 @@ impl<'a> Points<'a> {
             return self.on(&system, &plane);
         }
         let occurring = variables(&system);
+        if occurring.len() == 1 && system.iter().all(|f| f.degree() > LOW_DEGREE) {
+            return Some(Density::new(CommonRoots::new(field, &system, self.budget)?.count(self.budget)?, 1));
+        }
         if let Some((variable, roots)) = univariate_roots(field, &system, self.budget) {
             return if system.len() == 1 {
                 Some(Density::new(roots.len(), 1))

@@ -105,6 +105,18 @@ proptest! {
     }
 
     #[test]
+    fn long_polynomials_in_one_variable_agree_with_trial(
+        modulus in prop::sample::select(vec![64, 81, 343, 37 * 37, 41 * 41, 73, 601]),
+        step in prop::sample::select(vec![1, 6, 10, 18, 37, 40, 300]),
+        system in prop::collection::vec((prop::collection::vec((0..4u32, -2..3i64), 1..4), 0..3u32), 1..3),
+    ) {
+        let spread = |(terms, low): &(Vec<(u32, i64)>, u32)| {
+            polynomial(&terms.iter().map(|&(k, c)| ([k * step + low * low * 9, 0, 0], c)).collect(), 1)
+        };
+        agrees_with_trial(&Vec::from_iter(system.iter().map(spread)), 1, modulus)?;
+    }
+
+    #[test]
     fn quadrics_agree_with_trial((n, modulus) in space(), c in prop::array::uniform10(-2..3i64)) {
         let exponents = (0..27).map(|k| [k % 3, k / 3 % 3, k / 9]).filter(|k| k.iter().sum::<u32>() <= 2);
         agrees_with_trial(&[polynomial(&exponents.zip(c).collect(), n)], n, modulus)?;
@@ -124,6 +136,17 @@ fn singular_trees_are_counted_at_high_exponents() {
 fn high_powers_agree_with_trial() {
     for (f, n, modulus) in [("x^1000 - 1", 1, 2000), ("x^243*y^2 - y^200 + 3x", 2, 54)] {
         agrees_with_trial(&[f.parse::<Polynomial>().unwrap().exact], n, modulus).unwrap();
+    }
+}
+
+#[test]
+fn simple_roots_are_counted_without_being_found() {
+    assert_count(&["x^1000002 = 1"], "1000003^2", "1000002");
+    assert_count(&["x^666668 + x^333334 + 1"], "1000003^5", "666668");
+    assert_count(&["x^2*(x^5003 - 1)"], "10007^2", "5003 + 10007");
+    assert_count(&["x^100 + x = 2", "x^99 = 1"], "(2^127 - 1)^2", "1");
+    for f in ["x^300 - 1", "x^302 + x^2"] {
+        agrees_with_trial(&[f.parse::<Polynomial>().unwrap().exact], 1, 1201).unwrap();
     }
 }
 
