@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rand::SeedableRng;
 
 use super::branch::{FEW_LINES, fixing, kernel, vertex};
+use super::second_digit::{self, Inseparable, MOST_TESTED};
 use super::sums::{self, Verdict};
-use super::{Findings, Job, conjugates, second_digit};
+use super::{Findings, Job, conjugates};
 use crate::algebra::Sparse;
 use crate::algebra::ideal::{Span, variables};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
@@ -136,12 +137,14 @@ impl<K: LocalField> Descent<'_, K> {
             }
             return;
         }
-        let (most, share) = (effort.steps() / 8, effort.residue_share());
+        let powers = Inseparable::of(self.job.field, &system, &occurring);
+        let most = (effort.steps() / 8).max(if powers.is_some() { MOST_TESTED } else { 0 });
+        let share = effort.residue_share();
         let list = |system: &[_]| residue::zeros_within(&residues, system, most, share, budget);
         let lines = size.saturating_pow(occurring.len().saturating_sub(1) as u32);
         let is_square = reductions.len() >= occurring.len();
         // A long search of a variety with no smooth point can be spared.
-        let mut listed = (is_square || lines <= FEW_LINES).then(|| list(reductions));
+        let mut listed = (is_square || lines <= FEW_LINES || powers.is_some()).then(|| list(reductions));
         let was_long = listed == Some(Zeros::Unknown) && is_square;
         if !matches!(listed, Some(Zeros::All { .. })) {
             if let Some(subspace) = self.tangled_subspace(&system) {
@@ -185,7 +188,7 @@ impl<K: LocalField> Descent<'_, K> {
             zeros.dedup_by(|a, b| occurring.iter().all(|&i| a[i] == b[i]));
             zeros
         };
-        for zero in zeros {
+        for zero in zeros.into_iter().filter(|zero| powers.as_ref().is_none_or(|it| it.vanish_at(zero))) {
             self.charge(1);
             match self.job.budget.has_time().then(|| self.lift(&system, &zero)).flatten() {
                 Some(solution) => self.found.solutions.push(solution),

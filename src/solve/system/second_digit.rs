@@ -1,16 +1,50 @@
 //! The condition that a form's second digit puts on a singular locus modulo π.
 //!
 //! If each `hᵢ` is a multiple of π at every solution, and `f = Σ aᵢⱼ·hᵢ·hⱼ + π·c`, then `c` is such a multiple too.
+//! And if every derivative of `f` is a multiple of π, the first digits of a point give two digits of the value.
 
 use crate::algebra::ideal::Span;
 use crate::algebra::{Monomial, Sparse};
-use crate::arith::{Ring, Truncated};
+use crate::arith::{FiniteField, Ring, Truncated};
 use crate::budget::Budget;
-use crate::cell::system::{Exact, Reduced, reduce, shift};
+use crate::cell::system::{Digit, Exact, Reduced, System, reduce, shift};
 use crate::cell::{count_up_to, of_degree};
 use crate::field::LocalField;
 
 const MOST_MULTIPLES: f64 = 500.0;
+/// For a smaller prime, a cell is as quickly built as tested.
+const LEAST_PRIME: u32 = 11;
+/// The most zeros modulo π that are listed to be tested.
+pub const MOST_TESTED: usize = 1 << 16;
+
+/// Forms modulo π² whose reductions are p-th powers, such as `x^p + y^p − 1`. Each is constant on a class modulo π, so
+/// one value can rule out a cell whose own forms would have about p terms for each variable.
+pub struct Inseparable<K: LocalField> {
+    ring: K::Wide,
+    forms: Vec<Sparse<<K::Wide as Ring>::Elem>>,
+}
+
+impl<K: LocalField> Inseparable<K> {
+    /// Those in the `occurring` variables alone, if there are any and the zeros modulo π are likely to be few enough.
+    pub fn of(field: &K, system: &System<K>, occurring: &[usize]) -> Option<Self> {
+        let p = u32::try_from(field.prime().get()).ok().filter(|&p| p >= LEAST_PRIME)?;
+        let is_power =
+            |g: &Reduced<K>| g.terms().iter().flat_map(|term| term.0.factors()).all(|it| it.1 % p == 0);
+        system.reductions.iter().any(is_power).then_some(())?;
+        let (ring, dimension) = (field.wide(2), occurring.len().saturating_sub(system.forms.len()));
+        (ring.residues().size().pow(dimension) <= MOST_TESTED.into()).then_some(())?;
+        let powers = system.forms.iter().zip(&system.reductions).filter(|pair| is_power(pair.1));
+        let mut forms = Vec::from_iter(powers.map(|(f, _)| f.map(&ring, |c| ring.integral(c))));
+        forms.retain(|f| f.variables().iter().all(|i| occurring.contains(i)));
+        (!forms.is_empty()).then_some(Self { ring, forms })
+    }
+
+    /// Whether they vanish on the class of a zero modulo π.
+    pub fn vanish_at(&self, zero: &[Digit<K>]) -> bool {
+        let point = Vec::from_iter(zero.iter().map(|x| self.ring.digit(x)));
+        self.forms.iter().all(|f| self.ring.is_zero(&f.evaluate(&self.ring, &point)))
+    }
+}
 
 /// `c` modulo π, for a primitive `f` in `n` variables whose reduction lies in the square of the ideal of `locus`.
 pub fn condition<K: LocalField>(
