@@ -63,9 +63,9 @@ impl Everywhere {
 /// Whether there is a point at a place, or `None` if that is undecided within the budget.
 type Test<'a> = dyn Fn(&Place, &Budget) -> Result<Option<bool>> + Sync + 'a;
 
-/// The places that may have no point: the reals, the primes up to a bound, and the prime factors of some numbers.
+/// The places that may have no point: the reals, some small primes, and the prime factors of some numbers.
 pub struct Suspects {
-    pub bound: u64,
+    pub small: Vec<u64>,
     /// None of them is zero.
     pub multiples: Vec<Natural>,
     /// Why there may be others.
@@ -73,13 +73,14 @@ pub struct Suspects {
 }
 
 impl Suspects {
+    /// The small primes are all those up to `bound`.
     pub fn new(bound: u64, multiples: Vec<Natural>) -> Self {
-        Self { bound, multiples, reason: None }
+        Self { small: nt_funcs::primes(bound), multiples, reason: None }
     }
 
     /// Each place costs one evaluation.
     pub fn examine(self, budget: &Budget, has_point: &Test) -> Result<Everywhere> {
-        let small = nt_funcs::primes(self.bound).into_iter().map(Natural::from);
+        let small = self.small.into_iter().map(Natural::from);
         let (mut primes, mut unfactored) = (small.collect::<BTreeSet<_>>(), BTreeSet::new());
         for n in self.multiples.into_iter().filter(|n| !n.is_one()) {
             let (found, resisting) = factor(n, &share_of_rest(budget, FACTORING_SHARE));

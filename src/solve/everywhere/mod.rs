@@ -3,6 +3,7 @@
 //! A small rational point settles all places. Otherwise a curve inside the variety has a smooth point modulo all
 //! but a few primes, and those and the reals are examined one by one.
 
+mod finite;
 mod minors;
 mod model;
 mod points;
@@ -96,7 +97,9 @@ impl Variety {
     /// The places of Q at which there is no point.
     ///
     /// The list can be proved whole for a geometrically irreducible hypersurface, and for a complete intersection
-    /// of positive dimension whose projective closure is smooth. Where it cannot, [`Everywhere::reason`] says why.
+    /// of positive dimension whose projective closure is smooth. In one variable it can if there is a rational root,
+    /// or if the discriminants of quadratic and cubic factors force a root modulo almost every prime. Where it cannot,
+    /// [`Everywhere::reason`] says why.
     ///
     /// # Errors
     /// If the equations are past the limits of a [`Hyperelliptic`] curve, or of the search at one prime.

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::model::{Form, Model, closure, primitive};
 use crate::algebra::{Dense, Sparse};
-use crate::arith::{Random, Rational, Rationals, Ring, WordModulus};
+use crate::arith::{Gcd, Random, Rational, Rationals, Ring, WordModulus};
 use crate::budget::Budget;
 use crate::solve::{Domain, sturm};
 
@@ -57,13 +57,32 @@ pub fn has_smooth_residue(model: &Model, p: &BigUint) -> bool {
     }
     let (field, mut rng) = (WordModulus::new(p), Random::seed_from_u64(p));
     let form = reduce(&field, form);
+    let mut point = || {
+        let rest = (1..model.variables).map(|_| field.word(rng.random_range(0..p)));
+        Vec::from_iter([field.one()].into_iter().chain(rest))
+    };
+    // On `c·x^k + g = 0` few lines have a point, but Euler's criterion tells which, and it is simple unless `g` is zero.
+    if let Some((k, c, g)) = (1..model.variables).find_map(|x| lone_power(&field, &form, x, p)) {
+        let (index, factor) = (k.gcd(p - 1), field.neg(&field.inverse(&c).expect("it is not zero")));
+        let exponent = ((p - 1) / index).into();
+        let is_power = |value: u64| field.pow(&field.mul(&value, &factor), &exponent) == field.one();
+        if (0..LINES as u64 * index).any(|_| is_power(g.evaluate(&field, &point()))) {
+            return true;
+        }
+    }
     (0..LINES).any(|line| {
-        let mut point = Vec::from_iter((0..model.variables).map(|_| field.word(rng.random_range(0..p))));
-        point[0] = field.one();
-        let f = on_line(&field, &form, point, line);
+        let f = on_line(&field, &form, point(), line);
         let slope = f.derivative(&field);
         f.roots(&field).iter().any(|root| slope.evaluate(&field, root) != 0)
     })
+}
+
+/// `k`, `c` and `g`, if `f = c·x^k + g` where `g` is free of `x`, and `k` is prime to p.
+fn lone_power(field: &WordModulus, f: &Sparse<u64>, x: usize, p: u64) -> Option<(u64, u64, Sparse<u64>)> {
+    let (own, rest): (Vec<_>, Vec<_>) = f.terms().iter().cloned().partition(|term| term.0.exponent(x) > 0);
+    let [(power, c)] = &own[..] else { return None };
+    let k = u64::from(power.degree());
+    (power.factors().count() == 1 && k % p != 0).then(|| (k, *c, Sparse::new(field, rest)))
 }
 
 /// Whether a hypersurface meets one of a few lines in a real point.

@@ -7,8 +7,10 @@
 
 use std::collections::BTreeMap;
 
+use num_prime::nt_funcs;
 use rand::{RngExt, SeedableRng};
 
+use super::finite::{self, Failing};
 use super::minors::FullRank;
 use super::model::{Form, Model, monomials, term};
 use crate::algebra::{Monomial, Sparse, jacobian};
@@ -25,7 +27,9 @@ const MINORS: usize = 6;
 const FAILURES: i64 = 6;
 
 const EMPTY: &str = "the equations have no common zero in any field, so every place fails";
-const FINITE: &str = "the equations are too many to leave a curve, and finitely many points can fail at infinitely many primes";
+const FINITE: &str = "the solutions may be finitely many, and then infinitely many primes can fail";
+const NO_COVER: &str =
+    "no factors of degree up to 3 were found that force a root, so infinitely many primes may fail";
 const REDUCIBLE: &str =
     "the equation appears to factor over the algebraic numbers, so infinitely many primes may fail";
 const SINGULAR: &str = "the projective closure was not shown to be a smooth complete intersection";
@@ -35,12 +39,14 @@ const NO_TIME: &str = "time ran out before the primes that may fail were bounded
 type Outcome<T> = Result<T, &'static str>;
 
 pub fn suspects(model: &Model, budget: &Budget) -> Suspects {
-    let mut suspects = bounded(model, budget).unwrap_or_else(|reason| {
-        let reason = if budget.has_time() { reason } else { NO_TIME };
-        Suspects { reason: Some(reason.into()), ..Suspects::new(SAMPLE, Vec::new()) }
-    });
+    let mut suspects = bounded(model, budget)
+        .unwrap_or_else(|reason| sample(if budget.has_time() { reason } else { NO_TIME }, Vec::new()));
     suspects.multiples.extend_from_slice(&model.denominators);
     suspects
+}
+
+fn sample(reason: &str, multiples: Vec<Natural>) -> Suspects {
+    Suspects { reason: Some(reason.into()), ..Suspects::new(SAMPLE, multiples) }
 }
 
 fn bounded(model: &Model, budget: &Budget) -> Outcome<Suspects> {
@@ -49,24 +55,37 @@ fn bounded(model: &Model, budget: &Budget) -> Outcome<Suspects> {
         return Err(EMPTY);
     } else if forms.is_empty() {
         return Ok(Suspects::new(0, Vec::new()));
+    } else if model.variables == 2 {
+        return match finite::failing(model, budget).ok_or(NO_TIME)? {
+            Failing::All => Err(EMPTY),
+            Failing::Among(multiples) => Ok(Suspects::new(0, multiples)),
+            Failing::Unbounded(multiples) => Ok(sample(NO_COVER, multiples)),
+        };
     } else if model.variables < forms.len() + 2 {
         return Err(FINITE);
     } else if forms.iter().any(|f| f.degree() == 1) {
         // Only an interruption leaves a linear equation in a model.
         return Err(NO_TIME);
     }
-    let bound = weil_bound(model).ok_or(TOO_LARGE)?;
-    Ok(Suspects::new(bound, diagonal_coefficients(model).map_or_else(|| common_minor(model, budget), Ok)?))
+    let (degrees, is_affine) = (Vec::from_iter(forms.iter().map(Form::degree)), model.domain.is_some());
+    let bound = weil_bound(&degrees, is_affine).ok_or(TOO_LARGE)?;
+    let Some(multiples) = diagonal_coefficients(model) else {
+        return Ok(Suspects::new(bound, common_minor(model, budget)?));
+    };
+    // Modulo p, `x^d` takes each value as often as `x^gcd(d, p − 1)` does, so the bound of that degree holds.
+    let (mut small, d) = (nt_funcs::primes(bound), u64::from(degrees[0]));
+    small.retain(|&p| p <= d || Some(p) <= weil_bound(&[d.gcd(p - 1) as u32], is_affine));
+    Ok(Suspects { small, multiples, reason: None })
 }
 
 /// A number past which every prime exceeds the degree, and `p + 1 − 2g√p` exceeds the points at infinity.
-fn weil_bound(model: &Model) -> Option<u64> {
-    let degree = model.forms.iter().try_fold(1u32, |product, f| product.checked_mul(f.degree()))?;
-    let excess: u32 = model.forms.iter().map(|f| f.degree() - 1).sum();
+fn weil_bound(degrees: &[u32], is_affine: bool) -> Option<u64> {
+    let degree = degrees.iter().try_fold(1u32, |product, &d| product.checked_mul(d))?;
+    let excess: u32 = degrees.iter().map(|d| d - 1).sum();
     // By adjunction, 2g − 2 = degree·(excess − 2).
     let genus =
         Some((degree.checked_mul(excess)? + 2 - degree.checked_mul(2)?) / 2).filter(|&g| g <= MOST_GENUS)?;
-    let at_infinity = if model.domain.is_some() { degree } else { 0 };
+    let at_infinity = if is_affine { degree } else { 0 };
     // If p > 4g² + 2k, then (p − k)² > p(p − 2k) > 4g²p.
     Some((4 * genus.pow(2) + 2 * at_infinity).max(degree).into())
 }
