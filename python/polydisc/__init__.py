@@ -16,6 +16,7 @@ from ._answers import (
     Solubility,
 )
 from ._native import Padic, Polydisc
+from ._native import __version__ as __version__
 from ._problems import congruence, factor, minimise, norm, roots, soluble
 
 __all__ = [

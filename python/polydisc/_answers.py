@@ -215,7 +215,9 @@ class Norms(Answer):
 
     _SHOWN = ("valuations",)
 
-    valuations = _Field[list[list[Digits]]](lambda _, rows: [list(map(_digits, row)) for row in rows])
+    valuations = _Field[list[list[Digits]]](
+        lambda _, rows: [[_digits(v) if type(v) is str else v for v in row] for row in rows]
+    )
 
 
 class Outcome(Answer):

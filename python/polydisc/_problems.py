@@ -4,14 +4,14 @@ import json
 import math
 import numbers
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Literal, SupportsFloat, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from . import _native
 from ._answers import Factorisation, Norms, Outcome, Region, Residues, Roots, Solubility
 from ._native import Polydisc
-from ._text import text
+from ._text import generators, names, system, text
 
 
 class Settings(TypedDict, total=False):
@@ -58,17 +58,23 @@ class _Congruence(Settings, total=False):
 def norm(polynomials: object, discs: object, **settings: Unpack[Settings]) -> Norms:
     """Find the norm of each polynomial on each polydisc.
 
-    Either argument is one or a list. A polydisc is a `Polydisc`, its printed form, or a
-    dict with `centre` and `digits`. The other keywords are as for `roots`.
+    Either argument is one or a list. A polydisc is a `Polydisc`, its printed form, a
+    dict with `centre` and `digits`, or a point. The other keywords are as for `roots`.
 
     >>> norm("T^2 - 1", "1 + O(2^3)", p=2).valuations
     [[4]]
     """
-    problem = _problem(settings, polynomials=polynomials, discs=_listed(discs))
+    discs = _native.items(discs)
+    primes = {disc.p if isinstance(disc, Polydisc) else None for disc in discs}
+    if len(primes) == 1 and None not in primes and settings.get("field") is None:
+        problem = _problem(settings, polynomials=polynomials, discs=discs[:1])
+        del problem["discs"]
+        return Norms(_native.norms_on_polydiscs(_encode(problem), discs), problem)
+    problem = _problem(settings, polynomials=polynomials, discs=discs)
     return Norms(_native.norm(_encode(problem)), problem)
 
 
-def minimise(objective: object, **settings: Unpack[_Minimise]) -> Outcome:
+def minimise(objective: Any, **settings: Unpack[_Minimise]) -> Outcome:
     """Find the polydisc inside `start` (by default Z_p^n) on which an objective is least.
 
     The objective is an expression in absolute polynomials, or a function that takes a
@@ -89,9 +95,10 @@ def minimise(objective: object, **settings: Unpack[_Minimise]) -> Outcome:
     >>> minimise("|x|^2 - |x|", p=3).value
     Fraction(-2, 9)
     """
-    if callable(objective) and not _is_symbolic(objective):
+    # Many expressions of SymPy and Sage can be called.
+    if callable(objective) and not system(objective):
         problem = _problem(settings) | {"black_box": True}
-        return Outcome(_native.minimise_function(_encode(problem), _real(objective)), problem)
+        return Outcome(_native.minimise_function(_encode(problem), objective), problem)
     problem = _problem(settings, objective=objective)
     return Outcome(_native.minimise(_encode(problem)), problem)
 
@@ -103,7 +110,8 @@ def roots(polynomials: object, **settings: Unpack[_Roots]) -> Roots:
 
     - `p`: the prime. Or `field`, such as "F4((t))" or "Q3[w]/(w^2 + 1)".
     - `precision`: radii go down to p^-precision. The default is 20.
-    - `variables`: the names in coordinate order. The default is those in the text.
+    - `variables`: the names in coordinate order. The default is those in the text, or
+      all the generators of the ring if the polynomials have one, as in Sage.
     - `domain`: "Qp", the default, or "Zp".
     - `start`: a polydisc to stay inside. If it is a `Polydisc`, `p` may be left out.
     - `subject_to`: one constraint or a list, such as "x != 0" or "|x| = 1".
@@ -125,7 +133,8 @@ def factor(polynomials: object, **settings: Unpack[Settings]) -> Factorisation:
     >>> [f.ramification for f in factor("x^4 + 1", p=2)]
     [4]
     """
-    problem = _problem(settings, polynomials=polynomials)
+    # The other generators of its ring would only be in the way.
+    problem = _problem(settings, polynomials=_written("polynomials", polynomials))
     return Factorisation(_native.factor(_encode(problem)), problem)
 
 
@@ -158,92 +167,92 @@ def congruence(polynomials: object, modulus: object, **settings: Unpack[_Congrue
     return Residues(_native.congruence(_encode(problem)), problem)
 
 
-def _is_symbolic(value: object) -> bool:
-    """Whether this is an expression of SymPy or Sage, many of which can be called."""
-    return any(kind.__module__.startswith(("sympy.", "sage.")) for kind in type(value).__mro__)
-
-
-def _real(
-    objective: Callable[[Polydisc], object],
-) -> Callable[[Polydisc], Fraction | float]:
-    """The same function, with the numbers of other packages turned into Python's."""
-
-    def call(polydisc: Polydisc) -> Fraction | float:
-        value = objective(polydisc)
-        if isinstance(value, int | float | Fraction):
-            return value
-        if isinstance(value, numbers.Rational):
-            return _native.rational(text(value))
-        if isinstance(value, SupportsFloat):
-            return float(value)
-        raise ValueError(f"the objective must return an int, a Fraction or a float, not {value!r}")
-
-    return call
-
-
-def _listed(value: object) -> list[object]:
-    # Sage's polynomials can be iterated, so not every iterable is a list.
-    return list(value) if isinstance(value, list | tuple | set | Iterator) else [value]
-
-
 def _texts(value: object) -> list[str]:
-    return [value] if isinstance(value, str) else [text(item) for item in _listed(value)]
+    return [value] if isinstance(value, str) else list(map(text, _native.items(value)))
 
 
-def _names(value: object) -> list[str]:
-    return value.replace(",", " ").split() if isinstance(value, str) else _texts(value)
-
-
-def _plain(value: object) -> object:
+def _scalar(value: Any) -> object:
     """A value as JSON can hold it, with no digit lost."""
     if value is None or isinstance(value, str | bool):
         return value
     if isinstance(value, int | numbers.Integral):
         integer = operator.index(value)
         return integer if integer.bit_length() <= 64 else text(integer)
-    if isinstance(value, float | numbers.Real) and not isinstance(value, numbers.Rational):
+    if isinstance(value, numbers.Rational):
+        return int(written) if (written := text(value)).isdigit() and len(written) < 20 else written
+    if isinstance(value, float | numbers.Real):
         return float(value) if math.isfinite(value) else str(float(value))
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, Mapping):
-        return {str(name): _plain(item) for name, item in value.items()}
-    if isinstance(value, Region):
-        return _plain(vars(value))
-    return text(value)
+    # NumPy's booleans are not Python's.
+    return bool(value) if getattr(value, "dtype", None) == "bool" and not value.shape else text(value)
+
+
+def _real(value: Any) -> object:
+    """A setting that is a float, which a fraction may stand for."""
+    is_fraction = isinstance(value, numbers.Rational) and not isinstance(value, numbers.Integral)
+    return _scalar(float(value) if is_fraction else value)
+
+
+def _seconds(value: object) -> object:
+    return None if (seconds := _real(value)) == "inf" else seconds
+
+
+def _options(value: object) -> object:
+    if not isinstance(value, Mapping):
+        raise ValueError(f"expected a dict, found {type(value).__name__}")
+    return {str(name): _real(item) for name, item in value.items()}
+
+
+def _polydisc(value: object) -> object:
+    if isinstance(value, str | Polydisc):
+        return str(value)
+    if isinstance(parts := vars(value) if isinstance(value, Region) else value, Mapping):
+        return {str(name): list(map(_scalar, _native.sequence(part, f"`{name}`"))) for name, part in parts.items()}
+    return f"({', '.join(map(text, _native.sequence(value, 'a point')))})"
 
 
 _WRITERS: dict[str, Callable[[Any], object]] = {
     "polynomials": _texts,
     "subject_to": _texts,
     "objective": text,
-    "variables": _names,
-    "time_limit": lambda seconds: None if seconds == math.inf else _plain(seconds),
+    "variables": names,
+    "start": _polydisc,
+    "discs": lambda discs: list(map(_polydisc, discs)),
+    "options": _options,
+    "time_limit": _seconds,
 }
 
 _encode = json.JSONEncoder(check_circular=False).encode
 
 
-def _take_prime(problem: dict[str, object], name: str) -> None:
+def _written(name: str, value: object) -> object:
+    try:
+        return None if value is None else _WRITERS.get(name, _scalar)(value)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"in `{name}`: {error}") from None
+
+
+def _take_prime(problem: dict[str, Any], name: str) -> None:
     """Take a missing `p` from the polydiscs, and refuse another. The text of a point has none."""
-    given = _listed(problem[name])
+    given = problem[name] if name == "discs" else [problem[name]]
     for p in sorted({disc.p for disc in given if isinstance(disc, Polydisc)}):
         if problem.get("p") is None and problem.get("field") is None:
             problem["p"] = p
-        ground = {key: _plain(problem.get(key)) for key in ("p", "field")}
+        ground = {key: _written(key, problem.get(key)) for key in ("p", "field")}
         if _native.prime(_encode(ground)) not in (p, None):
             raise ValueError(f"in `{name}`: a polydisc is over Q_{text(p)}, and the problem is not")
 
 
-def _problem(settings: Mapping[str, object], **own: object) -> dict[str, object]:
+def _problem(settings: Mapping[str, object], **own: Any) -> dict[str, object]:
     """A problem as the batch format has it."""
+    if stray := settings.keys() & {"discs", "polynomials"}:
+        raise ValueError(f"unknown field `{min(stray)}`")
     own.update(settings)
     for name in ("start", "discs"):
         if name in own:
             _take_prime(own, name)
-    for name, value in own.items():
-        if value is not None:
-            try:
-                own[name] = _WRITERS.get(name, _plain)(value)
-            except (TypeError, ValueError) as error:
-                raise ValueError(f"in `{name}`: {error}") from None
-    return own
+    if not isinstance(own.get("polynomials"), str | None):
+        own["polynomials"] = _native.items(own["polynomials"])
+        # Some generators of the ring may be constants of a `field`.
+        if own.get("variables") is None and own.get("field") is None:
+            own["variables"] = generators(own["polynomials"])
+    return {name: _written(name, value) for name, value in own.items()}

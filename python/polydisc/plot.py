@@ -1,6 +1,6 @@
 """Pictures of objectives and polydiscs, which draw themselves in a notebook."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -58,7 +58,7 @@ def heat_map(
 
 
 def hull(
-    discs: Iterable[object],
+    discs: object,
     p: SupportsIndex | None = None,
     *,
     coordinate: int | None = None,
@@ -68,7 +68,7 @@ def hull(
 
     `p` is needed only if none of them is a `Polydisc` or a `Padic`.
     """
-    discs = list(discs)
+    discs = _native.items(discs)
     if p is None:
         kinds = (_native.Polydisc, _native.Padic)
         p = next((disc.p for disc in discs if isinstance(disc, kinds)), None)

@@ -2,10 +2,9 @@
 
 mod frame;
 mod model;
+mod names;
 
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{panic, thread};
 
 use polydisc::{Cancellation, DiscLearner, Inputs, Interaction, Lattice, Target, plot};
 use pyo3::prelude::*;
@@ -15,34 +14,12 @@ use self::frame::Frame;
 use self::model::Model;
 use crate::calls::{interruptible, value_error};
 
-/// How often the thread that waits for a fit asks whether it is cancelled.
-const WAKE: Duration = Duration::from_millis(20);
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Frame>()?;
     module.add_class::<Model>()?;
+    module.add_function(wrap_pyfunction!(names::number_strings, module)?)?;
     module.add_function(wrap_pyfunction!(fit_discs, module)?)?;
     module.add_function(wrap_pyfunction!(search_formulas, module)?)
-}
-
-/// As `interruptible`, on another thread. Only the calling thread sees Ctrl-C, and within a fit it would sleep for as
-/// long as the pool of threads is busy.
-fn watched<T: Send>(py: Python<'_>, work: impl FnOnce(&Cancellation) -> T + Send) -> PyResult<T> {
-    interruptible(py, |interruption| {
-        let (cancellation, (alive, ended)) = (&Cancellation::new(), mpsc::channel::<()>());
-        thread::scope(|scope| {
-            let worker = thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, move || {
-                let _alive = alive;
-                work(cancellation)
-            })?;
-            while ended.recv_timeout(WAKE) == Err(RecvTimeoutError::Timeout) {
-                if interruption.is_cancelled() {
-                    cancellation.cancel();
-                }
-            }
-            Ok(worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
-        })
-    })?
 }
 
 /// What both kinds of fit are told.
@@ -70,17 +47,18 @@ fn fit_discs(
     categories: Vec<String>,
     is_class: bool,
 ) -> PyResult<Model> {
-    let table = &fit.frame.get().0;
+    let (table, time) = (fit.frame.get().0.clone(), fit.time());
     let mut learner = levels.iter().fold(DiscLearner::new().seed(fit.seed), DiscLearner::levels);
     for name in categories {
         if table.column(&name).map_err(value_error)?.holds_quantities() {
             learner = learner.levels([name]);
         }
     }
-    let learner = fit.time().into_iter().fold(learner, DiscLearner::time_limit);
+    let learner = time.into_iter().fold(learner, DiscLearner::time_limit);
     let learn = if is_class { DiscLearner::classify } else { DiscLearner::regress };
-    watched(py, |cancellation| learn(&learner.cancellation(cancellation), table, &fit.target))?
-        .map(Model)
+    let target = fit.target;
+    interruptible(py, move |cancellation| learn(&learner.cancellation(cancellation), &table, &target))?
+        .map(Model::from)
         .map_err(value_error)
 }
 
@@ -98,25 +76,26 @@ fn search_formulas(
     interactions: Option<Vec<String>>,
     has_openings: bool,
 ) -> PyResult<(Vec<Ranked>, String)> {
-    let (table, target) = (&fit.frame.get().0, &fit.target);
+    let (table, time, Fit { target, seed, .. }) = (fit.frame.get().0.clone(), fit.time(), fit);
     let criterion = named("criterion", &criterion.replace('-', "_"))?;
-    let candidates = watched(py, |cancellation| {
+    let candidates = interruptible(py, move |cancellation| {
+        let (table, target) = (&*table, &target);
         let inputs = Inputs::with_categories(table, [target]).map_err(value_error)?;
         let mut lattice = Lattice::new(table, &inputs, target, Target::Real, None).map_err(value_error)?;
         if let Some(names) = interactions {
             let kinds = names.iter().map(|name| interaction(&lattice, name)).collect::<PyResult<Vec<_>>>()?;
             lattice = lattice.interactions(kinds);
         }
-        lattice = lattice.criterion(criterion).max_complexity(max_complexity).seed(fit.seed);
+        lattice = lattice.criterion(criterion).max_complexity(max_complexity).seed(seed);
         if !has_openings {
             lattice = without_openings(lattice).map_err(value_error)?;
         }
         lattice = samples.into_iter().fold(lattice, Lattice::samples);
-        lattice = fit.time().into_iter().fold(lattice, Lattice::time_limit);
+        lattice = time.into_iter().fold(lattice, Lattice::time_limit);
         lattice.cancellation(cancellation).run().map_err(value_error)
     })??;
     let picture = plot::trade_off(&candidates).to_string();
-    Ok((candidates.into_iter().map(|it| (Model(it.model), it.loss, it.complexity)).collect(), picture))
+    Ok((candidates.into_iter().map(|it| (it.model.into(), it.loss, it.complexity)).collect(), picture))
 }
 
 /// A lattice seeks its openings once, before its first fit. Cancelling that fit saves the work, the same way every time.

@@ -13,7 +13,12 @@ use problems::{task, watch};
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // The first answer fixes the process that later ones compare with.
+    calls::is_forked();
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     numbers::register(module)?;
     problems::register(module)?;
-    learn::register(module)
+    learn::register(module)?;
+    // Only the package says which names are public.
+    module.delattr("__all__")
 }

@@ -1,6 +1,6 @@
 //! p-adic numbers, polydiscs and their pictures.
 
-mod convert;
+pub mod convert;
 mod disc;
 mod padic;
 mod plot;
@@ -13,5 +13,6 @@ pub use padic::Padic;
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Padic>()?;
     module.add_class::<Polydisc>()?;
+    convert::register(module)?;
     plot::register(module)
 }

@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-from itertools import product
 from pathlib import Path
 
 import pytest
@@ -45,11 +44,6 @@ def test_page_runs(page, tmp_path):
     run(blocks(page), tmp_path)
 
 
-def test_dask_agrees_with_one_process(tmp_path):
-    script = blocks("python/dask.md")
-    assert script.count("range(1, 101)") == 1
-    printed = run(script.replace("range(1, 101)", "range(1, 21)"), tmp_path)
-    curves = [f"y^2 = 3*x^6 + {a}*x + {b}" for a, b in product(range(1, 21), repeat=2)]
-    soluble = sum(polydisc.soluble(curve, everywhere=True).soluble for curve in curves)
-    assert 0 < soluble < 400
-    assert printed.startswith(f"{soluble} soluble, {400 - soluble} insoluble\n0 undecided\n")
+def test_dask_agrees_with_the_command(tmp_path):
+    # The counts are those of the command `polydisc run` on the same curves.
+    assert run(blocks("python/dask.md"), tmp_path).startswith("6367 soluble, 3633 insoluble\n0 undecided\n")

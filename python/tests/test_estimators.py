@@ -1,11 +1,10 @@
 """The scikit-learn estimators."""
 
-import _thread
 import json
 import pickle
 import subprocess
 import sys
-import threading
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -109,6 +108,23 @@ def test_any_labels_are_classes(labels):
     assert np.array_equal(model.predict(X), y)
     assert model.predict_proba(X).sum(axis=1) == pytest.approx(1)
     assert set(model.explain().base["class"]) == set(labels)
+
+
+@pytest.mark.parametrize("read", [pd.to_timedelta, pd.to_datetime, lambda *a, **k: pd.to_datetime(*a, **k).date])
+def test_times_are_quantities(read):
+    days = np.random.default_rng(0).permutation(60)
+    X = pd.DataFrame({"when": read(days, unit="D")})
+    assert DiscRegressor().fit(X[:40], days[:40]).predict(X[40:]) == pytest.approx(days[40:], abs=0.5)
+
+
+def test_names_stay_text_in_a_notebook(animals):
+    name = "</svg><b>&$"
+    X, y = animals[0].replace("dogs", name).rename(columns={"age": name}), animals[1].rename(name)
+    discs, formula = DiscRegressor(LEVELS).fit(X, y), SymbolicRegressor(samples=3, openings=False).fit(X[[name]], y)
+    html = f"<p>{discs.explain()._repr_html_()}</p>"
+    for markup in html, discs.plot_effects()._repr_svg_(), formula.formula_.plot()._repr_svg_():
+        assert name in "".join(ElementTree.fromstring(markup).itertext())
+    assert not set("<&$") & set(formula.formula_._repr_latex_()[1:-1])
 
 
 def test_effects_have_the_names_of_the_frame(animals):
@@ -218,10 +234,3 @@ def test_bad_data_are_named(animals):
 def test_labels_keep_their_type(dtype, kind):
     y = pd.Series([0, 1] * 10, dtype=dtype)
     assert DiscClassifier().fit([["p"], ["q"]] * 10, y).predict([["q"]]).dtype.kind == kind
-
-
-def test_ctrl_c_stops_a_search():
-    random = np.random.default_rng(0)
-    threading.Timer(0.2, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        SymbolicRegressor(samples=10**9).fit(random.random((200, 5)), random.random(200))

@@ -33,6 +33,11 @@ def test_what_is_known_of_a_number():
     assert len({Padic("1/3", 5), Fraction(1, 3), x, Padic(x, 5)}) == 2
 
 
+def test_a_long_number_is_typeset_without_its_middle():
+    typeset = Padic(-1, 5, 5000)._repr_latex_()
+    assert len(typeset) < 5000 and typeset.endswith(r"4 \cdot 5^{4999} + O(5^{5000})$") and r"+  \cdots  +" in typeset
+
+
 def test_functions():
     assert str(Padic(-1, 5, 4).sqrt()) == "2 + 5 + 2*5^2 + 5^3 + O(5^4)"
     assert Padic(5, 5, 8).exp().log() == Padic(5, 5, 8)
@@ -105,7 +110,7 @@ def test_pickles(x):
         (lambda: Padic(2, 5, 9).sqrt(), "square"),
         (lambda: abs(Padic(0, 5, 3)), "valuation"),
         (lambda: Polydisc([1, 2], [1], 2), "coordinates"),
-        (lambda: Polydisc("12", [1, 1], 2), "sequence"),
+        (lambda: Polydisc({1, 2}, [1, 1], 2), "no order"),
         (lambda: Polydisc([1], [math.nan], 2), "NaN"),
         (lambda: Polydisc([Padic(1, 2, 3)], [4], 2), "not known"),
         (lambda: Polydisc([1], [1], 2).norm("x + y"), "coordinates"),
@@ -113,6 +118,9 @@ def test_pickles(x):
         (lambda: Polydisc([1], [1], 2).distance(1, "flat"), "valuative"),
         (lambda: Polydisc([0], [2000.5], 2).norm("x"), "range of floats"),
         (lambda: Polydisc([0], [-2000.5], 2).norm("x"), "range of floats"),
+        (lambda: Padic(1 << (1 << 24), 5), "limit"),
+        (lambda: Polydisc(range(10**15), [], 5), "limit"),
+        (lambda: list(Polydisc(0, 0, 2**61 - 1).children()), "limit"),
         (lambda: plot.hull([1, 2]), "prime"),
         (lambda: plot.tree("|x|", 2, start=Polydisc([0], [0], 3)), "3"),
     ],

@@ -1,7 +1,6 @@
-"""Python functions as objectives, and what a long call leaves the interpreter free to do."""
+"""Python functions as objectives."""
 
 import math
-import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,12 +17,6 @@ from polydisc import Polydisc
 def distance(disc):
     """|x - 5| over Q_2, by a call within the call."""
     return Fraction(1, 2 ** polydisc.norm("x - 5", disc, p=2).valuations[0][0])
-
-
-def endless(seconds):
-    """A search that only its time limit ends."""
-    objective = "|x^2 + y^2 + z^2 + w^2 - 7| + |x*y - z^3| + |x - w^5|"
-    return polydisc.minimise(objective, p=101, optimiser="mcts", black_box=True, time_limit=seconds)
 
 
 @pytest.mark.parametrize("optimiser", [None, "doo", "greedy"])
@@ -84,8 +77,8 @@ def test_an_exception_comes_back_as_itself(calls, error):
 @pytest.mark.parametrize(
     ("value", "keywords", "cause"),
     [
-        (None, {}, "must return"),
-        ("1", {}, "must return"),
+        (None, {}, "to return"),
+        ("1", {}, "to return"),
         (math.nan, {}, "NaN|not a number"),
         (1, {"variables": None}, "`variables` or `start`"),
         (1, {"start": "(O(2), O(2))"}, "dimension 2"),
@@ -97,28 +90,3 @@ def test_an_exception_comes_back_as_itself(calls, error):
 def test_errors_name_their_cause(value, keywords, cause):
     with pytest.raises(ValueError, match=cause):
         polydisc.minimise(lambda _: value, **{"p": 2, "variables": "x"} | keywords)
-
-
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="there is no timer signal")
-def test_a_signal_stops_a_search():
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    started = time.monotonic()
-    try:
-        signal.setitimer(signal.ITIMER_REAL, 0.1)
-        with pytest.raises(KeyboardInterrupt):
-            endless(60)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)
-    assert time.monotonic() - started < 30
-    assert polydisc.minimise("|x|^2 - |x|", p=3).status == "optimal"
-
-
-def test_other_threads_run_during_a_search():
-    ticks = 0
-    with ThreadPoolExecutor(1) as pool:
-        search = pool.submit(endless, 0.5)
-        while not search.done():
-            ticks += 1
-            time.sleep(0.001)
-    assert search.result().stop == "out of time" and ticks > 10

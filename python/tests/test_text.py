@@ -8,14 +8,9 @@ import sympy
 from sympy import Abs, Eq, Max, Min, Poly, Rational
 from sympy.abc import x, y
 
+import polydisc
 from polydisc import Padic, Polydisc, plot
 from polydisc._text import text
-
-
-def sage(printed, ring):
-    """A stand-in that prints as an element of a Sage ring does."""
-    members = {"__str__": lambda _: printed, "parent": lambda _: ring}
-    return type("Element", (), {"__module__": "sage.structure.element", **members})()
 
 
 @pytest.mark.parametrize(
@@ -25,12 +20,10 @@ def sage(printed, ring):
         (numpy.int64(7), "7"),
         (Rational(2, 3), "2/3"),
         (Padic(6, 5, 2), "1 + 5 + O(5^2)"),
-        (Eq(y**2, x), "y**2 == x"),
-        (Abs(x) <= Rational(1, 2), "Abs(x) <= 1/2"),
-        (Poly(x**2 - 2), "x**2 - 2"),
-        (Abs(2 * x, evaluate=False), "Abs(2*x)"),
-        (sage("x |--> x^2 - 2", "Callable function ring"), "x^2 - 2"),
-        (sage("(1 + O(5^2))*x", "Ring in x over 5-adic Field"), "(1 + O(5^2))*x"),
+        (Eq(y**2, x), "y^2 == x"),
+        (Abs(x) <= Rational(1, 2), "abs(x) <= 1/2"),
+        (Poly(x**2 - 2), "-2 + x^2"),
+        (3 * sympy.Function("abs")(2 * x), "3*abs(2*x)"),
     ],
 )
 def test_text(value, written):
@@ -39,6 +32,31 @@ def test_text(value, written):
 
 def test_long_integer():
     assert Padic(text(10**5000), 5) == 10**5000
+
+
+def test_a_polynomial_brings_the_variables_of_its_ring():
+    assert polydisc.roots([Poly(x - 1, y, x), Poly(y - 2, y, x)], p=5)[0].centre == (2, 1)
+    assert polydisc.congruence(Poly(x, x, y), 3).count == 3
+    assert Polydisc([0, 0], [1, 2], 3).valuation(Poly(y, x, y)) == 2
+    assert len(polydisc.factor(Poly(x**2 - 1, x, y), p=5)) == 2
+
+
+def test_lists_of_any_kind():
+    system = [x - 1, y - 2]
+    for given in sympy.Matrix(system), sympy.groebner(system), numpy.array(system), iter(system), set(system):
+        assert polydisc.roots(given, p=5)[0].centre == (1, 2)
+
+
+def test_depth_and_length_are_limited():
+    assert polydisc.norm(sympy.horner(sum(x**k for k in range(100))), 1, p=5).valuations == [[2]]
+    deep = shared = x
+    for _ in range(3000):
+        deep = sympy.Add(deep, 1, evaluate=False)
+    for _ in range(60):
+        shared = sympy.Add(shared, shared, evaluate=False)
+    for expression, cause in (deep, "depth"), (shared, "length"):
+        with pytest.raises(ValueError, match=cause):
+            text(expression)
 
 
 def test_the_parser_reads_sympy():
@@ -57,9 +75,14 @@ def test_the_parser_reads_sympy():
         (Eq(x, x), "reduced"),
         (Poly(x + 4, modulus=5), "modulo"),
         (None, "NoneType"),
-        (sage("0.500000000000000*x", "Symbolic Ring"), "float"),
-        (sage("1 + 5", "5-adic Ring of fixed modulus 5^20"), "precision"),
-        (sage("x + 4", "Ring in x over Finite Field of size 5"), "modulo"),
+        (x - sympy.I, "constant I"),
+        (sympy.sin(x), "`sin`"),
+        (sympy.Symbol("a+b") ** 2, "one name"),
+        (sympy.Symbol("x²"), "one name"),
+        (x - sympy.Symbol("x", real=True), "two different symbols"),
+        (sympy.Symbol("A", commutative=False), "commute"),
+        (sympy.ring("t", sympy.GF(5))[1], "modulo"),
+        (Poly(x * y, x, domain=sympy.GF(5)[y]), "modulo"),
     ],
 )
 def test_refused(value, cause):

@@ -49,6 +49,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     random_state: Seed
     time_limit: float | None
+    # scikit-learn adds it to each class that has a score.
+    set_score_request: Any
     _model: _native.Model
     _levels: Collection[str] = ()
 

@@ -48,8 +48,15 @@ class Explanation:
     products: pd.DataFrame
 
     def __repr__(self) -> str:
-        parts = [(title, part) for title, part in vars(self).items() if len(part)]
-        return "\n\n".join(f"{title}\n{part.to_string(index=False)}" for title, part in parts)
+        return "\n\n".join(f"{title}\n{part.to_string(index=False)}" for title, part in self._parts())
+
+    def _repr_html_(self) -> str:
+        # Without these classes a notebook would typeset what stands between two dollar signs.
+        plain = ["tex2jax_ignore", "mathjax_ignore"]
+        return "".join(f"<b>{title}</b>{part.to_html(index=False, classes=plain)}" for title, part in self._parts())
+
+    def _parts(self) -> list[tuple[str, pd.DataFrame]]:
+        return [(title, part) for title, part in vars(self).items() if len(part)]
 
 
 def _is_list(value: object) -> bool:
@@ -136,7 +143,8 @@ class DiscRegressor(RegressorMixin, _DiscEstimator):  # type: ignore[misc]
 
     Each node of a hierarchy is a disc, whose weight is shrunk towards its parent's, so a genus
     that is rare or new falls back on its family. The other columns may hold numbers, text,
-    categoricals, booleans and missing cells, and need no encoding or scaling.
+    categoricals, booleans and missing cells, and need no encoding or scaling. Dates count as days
+    since 1970, and durations as days.
 
     Args:
         levels: The columns of a hierarchy from the coarsest down, by name or position, such as

@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 Column = tuple[str, NDArray[Any], list[str] | None]
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+_EPOCH = pd.Timestamp("1970-01-01", tz="UTC")
+_DAY = np.timedelta64(1, "D")
 
 
 class CellError(ValueError, TypeError):
@@ -35,9 +37,15 @@ def cross(
     return _native.Frame(columns if target is None else [*columns, target])
 
 
-def holds_numbers(cells: "pd.Series[Any]") -> bool:
-    """Tell whether the cells that are not missing are all real numbers, of whatever type."""
-    return pd.api.types.infer_dtype(cells) in _NUMBERS
+def _quantities(cells: "pd.Series[Any]") -> "pd.Series[Any] | None":
+    """Give the cells if they are real numbers, of whatever type, and times in days."""
+    # One word settles it, without a pass over the column.
+    kind = "string" if isinstance(cells.iloc[0], str) else pd.api.types.infer_dtype(cells)
+    if kind in ("date", "datetime", "datetime64"):
+        return (pd.to_datetime(cells, utc=True) - _EPOCH) / _DAY
+    if kind in ("timedelta", "timedelta64"):
+        return pd.to_timedelta(cells) / _DAY
+    return cells if kind in _NUMBERS else None
 
 
 def _column(name: str, cells: "pd.Series[Any]", is_level: bool) -> Column:
@@ -45,11 +53,18 @@ def _column(name: str, cells: "pd.Series[Any]", is_level: bool) -> Column:
         return _coded(name, cells.cat.codes.to_numpy(), cells.cat.categories)
     if cells.dtype.kind == "c":
         raise ValueError(f"Complex data not supported, as in column `{name}`")
-    if not is_level and holds_numbers(cells):
-        return name, cells.to_numpy(np.float64, na_value=np.nan), None
-    if isinstance(cells.dtype, pd.StringDtype) and cells.dtype.storage == "python":
-        # The bare objects are numbered in two thirds of the time.
-        return _coded(name, *pd.factorize(np.asarray(cells)))
+    if not is_level and (numbers := _quantities(cells)) is not None:
+        try:
+            return name, numbers.to_numpy(np.float64, na_value=np.nan), None
+        except OverflowError:
+            raise ValueError(f"column `{name}` has a number that is too large for a float") from None
+    if cells.dtype == object or isinstance(cells.dtype, pd.StringDtype) and cells.dtype.storage == "python":
+        # This takes less than half the time of pandas.
+        objects = np.asarray(cells)
+        packed, strings = _native.number_strings(objects)
+        codes = np.frombuffer(packed, np.int32)
+        if pd.isna(objects[codes < 0]).all():
+            return name, codes, strings
     try:
         return _coded(name, *pd.factorize(cells))
     except TypeError as error:
@@ -57,7 +72,7 @@ def _column(name: str, cells: "pd.Series[Any]", is_level: bool) -> Column:
 
 
 def _coded(name: str, codes: NDArray[Any], labels: "pd.Index[Any] | NDArray[Any]") -> Column:
-    return name, codes.astype(np.int32), list(map(str, labels.tolist()))
+    return name, codes.astype(np.int32, copy=False), list(map(str, labels.tolist()))
 
 
 def floats(packed: bytes) -> Floats:

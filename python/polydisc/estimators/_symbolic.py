@@ -22,7 +22,7 @@ class SymbolicRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """Searches for a short formula that predicts a number.
 
     Columns may hold numbers, text, categoricals, booleans and missing cells. A categorical whose
-    labels are numbers is read as those numbers.
+    labels are numbers is read as those numbers. Dates count as days since 1970, and durations as days.
 
     Args:
         samples: The most structures to fit. With `None` only the time limits the search, to

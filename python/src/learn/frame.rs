@@ -1,5 +1,7 @@
 //! Tables from Python's buffers, and floats on their way back.
 
+use std::sync::Arc;
+
 use polydisc::{Column, Table};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -13,7 +15,7 @@ type Buffered<'py> = (String, Bound<'py, PyAny>, Option<Vec<PyBackedStr>>);
 
 /// A table that has crossed from Python.
 #[pyclass(frozen, module = "polydisc._native")]
-pub struct Frame(pub Table);
+pub struct Frame(pub Arc<Table>);
 
 #[pymethods]
 impl Frame {
@@ -27,7 +29,9 @@ impl Frame {
                 Column::from_codes(&name, codes, labels).map_err(value_error)
             }
         });
-        Table::new(columns.collect::<PyResult<Vec<_>>>()?).map(Self).map_err(value_error)
+        Table::new(columns.collect::<PyResult<Vec<_>>>()?)
+            .map(|table| Self(table.into()))
+            .map_err(value_error)
     }
 }
 

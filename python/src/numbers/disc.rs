@@ -2,25 +2,27 @@
 
 use polydisc::{BigUint, LocalField, Metric, Polynomial, Qp, Rational, Valuation};
 use pyo3::basic::CompareOp;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyString, PyTuple};
 
-use super::convert::{self, Object};
+use super::convert::{self, MOST_ITEMS, Object};
 use super::padic::element;
-use crate::calls::{interruptible, value_error};
+use crate::calls::{interruptible_if_large, value_error};
 
 /// A product of closed discs over Q_p: coordinate i has centre `centre[i]` and radius `p^-digits[i]`.
 ///
 /// Digits are an int at a vertex of the tree of discs, a Fraction or a float inside an edge, and `math.inf` at
-/// a point. `a <= b` and `a in b` ask whether b contains a, and `a | b` is their join.
+/// a point. One coordinate needs no lists. `a <= b` and `a in b` ask whether b contains a, and `a | b` is their join.
 #[pyclass(frozen, module = "polydisc")]
 #[derive(Clone)]
 pub struct Polydisc(pub polydisc::Polydisc);
 
 /// The children of a polydisc, made one at a time because a large prime has too many to list.
 #[pyclass(module = "polydisc._native")]
-struct Children(Box<dyn Iterator<Item = polydisc::Polydisc> + Send + Sync>);
+struct Children {
+    rest: Box<dyn Iterator<Item = polydisc::Polydisc> + Send + Sync>,
+    count: f64,
+}
 
 #[pymethods]
 impl Children {
@@ -28,9 +30,40 @@ impl Children {
         this
     }
 
-    fn __next__(&mut self) -> Option<Polydisc> {
-        self.0.next().map(Polydisc)
+    fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<Polydisc>> {
+        // Within `sum` or `set`, Python does not look for Ctrl-C.
+        py.check_signals()?;
+        self.count -= 1.0;
+        Ok(self.rest.next().map(Polydisc))
     }
+
+    /// `list` asks this first, and would else fill the memory.
+    fn __length_hint__(&self) -> PyResult<usize> {
+        Some(self.count as usize).filter(|&count| count <= MOST_ITEMS).ok_or_else(|| {
+            value_error(format!("a list of the children is past the limit of {MOST_ITEMS}: loop over them"))
+        })
+    }
+}
+
+/// About how many bits one coordinate has.
+fn bits(field: &Qp, centre: &Rational, digits: &Valuation) -> f64 {
+    convert::bits(centre)
+        + if digits.is_infinite() { 0.0 } else { convert::bits_in_digits(field, digits.to_f64()) }
+}
+
+fn size(disc: &polydisc::Polydisc) -> f64 {
+    disc.discs().iter().map(|it| bits(disc.field(), it.centre(), it.digits())).sum()
+}
+
+fn build(
+    py: Python<'_>,
+    field: &Qp,
+    centre: Vec<Rational>,
+    digits: Vec<Valuation>,
+) -> PyResult<polydisc::Polydisc> {
+    let (size, field) = (centre.iter().zip(&digits).map(|(a, d)| bits(field, a, d)).sum(), field.clone());
+    interruptible_if_large(py, size, move || polydisc::Polydisc::new(&field, centre, digits))?
+        .map_err(value_error)
 }
 
 fn known_digits(x: &polydisc::Padic) -> Valuation {
@@ -47,19 +80,20 @@ pub fn polydisc_in(field: &Qp, x: &Object<'_>) -> PyResult<polydisc::Polydisc> {
         }
         return Ok(disc.clone());
     }
-    if let Ok(text) = x.extract::<String>() {
-        return polydisc::Polydisc::parse(field, &text).map_err(value_error);
+    if x.is_instance_of::<PyString>() {
+        let field = field.clone();
+        return convert::parse(x, move |text| polydisc::Polydisc::parse(&field, text));
     }
-    let coordinates = x.extract::<Vec<Object<'_>>>().unwrap_or_else(|_| vec![x.clone()]);
-    let point = coordinates.iter().map(|x| element(field, x)).collect::<PyResult<Vec<_>>>()?;
-    let centre = point.iter().map(polydisc::Padic::centre);
-    polydisc::Polydisc::new(field, centre, point.iter().map(known_digits)).map_err(value_error)
+    let point =
+        convert::sequence(x, "a point")?.iter().map(|x| element(field, x)).collect::<PyResult<Vec<_>>>()?;
+    let centre = point.iter().map(polydisc::Padic::centre).collect();
+    build(x.py(), field, centre, point.iter().map(known_digits).collect())
 }
 
 fn centre_of(field: &Qp, x: &Object<'_>, digits: Option<&Valuation>) -> PyResult<Rational> {
     let x = element(field, x)?;
     match digits.filter(|&digits| known_digits(&x) < *digits) {
-        Some(digits) => Err(PyValueError::new_err(format!("the centre {x} is not known to {digits} digits"))),
+        Some(digits) => Err(value_error(format!("the centre {x} is not known to {digits} digits"))),
         None => Ok(x.centre()),
     }
 }
@@ -69,8 +103,29 @@ impl Polydisc {
         polydisc_in(self.0.field(), other)
     }
 
-    fn polynomial(f: &Object<'_>, variables: Option<&Object<'_>>) -> PyResult<Polynomial> {
-        convert::parser(variables)?.polynomial(&convert::text(f)?).map_err(value_error)
+    /// The result of an operation on this and another polydisc.
+    fn with<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        other: polydisc::Polydisc,
+        operation: impl FnOnce(&polydisc::Polydisc, &polydisc::Polydisc) -> polydisc::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let this = self.0.clone();
+        interruptible_if_large(py, size(&this) + size(&other), move || operation(&this, &other))?
+            .map_err(value_error)
+    }
+
+    /// The result of an operation on a polynomial and this polydisc.
+    fn measure<T: Send + 'static>(
+        &self,
+        f: &Object<'_>,
+        variables: Option<&Object<'_>>,
+        operation: fn(Polynomial, &polydisc::Polydisc) -> polydisc::Result<T>,
+    ) -> PyResult<T> {
+        let (py, parser, disc) = (f.py(), convert::parser(f, variables)?, self.0.clone());
+        let f = convert::parse(f, move |text| parser.polynomial(text))?;
+        interruptible_if_large(py, size(&disc) * f64::from(f.degree()), move || operation(f, &disc))?
+            .map_err(value_error)
     }
 }
 
@@ -79,12 +134,12 @@ impl Polydisc {
     #[new]
     fn new(centre: &Object<'_>, digits: &Object<'_>, p: &Object<'_>) -> PyResult<Self> {
         let field = convert::field(p)?;
-        let digits = convert::items(digits, "digits")?;
+        let digits = convert::sequence(digits, "digits")?;
         let digits = digits.iter().map(convert::valuation).collect::<PyResult<Vec<_>>>()?;
-        let centre = convert::items(centre, "the centre")?;
+        let centre = convert::sequence(centre, "the centre")?;
         let centre = centre.iter().enumerate().map(|(i, x)| centre_of(&field, x, digits.get(i)));
         let centre = centre.collect::<PyResult<Vec<_>>>()?;
-        polydisc::Polydisc::new(&field, centre, digits).map(Self).map_err(value_error)
+        build(p.py(), &field, centre, digits).map(Self)
     }
 
     /// Reads a polydisc as it prints, such as "(1 + O(2^3), 1/3)".
@@ -121,11 +176,13 @@ impl Polydisc {
 
     /// The supremum of |f| on this polydisc, over an algebraic closure: a Fraction, or a float if irrational.
     ///
-    /// The coordinates are `variables`, or else those of the polynomial in natural order.
+    /// The coordinates are `variables`, or else the generators of its ring, or else its own in natural order.
     #[pyo3(signature = (polynomial, variables=None))]
     fn norm<'py>(&self, polynomial: &Object<'py>, variables: Option<&Object<'py>>) -> PyResult<Object<'py>> {
-        let (py, f) = (polynomial.py(), Self::polynomial(polynomial, variables)?);
-        convert::from_value(py, &interruptible(py, |_| f.abs().value(&self.0))?.map_err(value_error)?)
+        convert::from_value(
+            polynomial.py(),
+            &self.measure(polynomial, variables, |f, disc| f.abs().value(disc))?,
+        )
     }
 
     /// The v for which `norm` is p^-v.
@@ -135,13 +192,15 @@ impl Polydisc {
         polynomial: &Object<'py>,
         variables: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        let (py, f) = (polynomial.py(), Self::polynomial(polynomial, variables)?);
-        convert::from_valuation(py, &interruptible(py, |_| f.valuation(&self.0))?.map_err(value_error)?)
+        convert::from_valuation(
+            polynomial.py(),
+            &self.measure(polynomial, variables, |f, disc| f.valuation(disc))?,
+        )
     }
 
     /// The smallest polydisc that contains both.
     fn join(&self, other: &Object<'_>) -> PyResult<Self> {
-        self.0.join(&self.beside(other)?).map(Self).map_err(value_error)
+        self.with(other.py(), self.beside(other)?, polydisc::Polydisc::join).map(Self)
     }
 
     /// The polydisc with one coordinate grown to the nearest vertex above it, or None if that is a point.
@@ -158,12 +217,12 @@ impl Polydisc {
     #[pyo3(signature = (coordinates=None))]
     fn children(&self, coordinates: Option<&Object<'_>>) -> PyResult<Children> {
         let coordinates: Vec<usize> = match coordinates {
-            Some(some) => {
-                convert::items(some, "coordinates")?.iter().map(convert::index).collect::<PyResult<_>>()?
-            }
+            Some(some) => convert::items(some)?.iter().map(convert::index).collect::<PyResult<_>>()?,
             None => (0..self.dimension()).collect(),
         };
-        Ok(Children(Box::new(self.0.children(&coordinates).map_err(value_error)?)))
+        let rest = Box::new(self.0.children(&coordinates).map_err(value_error)?);
+        let vertices = coordinates.iter().filter(|&&i| self.0.discs()[i].digits().to_i64().is_some()).count();
+        Ok(Children { rest, count: Rational::from(self.p()).to_f64().powi(vertices as i32) })
     }
 
     /// 2r(join) - r(self) - r(other), added over the coordinates.
@@ -172,13 +231,14 @@ impl Polydisc {
     #[pyo3(signature = (other, metric="absolute"))]
     fn distance<'py>(&self, other: &Object<'py>, metric: &str) -> PyResult<Object<'py>> {
         let metric: Metric = serde_json::from_value(metric.into()).map_err(value_error)?;
-        convert::from_value(other.py(), &metric.distance(&self.0, &self.beside(other)?).map_err(value_error)?)
+        let py = other.py();
+        convert::from_value(py, &self.with(py, self.beside(other)?, move |a, b| metric.distance(a, b))?)
     }
 
     fn __contains__(&self, other: &Object<'_>) -> PyResult<bool> {
         let inner = self.beside(other)?;
-        let join = self.0.join(&inner).map_err(value_error)?;
-        if join == self.0 || other.is_instance_of::<Self>() || other.extract::<String>().is_ok() {
+        let join = self.with(other.py(), inner.clone(), polydisc::Polydisc::join)?;
+        if join == self.0 || other.is_instance_of::<Self>() || other.is_instance_of::<PyString>() {
             return Ok(join == self.0);
         }
         // An inexact point is outside only if its known digits part from the centre in some coordinate.
@@ -192,35 +252,37 @@ impl Polydisc {
         Ok(false)
     }
 
-    fn __richcmp__(&self, other: &Self, comparison: CompareOp) -> bool {
-        let (a, b) = (&self.0, &other.0);
-        match comparison {
-            CompareOp::Eq => a == b,
-            CompareOp::Ne => a != b,
-            CompareOp::Le => b.contains(a),
-            CompareOp::Ge => a.contains(b),
-            CompareOp::Lt => a != b && b.contains(a),
-            CompareOp::Gt => a != b && a.contains(b),
-        }
+    fn __richcmp__(&self, py: Python<'_>, other: &Self, comparison: CompareOp) -> PyResult<bool> {
+        self.with(py, other.0.clone(), move |a, b| {
+            Ok(match comparison {
+                CompareOp::Eq => a == b,
+                CompareOp::Ne => a != b,
+                CompareOp::Le => b.contains(a),
+                CompareOp::Ge => a.contains(b),
+                CompareOp::Lt => a != b && b.contains(a),
+                CompareOp::Gt => a != b && a.contains(b),
+            })
+        })
     }
 
     fn __hash__(&self) -> isize {
         convert::hash(&self.0)
     }
 
-    fn __or__(&self, other: &Self) -> PyResult<Self> {
-        self.0.join(&other.0).map(Self).map_err(value_error)
+    fn __or__(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.with(py, other.0.clone(), polydisc::Polydisc::join).map(Self)
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (self.centre(py)?, self.digits(py)?, self.p()).into_pyobject(py)
     }
 
-    fn __repr__(&self) -> String {
-        self.0.to_string()
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let disc = self.0.clone();
+        interruptible_if_large(py, size(&disc), move || disc.to_string())
     }
 
     fn _repr_latex_(&self, py: Python<'_>) -> PyResult<String> {
-        convert::latex(py, self.0.to_string())
+        convert::latex(py, self.__repr__(py)?)
     }
 }

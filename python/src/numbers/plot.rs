@@ -1,7 +1,7 @@
 //! The library's pictures, as SVG text for `polydisc.plot`.
 
 use polydisc::plot::{self, Picture};
-use polydisc::{Expression, Hull, Polydiscs};
+use polydisc::{Hull, Polydiscs};
 use pyo3::prelude::*;
 
 use super::convert::{self, Object};
@@ -16,10 +16,10 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 fn svg(
     py: Python<'_>,
     title: Option<String>,
-    draw: impl FnOnce() -> polydisc::Result<Picture> + Send,
+    draw: impl FnOnce() -> polydisc::Result<Picture> + Send + 'static,
 ) -> PyResult<String> {
     let titled = |picture| title.into_iter().fold(picture, Picture::title).to_string();
-    interruptible(py, |_| draw().map(titled))?.map_err(value_error)
+    interruptible(py, move |_| draw().map(titled))?.map_err(value_error)
 }
 
 /// The tree of an objective, or its heat map.
@@ -34,14 +34,14 @@ fn plot_objective(
     title: Option<String>,
 ) -> PyResult<String> {
     let field = convert::field(p)?;
-    let objective: Expression =
-        convert::parser(variables)?.expression(&convert::text(objective)?).map_err(value_error)?;
+    let parser = convert::parser(objective, variables)?;
+    let objective = convert::parse(objective, move |text| parser.expression(text))?;
     let space = match start {
         Some(start) => Polydiscs::inside(polydisc_in(&field, start)?),
         None => Polydiscs::unit(&field, objective.variables().len()),
     };
     let space = space.precision(convert::integer(precision, "the precision")?);
-    svg(p.py(), title, || {
+    svg(p.py(), title, move || {
         if heat_map { plot::heat_map(&objective, &space) } else { plot::tree(&objective, &space) }
     })
 }
@@ -57,7 +57,7 @@ fn plot_hull(
     let field = convert::field(p)?;
     let discs = discs.iter().map(|disc| polydisc_in(&field, disc)).collect::<PyResult<Vec<_>>>()?;
     let coordinate = coordinate.map(convert::index).transpose()?;
-    svg(p.py(), title, || {
+    svg(p.py(), title, move || {
         let hull = coordinate.map_or_else(|| Hull::new(&discs), |i| Hull::of_coordinate(&discs, i))?;
         Ok(plot::hull(&hull))
     })

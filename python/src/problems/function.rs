@@ -1,15 +1,15 @@
 //! A Python function as an objective.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
-use polydisc::{BigRational, Closure, Polydisc, Value};
+use polydisc::{Closure, Polydisc, Value};
 use pyo3::prelude::*;
-use pyo3::types::PyFloat;
 
 use super::command::method::Method;
 use crate::answer::Answer;
+use crate::calls::{Progress, value_error};
 use crate::error::Result;
-use crate::numbers;
+use crate::numbers::{self, convert};
 use crate::options::{Given, options};
 use crate::settings::Settings;
 use crate::values::Region;
@@ -24,18 +24,31 @@ options! {
 }
 
 pub struct Function {
-    pub callable: Py<PyAny>,
+    callable: Py<PyAny>,
+    progress: Mutex<Progress>,
     /// What it raised, which ends the search.
-    pub exception: OnceLock<PyErr>,
+    exception: OnceLock<PyErr>,
 }
 
 impl Function {
+    pub fn new(callable: Py<PyAny>) -> Self {
+        Self { callable, progress: Progress::start().into(), exception: OnceLock::new() }
+    }
+
+    /// Raises what the function raised.
+    pub fn finish(self) -> PyResult<()> {
+        self.exception.into_inner().map_or(Ok(()), Err)
+    }
+
     fn value(&self, py: Python<'_>, polydisc: &Polydisc) -> PyResult<Value> {
+        self.progress.lock().map_err(value_error)?.tick(py)?;
         let value = self.callable.bind(py).call1((numbers::Polydisc(polydisc.clone()),))?;
-        Ok(match value.cast::<PyFloat>() {
-            Ok(float) => float.value().into(),
-            Err(_) => value.extract::<BigRational>()?.into(),
-        })
+        if let Some(exact) = convert::as_rational(&value)? {
+            return Ok(exact.into());
+        }
+        let real = value.extract::<f64>().ok();
+        real.map(Value::from)
+            .ok_or_else(|| convert::expected("the objective to return a real number", &value))
     }
 
     /// Siblings are taken together, which keeps the calls on the caller's thread and in order.

@@ -2,25 +2,25 @@
 
 pub mod command;
 mod function;
+mod norms;
 pub mod task;
 pub mod watch;
 
-use std::sync::OnceLock;
-
-use polydisc::{AnyField, BigRational, BigUint, LocalField};
+use polydisc::{AnyField, BigUint, Cancellation, LocalField};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use self::function::{Function, MinimiseFunction};
 use self::task::Task;
-use crate::answer::Answer;
-use crate::calls::{interruptible, value_error};
-use crate::error::Result;
+use crate::calls::{interruptible, interruptible_if_slow, value_error};
 use crate::fields::Fields;
 use crate::json::Value;
 use crate::options::FromJson;
 use crate::settings::Settings;
+
+/// A longer problem takes more time to read than a thread takes to start.
+const SHORT_PROBLEM: usize = 1 << 10;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(norm, module)?)?;
@@ -30,15 +30,15 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(factor, module)?)?;
     module.add_function(wrap_pyfunction!(soluble, module)?)?;
     module.add_function(wrap_pyfunction!(congruence, module)?)?;
-    module.add_function(wrap_pyfunction!(prime, module)?)?;
-    module.add_function(wrap_pyfunction!(rational, module)?)
+    module.add_function(wrap_pyfunction!(norms::norms_on_polydiscs, module)?)?;
+    module.add_function(wrap_pyfunction!(prime, module)?)
 }
 
 macro_rules! tasks {
     ($($name:ident: $task:ident),+) => {$(
         #[pyfunction]
-        fn $name<'py>(py: Python<'py>, problem: &str) -> PyResult<Bound<'py, PyAny>> {
-            answer(py, problem, command::$name::$task::solve)
+        fn $name<'py>(py: Python<'py>, problem: String) -> PyResult<Bound<'py, PyAny>> {
+            answer(py, problem.len() <= SHORT_PROBLEM, move || task::answer(&problem, command::$name::$task::solve))
         }
     )+};
 }
@@ -51,11 +51,15 @@ fn minimise_function<'py>(
     problem: &str,
     callable: Py<PyAny>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let function = Function { callable, exception: OnceLock::new() };
-    let answer = answer(py, problem, |task: &MinimiseFunction, settings, answer| {
-        task.solve(&function, settings, answer)
+    // The function runs on its caller's thread, and so sees Ctrl-C as any Python code does.
+    let function = Function::new(callable);
+    let answer = py.detach(|| {
+        task::answer(problem, |task: &MinimiseFunction, settings, answer| {
+            task.solve(&function, settings, answer)
+        })
     });
-    function.exception.into_inner().map_or(answer, Err)
+    function.finish()?;
+    plain(py, &answer.map_err(value_error)?)
 }
 
 /// The prime of some settings in JSON, if their field is Q_p.
@@ -69,21 +73,13 @@ fn prime(settings: &str) -> PyResult<Option<BigUint>> {
     })
 }
 
-/// An `int` or a `Fraction` from its digits, of which Python itself reads only a few thousand.
-#[pyfunction]
-fn rational<'py>(py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
-    let x: BigRational = text.parse().map_err(value_error)?;
-    if x.is_integer() { x.numer().into_bound_py_any(py) } else { x.into_bound_py_any(py) }
-}
-
-fn answer<'py, T: FromJson>(
+fn answer<'py>(
     py: Python<'py>,
-    problem: &str,
-    solve: impl FnOnce(&T, &Settings, &mut Answer) -> Result<()> + Send,
+    is_short: bool,
+    solve: impl Fn() -> crate::error::Result<Value> + Send + Sync + 'static,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let answer =
-        interruptible(py, |cancellation| watch::under(cancellation, || task::answer(problem, solve)))?;
-    plain(py, &answer.map_err(value_error)?)
+    let work = move |cancellation: &Cancellation| watch::under(cancellation, || solve().map_err(value_error));
+    plain(py, &if is_short { interruptible_if_slow(py, work) } else { interruptible(py, work) }??)
 }
 
 fn plain<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {

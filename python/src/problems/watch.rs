@@ -15,7 +15,7 @@ thread_local! {
     static CURRENT: RefCell<Option<Cancellation>> = const { RefCell::new(None) };
 }
 
-/// Puts back the cancellation of an outer call, since an objective may itself solve problems.
+/// Puts back the cancellation of an outer call, since a thread of a pool may take on one job within another.
 struct Outer(Option<Cancellation>);
 
 impl Drop for Outer {
