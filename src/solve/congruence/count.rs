@@ -29,6 +29,13 @@ const MOST_WORDS: usize = 1 << 25;
 /// The density of the solutions that are counted already, and systems for the rest, each with the density of its cell.
 type Branches = (Density, Vec<(Density, Local)>);
 
+/// The systems that are still to be counted, by their turns and with their weights, and the words that they take.
+#[derive(Default)]
+struct Waiting {
+    systems: BTreeMap<(u32, usize, usize), FxHashMap<Local, Density>>,
+    size: usize,
+}
+
 pub struct Counter<'a> {
     p: &'a Prime,
     field: BigModulus,
@@ -46,30 +53,38 @@ impl<'a> Counter<'a> {
     }
 
     pub fn density(&mut self, system: Local) -> Option<Density> {
-        // A branch has fewer digits, or else fewer variables, so all paths to a system arrive before its turn comes.
-        let mut waiting = BTreeMap::<_, FxHashMap<Local, Density>>::new();
-        let (mut total, mut size) = (Density::ZERO, system.size());
-        waiting.entry((0, 0, 0)).or_default().insert(system, Density::ONE);
-        while let Some((_, systems)) = waiting.pop_last() {
+        self.sum(vec![(Density::ONE, system)])
+    }
+
+    /// The sum of the densities of systems, each times a weight.
+    pub fn sum(&mut self, systems: Vec<(Density, Local)>) -> Option<Density> {
+        let (mut total, mut waiting) = (Density::ZERO, Waiting::default());
+        systems.into_iter().for_each(|(weight, system)| self.queue(&mut waiting, system, weight));
+        while let Some((_, systems)) = waiting.systems.pop_last() {
             for (system, weight) in systems {
-                (size <= MOST_WORDS && self.budget.spend(1)).then_some(())?;
-                size -= system.size();
+                (waiting.size <= MOST_WORDS && self.budget.spend(1)).then_some(())?;
+                waiting.size -= system.size();
                 let (counted, children) = self.branch(&system)?;
                 if !counted.is_zero() {
                     total = total.plus(counted.times(&weight), self.p);
                 }
                 for (share, child) in children {
-                    let all = variables(&Vec::from_iter(child.polynomials().cloned())).len();
-                    let turn = (child.digits(), all, variables(&child.reductions(&self.field)).len());
-                    let sum = waiting.entry(turn).or_default().entry(child).or_insert_with_key(|child| {
-                        size += child.size();
-                        Density::ZERO
-                    });
-                    *sum = share.times(&weight).plus(sum.clone(), self.p);
+                    self.queue(&mut waiting, child, share.times(&weight));
                 }
             }
         }
         Some(total)
+    }
+
+    fn queue(&self, Waiting { systems, size }: &mut Waiting, system: Local, weight: Density) {
+        // A branch has fewer digits, or else fewer variables, so all paths to a system arrive before its turn comes.
+        let all = variables(&Vec::from_iter(system.polynomials().cloned())).len();
+        let turn = (system.digits(), all, variables(&system.reductions(&self.field)).len());
+        let sum = systems.entry(turn).or_default().entry(system).or_insert_with_key(|system| {
+            *size += system.size();
+            Density::ZERO
+        });
+        *sum = weight.plus(sum.clone(), self.p);
     }
 
     fn branch(&mut self, system: &Local) -> Option<Branches> {

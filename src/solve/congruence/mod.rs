@@ -6,6 +6,7 @@ mod count;
 mod density;
 mod local;
 mod points;
+mod repeated;
 mod structure;
 mod univariate;
 
@@ -19,6 +20,7 @@ use num_bigint::BigUint;
 use self::boxes::Part;
 pub use self::classes::{ResidueClass, ResidueClasses};
 use self::count::Counter;
+use self::density::Density;
 use self::local::Local;
 use crate::algebra::Sparse;
 use crate::arith::{BigRing, BitTest, Gcd, Natural, Prime, Rational, UnsignedAbs, factor, to_biguint};
@@ -30,6 +32,8 @@ const VARIABLES: Limit = Limit { what: "the number of variables in a congruence"
 const BITS: Limit = Limit { what: "the bits in the modulus times the number of variables", most: 1 << 22 };
 /// The steps of a count that is given no limit.
 const STEPS: usize = 1 << 29;
+/// The steps in which equations with a repeated factor are first tried as they stand.
+const QUICK_STEPS: usize = 1 << 20;
 
 /// Polynomial equations modulo a positive integer. Their solutions are counted without being listed.
 ///
@@ -156,7 +160,17 @@ impl Congruence {
 
     fn part(&self, p: &Prime, digits: u32, budget: &Budget, work: &Budget) -> Option<Part> {
         let system = Local::new(p, digits, &self.equations, work)?;
-        let density = Counter::new(p, budget, work).density(system.clone())?;
+        let whole = |work: &Budget| Counter::new(p, budget, work).density(system.clone());
+        let in_parts = |parts: Vec<(i32, Vec<_>)>| {
+            let work = &work.allowing(work.steps_left() / 2);
+            let local = |(sign, part): (i32, Vec<_>)| {
+                Some((Density::new(sign, 0), Local::new(p, digits, &part, work)?))
+            };
+            Counter::new(p, budget, work).sum(parts.into_iter().map(local).collect::<Option<_>>()?)
+        };
+        let density = repeated::parted(&self.equations, p, digits, work)
+            .and_then(|parts| whole(&work.allowing(QUICK_STEPS)).or_else(|| in_parts(parts)))
+            .or_else(|| whole(work))?;
         let count = density.of(p, digits * self.names.len() as u32);
         Some(Part { p: p.clone(), ring: BigRing::new(p, digits), system, count })
     }

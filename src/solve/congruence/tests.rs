@@ -117,6 +117,24 @@ proptest! {
     }
 
     #[test]
+    fn the_parts_of_a_repeated_factor_add_up(
+        (p, digits) in prop::sample::select(vec![(2u64, 4), (2, 5), (2, 7), (3, 4), (3, 5)]),
+        [g, u] in [terms(2), terms(1)],
+        e in 2..4usize,
+    ) {
+        let (g, p, budget) = (polynomial(&g, 2), Prime::new(&p.into()).unwrap(), &Budget::unlimited());
+        let f = (0..e).fold(polynomial(&u, 2), |f, _| f.mul(&Rationals, &g));
+        let count = |system: &[_]| {
+            let density = Counter::new(&p, budget, budget).density(Local::new(&p, digits, system, budget).unwrap());
+            Rational::integer(density.unwrap().of(&p, 2 * digits).into())
+        };
+        if let Some(parts) = repeated::parted(std::slice::from_ref(&f), &p, digits, budget) {
+            let sum = parts.iter().fold(Rational::ZERO, |sum, (sign, part)| sum + count(part) * i64::from(*sign));
+            prop_assert_eq!(sum, count(&[f]));
+        }
+    }
+
+    #[test]
     fn quadrics_agree_with_trial((n, modulus) in space(), c in prop::array::uniform10(-2..3i64)) {
         let exponents = (0..27).map(|k| [k % 3, k / 3 % 3, k / 9]).filter(|k| k.iter().sum::<u32>() <= 2);
         agrees_with_trial(&[polynomial(&exponents.zip(c).collect(), n)], n, modulus)?;
@@ -130,6 +148,15 @@ fn singular_trees_are_counted_at_high_exponents() {
     assert_count(&["x^2 + y^2 = 3*z^2"], "2^100", "2^150");
     assert_count(&["(y - x^2)^2"], "3^100", "3^150");
     assert_count(&["x^2 = 17"], "2^5000", "4");
+}
+
+#[test]
+fn a_repeated_curve_has_the_count_of_the_line_that_a_shear_makes_it() {
+    for (curve, line, modulus) in
+        [("(y - x^2)^2*(x + 1)", "y^2*(x + 1)", "3^200"), ("(2y - x^3)^3*(x^2 - 6)", "y^3*(x^2 - 6)", "5^61")]
+    {
+        assert_count(&[curve], modulus, &solve(&[line], modulus).count().unwrap().to_string());
+    }
 }
 
 #[test]
