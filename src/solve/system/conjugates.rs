@@ -6,13 +6,15 @@
 
 use super::algebra::{finite_slice, without_repeats};
 use crate::algebra::ideal::{Ideal, Span, variables};
-use crate::algebra::{Dense, Monomial, Sparse};
-use crate::arith::{FiniteField, Random};
+use crate::algebra::{Algebra, Dense, Monomial, Sparse};
+use crate::arith::{FiniteField, Random, Ring};
 use crate::budget::Budget;
-use crate::cell::{count_up_to, of_degree};
+use crate::cell::{Substitution, count_up_to, hensel, of_degree};
 
 /// The most unknown coefficients in a polynomial that is sought.
 const MOST_TERMS: f64 = 500.0;
+/// The most terms that a polynomial may have on a hyperplane, if it is to be tested for a norm.
+const MOST_NORM_TERMS: f64 = 2000.0;
 
 /// A basis of an ideal, as large as can be found, that has the same rational zeros as `system`.
 pub fn rational_part<F: FiniteField>(
@@ -101,6 +103,9 @@ fn implied<F: FiniteField>(
     rng: &mut Random,
     budget: &Budget,
 ) -> Option<Vec<Sparse<F::Elem>>> {
+    if let Some(planes) = conjugate_planes(field, g, n, rng, budget) {
+        return Some(planes);
+    }
     (n > 1 && count_up_to(n, g.degree().checked_sub(1)?) <= MOST_TERMS).then_some(())?;
     let [v, w] = [(); 2].map(|()| Vec::from_iter((0..n).map(|_| field.random(rng))));
     let along = |direction: &[F::Elem], f: &Sparse<F::Elem>| {
@@ -153,11 +158,46 @@ fn are_coprime<F: FiniteField>(
     n: usize,
     rng: &mut Random,
 ) -> bool {
-    let mut coordinate = |_| Sparse::new(field, [0, 1].map(|k| (Monomial::power(n, k), field.random(rng))));
-    let line = Vec::from_iter((0..n).map(&mut coordinate));
-    let [a, b] = [g, h]
-        .map(|f| Dense::from_sparse(field, &(0..n).fold(f.clone(), |f, i| f.substitute(field, i, &line[i]))));
+    let line = random_line(field, n, rng);
+    let [a, b] = [g, h].map(|f| on_line(field, f, &line));
     a.degree() == g.degree() as usize && a.gcd(field, &b).degree() == 0
+}
+
+/// Each of `n` coordinates, in terms of a further variable.
+fn random_line<F: FiniteField>(field: &F, n: usize, rng: &mut Random) -> Vec<Sparse<F::Elem>> {
+    (0..n).map(|_| Sparse::new(field, [0, 1].map(|k| (Monomial::power(n, k), field.random(rng))))).collect()
+}
+
+fn on_line<F: FiniteField>(field: &F, f: &Sparse<F::Elem>, line: &[Sparse<F::Elem>]) -> Dense<F::Elem> {
+    Dense::from_sparse(field, &line.iter().zip(0..).fold(f.clone(), |f, (x, i)| f.substitute(field, i, x)))
+}
+
+/// Affine functions with the rational zeros of `g`, if a random line shows that it is the norm of one over an extension.
+///
+/// Let `g` be irreducible of full degree on the line, and vanish on its tangent plane at a point there. The conjugates of
+/// that plane are as many as the degree, so they are all of `g = 0`, and a rational point of one lies on each.
+fn conjugate_planes<F: FiniteField>(
+    field: &F,
+    g: &Sparse<F::Elem>,
+    n: usize,
+    rng: &mut Random,
+    budget: &Budget,
+) -> Option<Vec<Sparse<F::Elem>>> {
+    (n > 1 && g.degree() > 2 && count_up_to(n - 1, g.degree()) <= MOST_NORM_TERMS).then_some(())?;
+    budget.charge(g.terms().len() * g.degree() as usize)?;
+    let line = random_line(field, n, rng);
+    let modulus = Some(on_line(field, g, &line)).filter(|h| h.degree() == g.degree() as usize)?.monic(field);
+    let extension = Some(Algebra { base: field.clone(), modulus }).filter(Algebra::is_field)?;
+    let point = Vec::from_iter(line.iter().map(|x| Dense::from_sparse(field, x)));
+    let g = g.map(&extension, |c| Dense::new(field, vec![c.clone()]));
+    let slopes = hensel::gradient(&extension, &g, &point);
+    let constant = (Monomial::default(), extension.neg(&extension.dot(slopes.iter().zip(&point))));
+    let tangent =
+        Sparse::new(&extension, (0..n).map(|i| Monomial::power(i, 1)).zip(slopes).chain([constant]));
+    Substitution::zeros_of(&extension, &tangent)?.apply(&extension, g, budget)?.is_zero().then_some(())?;
+    let part =
+        |k: usize| tangent.map(field, |c| c.coefficients().get(k).cloned().unwrap_or_else(|| field.zero()));
+    Some((0..extension.modulus.degree()).map(part).filter(|f| !f.is_zero()).collect())
 }
 
 /// A polynomial that vanishes at `top/bottom` on the zeros of the ideal where `bottom` is not zero, if the powers of
