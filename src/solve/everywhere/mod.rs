@@ -10,6 +10,7 @@ mod points;
 mod quadric;
 mod real;
 mod reduction;
+mod residues;
 #[cfg(test)]
 mod tests;
 
@@ -135,8 +136,10 @@ impl Variety {
             match place {
                 _ if model.is_empty() => Ok(Some(false)),
                 Place::Real => Ok(real::has_point(&model, budget)),
-                Place::Prime(p) if points::has_smooth_residue(&model, p) => Ok(Some(true)),
-                Place::Prime(p) => self.search(p, budget),
+                Place::Prime(p) => match residues::has_point(&model, p, budget) {
+                    None => self.search(p, budget),
+                    verdict => Ok(verdict),
+                },
             }
         })
     }

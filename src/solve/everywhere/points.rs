@@ -1,17 +1,16 @@
 //! Quick searches for a point. Finding none proves nothing.
 
-use num_bigint::BigUint;
 use rand::{RngExt, SeedableRng};
 
-use super::model::{Form, Model, closure, primitive};
+use super::model::{Form, closure, primitive};
 use crate::algebra::{Dense, Sparse};
-use crate::arith::{Gcd, Random, Rational, Rationals, Ring, WordModulus};
+use crate::arith::{Random, Rational, Rationals, Ring, WordModulus};
 use crate::budget::Budget;
 use crate::solve::{Domain, sturm};
 
 /// The terms that the search for a rational point evaluates, and the lines that the other searches try.
 const TERMS: usize = 20_000;
-const LINES: usize = 24;
+pub const LINES: usize = 24;
 /// Values are compared with zero modulo this prime first.
 const SIEVE: u64 = (1 << 61) - 1;
 
@@ -49,58 +48,22 @@ pub fn has_small_point(equations: &[Form], n: usize, domain: Option<Domain>) -> 
     (0..n).map(unit).chain((0..count).map(boxed)).any(|x| is_point(&x))
 }
 
-/// Whether a hypersurface meets one of a few lines in a simple point modulo p, which Hensel's lemma lifts.
-pub fn has_smooth_residue(model: &Model, p: &BigUint) -> bool {
-    let ([form], Ok(p), 2..) = (&model.forms[..], u64::try_from(p), model.variables) else { return false };
-    if model.denominators.iter().any(|c| c % p == 0) {
-        return false;
-    }
-    let (field, mut rng) = (WordModulus::new(p), Random::seed_from_u64(p));
-    let form = reduce(&field, form);
-    let mut point = || {
-        let rest = (1..model.variables).map(|_| field.word(rng.random_range(0..p)));
-        Vec::from_iter([field.one()].into_iter().chain(rest))
-    };
-    // On `c·x^k + g = 0` few lines have a point, but Euler's criterion tells which, and it is simple unless `g` is zero.
-    if let Some((k, c, g)) = (1..model.variables).find_map(|x| lone_power(&field, &form, x, p)) {
-        let (index, factor) = (k.gcd(p - 1), field.neg(&field.inverse(&c).expect("it is not zero")));
-        let exponent = ((p - 1) / index).into();
-        let is_power = |value: u64| field.pow(&field.mul(&value, &factor), &exponent) == field.one();
-        if (0..LINES as u64 * index).any(|_| is_power(g.evaluate(&field, &point()))) {
-            return true;
-        }
-    }
-    (0..LINES).any(|line| {
-        let f = on_line(&field, &form, point(), line);
-        let slope = f.derivative(&field);
-        f.roots(&field).iter().any(|root| slope.evaluate(&field, root) != 0)
-    })
-}
-
-/// `k`, `c` and `g`, if `f = c·x^k + g` where `g` is free of `x`, and `k` is prime to p.
-fn lone_power(field: &WordModulus, f: &Sparse<u64>, x: usize, p: u64) -> Option<(u64, u64, Sparse<u64>)> {
-    let (own, rest): (Vec<_>, Vec<_>) = f.terms().iter().cloned().partition(|term| term.0.exponent(x) > 0);
-    let [(power, c)] = &own[..] else { return None };
-    let k = u64::from(power.degree());
-    (power.factors().count() == 1 && k % p != 0).then(|| (k, *c, Sparse::new(field, rest)))
-}
-
 /// Whether a hypersurface meets one of a few lines in a real point.
 pub fn meets_real_line(form: &Form, n: usize, budget: &Budget) -> bool {
     let mut rng = Random::seed_from_u64(0);
     (0..if n > 1 { LINES } else { 0 }).any(|line| {
         let mut point = Vec::from_iter((0..n).map(|_| Rational::from(rng.random_range(-16..=16i64))));
         point[0] = rng.random_range(1..=16i64).into();
-        sturm::has_root(&on_line(&Rationals, form, point, line), budget) == Some(true)
+        sturm::has_root(&on_line(&Rationals, form, &point, 1 + line % (n - 1)), budget) == Some(true)
     })
 }
 
-fn reduce(ring: &WordModulus, f: &Form) -> Sparse<u64> {
+pub fn reduce(ring: &WordModulus, f: &Form) -> Sparse<u64> {
     f.map(ring, |c| ring.big(c.numerator()))
 }
 
-/// `f` on a line through `point`, parallel to an axis other than the first. The lines take the axes in turn.
-fn on_line<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: Vec<R::Elem>, line: usize) -> Dense<R::Elem> {
-    let rows = f.coefficients_in(1 + line % (point.len() - 1));
-    Dense::new(ring, rows.iter().map(|row| row.evaluate(ring, &point)).collect())
+/// `f` on a line through `point`, parallel to an axis.
+pub fn on_line<R: Ring>(ring: &R, f: &Sparse<R::Elem>, point: &[R::Elem], axis: usize) -> Dense<R::Elem> {
+    let rows = f.coefficients_in(axis);
+    Dense::new(ring, rows.iter().map(|row| row.evaluate(ring, point)).collect())
 }

@@ -113,6 +113,17 @@ fn large_primes_of_bad_reduction_are_found() {
 }
 
 #[test]
+fn a_curve_of_high_degree_fails_at_primes_in_the_thousands() {
+    let curve = variety(&["78x^30 - 60y^30 + 64z^30"], None);
+    let answer = curve.everywhere().unwrap();
+    assert_eq!((&answer.undecided[..], &answer.reason), (&[][..], &None));
+    // From PARI, by a walk through the 30th powers modulo each prime.
+    let last = [331u32, 541, 571, 601, 631, 1321, 1831, 2161].map(|p| Place::Prime(p.into()));
+    assert!(answer.failing.ends_with(&last));
+    assert_eq!(curve.search(&2161u32.into(), &Budget::unlimited()).unwrap(), Some(false));
+}
+
+#[test]
 fn real_points_are_decided_exactly() {
     let has_point = |text: &str| {
         let f: Polynomial = text.parse().unwrap();

@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use super::branch::{FEW_LINES, fixing, kernel, vertex};
 use super::second_digit::{self, Inseparable, MOST_TESTED};
 use super::sums::{self, Verdict};
-use super::{Findings, Job, conjugates};
+use super::{Effort, Findings, Job, conjugates};
 use crate::algebra::Sparse;
 use crate::algebra::ideal::{Span, variables};
 use crate::arith::{FiniteField, Random, Ring, Truncated};
@@ -225,7 +225,7 @@ impl<K: LocalField> Descent<'_, K> {
         let fixed =
             |(i, digit): (usize, u64)| Substitution::along(i, residues.nth(&digit.into()), residues.zero());
         for form in &system.forms {
-            match sums::verdict(form, p, K::as_rational, &effort.allowance(budget)) {
+            match sums::verdict(form, p, K::as_rational, effort > Effort::LEAST, &effort.allowance(budget)) {
                 Some(Verdict::NoZero) => return true,
                 Some(Verdict::Forced(digits)) => {
                     self.pending.push_back((system.clone(), digits.into_iter().map(fixed).collect()));

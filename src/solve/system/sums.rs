@@ -9,6 +9,8 @@ use crate::budget::Budget;
 
 /// With fewer variables, the zeros modulo p are as quickly listed.
 const FEWEST_VARIABLES: usize = 4;
+/// That is too slow if the prime times the square of the degree is above this.
+const LONG_LIST: u64 = 1 << 20;
 const LARGEST_MODULUS: u64 = 1 << 13;
 /// Additions modulo a small number that make one step.
 const ADDITIONS: usize = 64;
@@ -21,17 +23,25 @@ pub enum Verdict {
     Near(Vec<(usize, Vec<u64>)>),
 }
 
-/// What the values modulo powers of `p` show of the integral zeros of an integral polynomial.
+/// What the values modulo powers of `p` show of the integral zeros of an integral polynomial. It takes on more once an
+/// earlier attempt `has_sampled` the zeros in vain.
 pub fn verdict<E: Clone>(
     f: &Sparse<E>,
     p: u64,
     rational: fn(&E) -> Option<&Rational>,
+    has_sampled: bool,
     budget: &Budget,
 ) -> Option<Verdict> {
+    (p <= LARGEST_MODULUS && f.degree() > 1).then_some(())?;
+    let square = u64::from(f.degree()).pow(2);
     // For a larger p, a simple zero modulo p is found by chance if the terms are many.
-    (p <= LARGEST_MODULUS.min(4 * u64::from(f.degree()).pow(2)) && f.degree() > 1).then_some(())?;
+    let fewest = if has_sampled && p * square > LONG_LIST {
+        2
+    } else {
+        (p <= 4 * square).then_some(FEWEST_VARIABLES)?
+    };
     f.terms().iter().all(|term| term.0.factors().count() <= 1).then_some(())?;
-    let variables = Some(f.variables()).filter(|variables| variables.len() >= FEWEST_VARIABLES)?;
+    let variables = Some(f.variables()).filter(|variables| variables.len() >= fewest)?;
     let top = LARGEST_MODULUS.ilog(p);
     let (ring, mut summands) = (WordModulus::new(p.pow(top)), vec![Vec::new(); variables.len()]);
     for (monomial, c) in f.terms() {
