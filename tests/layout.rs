@@ -12,10 +12,6 @@ type Imports = BTreeMap<PathBuf, BTreeSet<PathBuf>>;
 /// The roots of the library and of the command.
 const CRATES: [&str; 2] = ["src", "src/bin/polydisc"];
 
-/// The circles that are let stand. A `Predictor` can hold a model on discs, whose learner returns a `Predictor`, and
-/// the search of a system returns a `Solubility`.
-const CIRCLES: [&str; 3] = ["src/learn/discs", "src/learn/hierarchy", "src/learn/predictor"];
-
 /// The code of a module, without its comments and tests.
 fn code(module: &Path) -> String {
     let files = ["mod.rs", "lib.rs", "main.rs"].map(|file| module.join(file));
@@ -104,7 +100,6 @@ fn no_files_import_each_other_in_a_circle() {
         }
         seen.contains(start)
     };
-    let is_excused = |module: &&PathBuf| CIRCLES.iter().any(|known| Path::new(known) == *module);
-    let tangled = Vec::from_iter(imports.keys().filter(is_in_a_circle).filter(|module| !is_excused(module)));
+    let tangled = Vec::from_iter(imports.keys().filter(is_in_a_circle));
     assert!(tangled.is_empty(), "these import each other: {tangled:#?}");
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use super::DiscModel;
 use super::feature::Feature;
 use super::model::{Disc, Product, Shape};
+use crate::learn::rounding::rounded;
 use crate::sort::Arrange;
 
 /// The strongest parts of a [`DiscModel`]. For classes, weights are on the scale of log-odds.
@@ -71,10 +72,6 @@ impl Step {
     fn strength(&self) -> f64 {
         self.weight.abs() * (self.rows as f64).sqrt()
     }
-}
-
-fn rounded(x: f64, digits: usize) -> f64 {
-    format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
 }
 
 impl Effect {

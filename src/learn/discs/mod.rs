@@ -3,13 +3,14 @@
 mod explain;
 mod feature;
 mod fitted;
-mod learner;
 mod levels;
 mod model;
 mod names;
 mod response;
+mod sources;
 
 pub(crate) use explain::Branch;
 pub use explain::{Effect, Explanation, Influence};
 pub use fitted::DiscModel;
-pub use learner::DiscLearner;
+pub(super) use response::Response;
+pub(super) use sources::Sources;

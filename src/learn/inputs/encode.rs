@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::Inputs;
 use super::factor::{Effects, Factor};
-use super::reading::{Reading, decimal};
+use super::reading::Reading;
 use crate::arith::Rational;
 use crate::error::Result;
+use crate::learn::rounding::decimal;
 use crate::sort::Arrange;
 use crate::table::{Column, Table};
 

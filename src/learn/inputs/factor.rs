@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::reading::{Reading, decimal, level_of};
+use super::reading::{Reading, level_of};
+use crate::learn::rounding::decimal;
 use crate::table::{Column, is_missing};
 
 pub(super) struct Factor {

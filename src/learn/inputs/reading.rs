@@ -31,11 +31,6 @@ pub(super) fn level_of(cell: &str) -> String {
     if is_missing(cell) { String::new() } else { category_key(cell).into() }
 }
 
-/// A number to as many significant digits.
-pub(super) fn decimal(x: f64, digits: usize) -> Rational {
-    format!("{x:.*e}", digits - 1).parse().unwrap_or(Rational::ZERO)
-}
-
 impl Reading {
     pub fn numbers(&self, column: &Column) -> Result<Numbers> {
         let all = match self {

@@ -4,13 +4,10 @@ mod formulas;
 mod rule;
 #[cfg(feature = "serde")]
 mod saved;
-mod score;
 
-pub(crate) use rule::least_residue;
-pub use rule::{Predictions, Rule};
-pub use score::Score;
+pub use rule::Rule;
 
-use super::{DiscModel, Inputs};
+use super::{DiscModel, Inputs, Predictions, Score};
 use crate::error::Result;
 use crate::field::Qp;
 use crate::table::Table;

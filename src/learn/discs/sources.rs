@@ -1,4 +1,4 @@
-//! The settings of a model on discs, and its fit to a table.
+//! Which columns a model on discs reads, and its fit to them.
 
 use std::borrow::Cow;
 
@@ -9,10 +9,10 @@ use super::feature::{Feature, Input};
 use super::fitted::{DiscModel, Parts};
 use super::model;
 use super::response::Response;
-use crate::budget::{Limits, limit_setters};
+use crate::budget::Budget;
 use crate::error::{Error, Limit, Result};
-use crate::learn::{Hierarchy, Inputs, Predictor, Rule};
-use crate::table::{Column, Table};
+use crate::learn::Hierarchy;
+use crate::table::Table;
 
 const INPUTS: Limit = Limit { what: "the number of inputs of a model on discs", most: 30_000 };
 /// A column counts once for each hierarchy that it is in, so this can far outgrow the table.
@@ -21,84 +21,25 @@ const TREE_NODES: Limit =
     Limit { what: "the number of nodes in a tree times the columns that name them", most: 1 << 23 };
 const WEIGHTS: Limit = Limit { what: "the number of nodes times classes of a model on discs", most: 1 << 26 };
 
-/// Learns a [`DiscModel`] from a table as it is: hierarchies, numbers, categories and missing cells. It needs no prime.
-///
-/// ```
-/// use polydisc::{DiscLearner, Predictions, Table};
-///
-/// let rows = "cats,Felis,4\ncats,Lynx,5\ndogs,Canis,20\ndogs,Lycaon,22\n".repeat(5);
-/// let table: Table = format!("family,genus,mass\n{rows}").parse()?;
-/// let model = DiscLearner::new().levels(["family", "genus"]).regress(&table, "mass")?;
-///
-/// // A genus that was never seen falls back on its family.
-/// let new: Table = "family,genus\ncats,Puma\ndogs,Cuon\n".parse()?;
-/// let Predictions::Real(masses) = &model.predict(&new)?[0] else { unreachable!() };
-/// assert!(masses[0] < 10.0 && masses[1] > 15.0);
-/// # Ok::<(), polydisc::Error>(())
-/// ```
+/// The hierarchies and other columns to learn from.
 #[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct DiscLearner {
-    levels: Vec<Vec<String>>,
-    trees: Vec<(String, Hierarchy)>,
-    inputs: Option<Vec<String>>,
-    seed: u64,
-    limits: Limits,
+pub struct Sources {
+    pub levels: Vec<Vec<String>>,
+    /// Each after the column that names its nodes.
+    pub trees: Vec<(String, Hierarchy)>,
+    /// `None` for all the other columns.
+    pub inputs: Option<Vec<String>>,
 }
 
-fn owned(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    names.into_iter().map(|name| name.as_ref().into()).collect()
-}
-
-impl DiscLearner {
-    /// A learner with no hierarchy yet, which takes every column but the target as an input.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds the hierarchy that these columns spell out, from the coarsest down. Numbers in them are names.
-    pub fn levels(mut self, columns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.levels.push(owned(columns));
-        self
-    }
-
-    /// Adds a hierarchy whose nodes a column names. A longer branch allows a larger step.
-    pub fn tree(mut self, column: impl Into<String>, hierarchy: &Hierarchy) -> Self {
-        self.trees.push((column.into(), hierarchy.clone()));
-        self
-    }
-
-    /// The columns to read beside those of the hierarchies. The default is all the others.
-    pub fn inputs(self, columns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { inputs: Some(owned(columns)), ..self }
-    }
-
-    /// The seed of random choices. The default is 0.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    limit_setters!([limits] time_limit, cancellation);
-
-    /// Learns to predict a number. Rows in which it is missing are left out.
-    ///
-    /// # Errors
-    /// If a column is missing or has a bad cell, the target is also an input, or there is nothing to learn from.
-    pub fn regress(&self, table: &Table, target: &str) -> Result<Predictor> {
-        self.fit(table, target, Response::reals)
-    }
-
-    /// Learns to predict a class. Rows in which it is missing are left out.
-    ///
-    /// # Errors
-    /// As [`regress`](Self::regress), or if there is only one class, or more than 256.
-    pub fn classify(&self, table: &Table, target: &str) -> Result<Predictor> {
-        self.fit(table, target, |column| Response::classes(column, &[]))
-    }
-
-    fn fit(&self, table: &Table, target: &str, read: fn(&Column) -> Result<Response>) -> Result<Predictor> {
-        let (budget, column) = (self.limits.start(), table.column(target)?);
-        let (target, response) = (column.name(), read(column)?);
+impl Sources {
+    pub fn fit(
+        &self,
+        table: &Table,
+        target: &str,
+        response: Response,
+        seed: u64,
+        budget: &Budget,
+    ) -> Result<DiscModel> {
         if response.classes.len() == 1 {
             return Err(Error::Empty(format!("column `{target}` needs at least two classes")));
         }
@@ -114,9 +55,8 @@ impl DiscLearner {
         let (features, shapes, values): (Vec<_>, Vec<_>, Vec<_>) = inputs.into_iter().collect();
         let nodes: usize = features.iter().filter_map(Feature::names).map(|names| names.len()).sum();
         WEIGHTS.check(nodes.saturating_mul(response.classes.len()))?;
-        let sum = model::fit(shapes, &values, response.target(), self.seed, &budget);
-        let model = DiscModel::new(Parts { rows, classes: response.classes, features, sum, left_out, notes });
-        Predictor::new(None, Inputs::new(model.columns()), [(target, Rule::Discs(model))])
+        let sum = model::fit(shapes, &values, response.target(), seed, budget);
+        Ok(DiscModel::new(Parts { rows, classes: response.classes, features, sum, left_out, notes }))
     }
 
     fn read(

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::Predictions;
-use super::rule::{least_residue, most_probable};
+use super::{Predictions, least_residue, most_probable};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Padic};
+use crate::learn::rounding::rounded;
 use crate::table::Column;
 
 /// How well one output of a [`Predictor`](crate::Predictor) matches its target.
@@ -164,7 +164,7 @@ fn classes(labels: &[String], column: &Column) -> impl Iterator<Item = Option<us
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let short = |x: f64| format!("{x:.5e}").parse::<f64>().unwrap_or(x);
+        let short = |x| rounded(x, 6);
         match *self {
             Self::Padic { rows, agreeing, mean_residual } => {
                 write!(f, "{agreeing} of {rows} rows agree, mean |residual| {:?}", short(mean_residual))
