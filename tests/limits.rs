@@ -138,6 +138,13 @@ fn every_limit_refuses_input_past_it() {
             format!(r#"{{"task":"minimise","p":5,"objective":"|x|","subject_to":[{constraints}]}}"#),
         ),
         (
+            "run input",
+            format!(
+                r#"{{"task":"minimise","p":5,"objective":"{}"}}"#,
+                numbered(10_001, "+", |i| format!("|x{i}-{i}|"))
+            ),
+        ),
+        (
             "fit input --target x0",
             [numbered(30_002, ",", |i| format!("x{i}")), wide("1"), wide("2")].join("\n"),
         ),

@@ -20,6 +20,9 @@ use crate::space::{Disc, Polydisc, Polydiscs};
 const CONSTRAINTS: Limit = Limit { what: "the number of constraints on a minimum", most: 10_000 };
 /// A point is found by dense elimination, which cannot be interrupted.
 const VARIABLES: Limit = Limit { what: "the number of variables in a search of points", most: 5000 };
+/// Each polynomial has a coefficient of about 50 bytes for every variable, whether or not it occurs.
+const COEFFICIENTS: Limit =
+    Limit { what: "the number of norms times variables in a search", most: 100_000_000 };
 
 /// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
 const FEWEST_WORD_DIGITS: u32 = 4;
@@ -58,6 +61,13 @@ fn root<K: LocalField>(stated: &Constrained, space: &Polydiscs<K>) -> Result<Exp
     if space.points {
         VARIABLES.check(space.start.dimension())?;
     }
+    let mut norms = 0usize;
+    for expression in
+        stated.constraints.iter().map(|constraint| &constraint.excess).chain([&stated.objective])
+    {
+        expression.formula.for_each_norm(&mut |_| norms += 1);
+    }
+    COEFFICIENTS.check(norms.saturating_mul(space.start.dimension()))?;
     if space.real_radii && !stated.constraints.is_empty() {
         return Err(Error::Setting("constraints need rational radii or points, not real radii".into()));
     }
