@@ -50,6 +50,9 @@ impl Sources {
             notes.push(format!("`{target}` is missing in {lost} of {all} rows, which are left out"));
             known = Cow::Owned(table.select(&response.rows)?);
         }
+        if let Some(y) = response.reals.first().filter(|&y| response.reals.iter().all(|other| other == y)) {
+            notes.push(format!("`{target}` is {y:?} in every row, so there is nothing to explain"));
+        }
         let inputs = self.read(&known, target, &mut notes, &mut left_out)?;
         drop(known);
         let (features, shapes, values): (Vec<_>, Vec<_>, Vec<_>) = inputs.into_iter().collect();

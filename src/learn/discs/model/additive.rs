@@ -22,7 +22,7 @@ pub struct Weights {
     /// What each standard deviation of a real column adds.
     pub slope: f32,
     pub local_slopes: Vec<LocalSlopes>,
-    /// The slope that best sums up all three parts of a real column. It takes no part in predictions.
+    /// The slope that best sums up all three parts of a real column. It widens intervals, but takes no part in predictions.
     pub trend: f32,
 }
 
@@ -37,8 +37,12 @@ pub struct LocalSlopes {
 }
 
 impl Additive {
+    pub fn constant(design: &Design, base: f32) -> Self {
+        Self { base, columns: vec![Weights::default(); design.columns.len()] }
+    }
+
     pub fn new(design: &Design, fit: &Backfit) -> Self {
-        let mut sum = Self { base: fit.start, columns: vec![Weights::default(); design.columns.len()] };
+        let mut sum = Self::constant(design, fit.start);
         for fitted in &fit.terms {
             let (term, root) = (fitted.term, fitted.nodes[0][0]);
             let (weights, means) = (&mut sum.columns[term.column], fitted.nodes.iter().map(|node| node[0]));
@@ -91,11 +95,9 @@ impl Additive {
                     + weights.slope * quantiles.standard(x).unwrap_or(0.0);
             }
             for local in &weights.local_slopes {
-                let places =
-                    shapes[local.tree].tree().map(|tree| tree.nearest(&local.nodes)).unwrap_or_default();
-                for ((row, &x), &node) in rows.iter_mut().zip(values.reals()).zip(columns[local.tree].nodes())
+                for ((row, &x), place) in
+                    rows.iter_mut().zip(values.reals()).zip(local.places(shapes, columns))
                 {
-                    let place = places[node as usize] as usize;
                     row[0] += quantiles
                         .standard(x)
                         .map_or(0.0, |x| local.slopes[place] * (x - local.centres[place]));
@@ -103,6 +105,37 @@ impl Additive {
             }
         }
         rows
+    }
+
+    /// For each row, how far its sum may be out because its numbers lie beyond those seen: what the trends would add
+    /// that the sum does not, and the standard error of a slope, all that way.
+    pub fn drifts(
+        &self,
+        shapes: &[Shape],
+        quantiles: &[Quantiles],
+        columns: &[Values],
+        noise: f64,
+    ) -> Vec<f64> {
+        let mut drifts = vec![0.0; columns.first().map_or(0, Values::len)];
+        for ((weights, quantiles), values) in self.columns.iter().zip(quantiles).zip(columns) {
+            // The bins' part of the trend stops at the last value seen, and the slopes at the end of their range.
+            let (mut of_bins, mut slopes) = (
+                f64::from(weights.trend) - f64::from(weights.slope),
+                vec![f64::from(weights.slope); values.reals().len()],
+            );
+            for local in &weights.local_slopes {
+                of_bins -= f64::from(local.slopes[0]);
+                for (slope, place) in slopes.iter_mut().zip(local.places(shapes, columns)) {
+                    *slope += f64::from(local.slopes[place]);
+                }
+            }
+            let error = (noise / quantiles.count.max(1) as f64).sqrt();
+            for ((drift, &x), slope) in drifts.iter_mut().zip(values.reals()).zip(slopes) {
+                let Some([distance, followed]) = quantiles.beyond(x) else { continue };
+                *drift += (of_bins * distance + slope * (distance - followed)).abs() + error * distance.abs();
+            }
+        }
+        drifts
     }
 
     pub fn is_valid(&self, shapes: &[Shape], quantiles: &[Quantiles]) -> bool {
@@ -119,6 +152,14 @@ impl Additive {
                 && weights.local_slopes.iter().all(local_fits)
         };
         self.columns.len() == shapes.len() && self.columns.iter().zip(shapes).zip(quantiles).all(fits)
+    }
+}
+
+impl LocalSlopes {
+    /// For each row, the place of its node among these.
+    fn places(&self, shapes: &[Shape], columns: &[Values]) -> impl Iterator<Item = usize> {
+        let places = shapes[self.tree].tree().map(|tree| tree.nearest(&self.nodes)).unwrap_or_default();
+        columns[self.tree].nodes().iter().map(move |&node| places[node as usize] as usize)
     }
 }
 

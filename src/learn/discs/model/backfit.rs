@@ -82,8 +82,7 @@ impl<'a> Backfit<'a> {
     pub fn new(design: &'a Design, response: &'a Response, sweeps: usize, budget: &Budget) -> Self {
         let count = response.values.len();
         let ones = response.values.iter().filter(|&&y| y == 1.0).count();
-        let start =
-            if response.is_class { ((ones as f32 + 0.5) / ((count - ones) as f32 + 0.5)).ln() } else { 0.0 };
+        let start = if response.is_class { log_odds(ones, count) } else { 0.0 };
         let row = Row { residual: 0.0, variance: 0.0, working: start, noise: 0.0, weight: 1.0 };
         let scale = if response.is_class { 4.0 } else { 1.0 } / design.columns.len() as f64;
         let terms = design.terms.iter().map(|term| Fitted::new(term, count, scale)).collect();
@@ -246,6 +245,11 @@ impl<'a> Fitted<'a> {
             }
         }
     }
+}
+
+/// Those of a class that has `ones` of the rows.
+pub fn log_odds(ones: usize, rows: usize) -> f32 {
+    ((ones as f32 + 0.5) / ((rows - ones) as f32 + 0.5)).ln()
 }
 
 /// Takes one observation back out of a posterior mean and variance.

@@ -101,7 +101,7 @@ pub fn boost(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Boo
     for (place, feature) in features.iter().enumerate() {
         codes.set(
             place,
-            feature.codes(design.table(), plan.places(), |column, row| graded(&fit, column, row)),
+            feature.codes(design.table(), plan.places(), |column, row| graded(design, &fit, column, row)),
         );
     }
     let start = |(fold, fit)| Fold::new(design, fit, plan, fold, &features, codes.clone());
@@ -141,9 +141,9 @@ pub fn boost(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Boo
 }
 
 /// A row's leave-one-out value in a tree column, or in the whole sum.
-fn graded(fit: &Backfit, column: Option<usize>, row: usize) -> f32 {
+fn graded(design: &Design, fit: &Backfit, column: Option<usize>, row: usize) -> f32 {
     let Some(column) = column else { return fit.left_out(row)[0] };
-    let fitted = fit.terms.iter().find(|fitted| fitted.term.column == column);
+    let fitted = design.first_terms[column].map(|place| &fit.terms[place]);
     fitted.map_or(0.0, |fitted| fitted.rows[row][0] - fitted.nodes[0][0])
 }
 
@@ -151,7 +151,7 @@ fn features(design: &Design, fit: &Backfit, plan: &Plan) -> Vec<Feature> {
     // A leave-one-out value falls a little as the row's own target rises. Wide grades hide that.
     let least_width = if fit.response.is_class { 0.2 } else { 0.1 * fit.noise.sqrt() as f32 };
     let grades = |column| {
-        let (mean, deviation) = moments(plan.places().map(|row| graded(fit, column, row).into()));
+        let (mean, deviation) = moments(plan.places().map(|row| graded(design, fit, column, row).into()));
         let width = least_width.max(6.0 * deviation as f32 / f32::from(GRADES));
         let low = mean as f32 - width * f32::from(GRADES / 2);
         (deviation as f32 > width / 2.0).then_some(Feature::Grades { column, low, width })
@@ -179,7 +179,8 @@ impl Fold {
             // Dither keeps the edge of a grade from sorting the rows of one disc by their own targets.
             let mut dithers =
                 (0..).map(|at| if held_out.contains(&at) { 0.0 } else { random.random::<f32>() - 0.5 });
-            let value = |column, row| graded(&fit, column, row) + width * dithers.next().unwrap_or(0.0);
+            let value =
+                |column, row| graded(design, &fit, column, row) + width * dithers.next().unwrap_or(0.0);
             codes.set(place, feature.codes(design.table(), plan.places(), value));
         }
         let (sums, doubts) =

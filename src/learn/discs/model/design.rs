@@ -24,6 +24,8 @@ pub struct Design<'a> {
     /// For each column, the rows at or below each node; empty for a real column.
     pub counts: Vec<Vec<u32>>,
     pub terms: Vec<Term<'a>>,
+    /// For each column, the place of its first term. Slopes by disc come last, so dropping them moves none of these.
+    pub first_terms: Vec<Option<usize>>,
 }
 
 /// It adds to each row the weight of the row's node, times the row's factor.
@@ -64,7 +66,14 @@ impl<'a> Design<'a> {
             tree.gather(own)
         };
         let counts = shapes.iter().zip(columns).map(count).collect();
-        let mut design = Self { shapes, columns, quantiles, counts, terms: Vec::new() };
+        let mut design = Self {
+            shapes,
+            columns,
+            quantiles,
+            counts,
+            terms: Vec::new(),
+            first_terms: vec![None; shapes.len()],
+        };
         let reals: Vec<usize> =
             (0..shapes.len()).filter(|&at| !design.quantiles[at].cuts.is_empty()).collect();
         let mut trees: Vec<usize> = (0..shapes.len()).filter(|&at| design.counts[at].len() > 1).collect();
@@ -85,6 +94,9 @@ impl<'a> Design<'a> {
             .iter_mut()
             .filter(|term| !matches!(term.role, Role::Discs))
             .for_each(|term| term.caution = caution);
+        for (place, term) in terms.iter().enumerate() {
+            design.first_terms[term.column].get_or_insert(place);
+        }
         design.terms = terms;
         design
     }

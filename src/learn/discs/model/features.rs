@@ -50,7 +50,7 @@ impl Feature {
     /// The bins or the large discs of a column, unless it has only one.
     pub fn of_column(design: &Design, column: usize) -> Option<Self> {
         let Some(tree) = design.shapes[column].tree() else {
-            return design.terms.iter().any(|term| term.column == column).then_some(Self::Bins { column });
+            return design.first_terms[column].map(|_| Self::Bins { column });
         };
         let counts = &design.counts[column];
         let mut large: Vec<u32> =

@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
 use super::additive::Additive;
-use super::backfit::{Backfit, Response};
+use super::backfit::{Backfit, Response, log_odds};
 use super::boost::{Boosted, FOLDS, Plan, boost};
 use super::calibration::{Errors, best_power};
 use super::design::Design;
@@ -21,6 +21,8 @@ use crate::parallel;
 /// Sweeps get about this many visits of a term to a row, within these bounds on their number.
 const VISITS: usize = 50_000_000;
 const SWEEPS: [usize; 2] = [10, 100];
+/// When time is up, a class still gets a sweep if one for each class before it took fewer visits than this.
+const LATE_VISITS: usize = 1 << 18;
 /// Boosting sees this many rows at most, and its folds this many in all, over all outputs.
 const MOST_SAMPLES: usize = 120_000;
 const MOST_FOLD_ROWS: usize = 500_000;
@@ -41,6 +43,21 @@ struct Learned {
     shares: Vec<f64>,
 }
 
+impl Learned {
+    /// A class of which only the log-odds over all rows are known.
+    fn constant(design: &Design, plan: &Plan, odds: f32) -> Self {
+        let (features, partitions, products, added) = Default::default();
+        Self {
+            output: Output { additive: Additive::constant(design, odds), features, partitions, products },
+            held_out: vec![[odds, 0.0]; plan.held_out().len()],
+            added,
+            gain: 0.0,
+            noise: 0.0,
+            shares: vec![0.0; design.columns.len()],
+        }
+    }
+}
+
 /// Learns a sum from at least one row and one column. When time runs out, it returns what it has.
 pub fn fit(shapes: Vec<Shape>, columns: &[Values], target: Target, seed: u64, budget: &Budget) -> Sum {
     let design = Design::new(&shapes, columns);
@@ -54,12 +71,16 @@ pub fn fit(shapes: Vec<Shape>, columns: &[Values], target: Target, seed: u64, bu
         if let Target::Real(values) = target { moments(values.iter().copied()) } else { (0.0, 1.0) };
     let standard = |y: f64| if unit > 0.0 { (y / unit - mean / unit) as f32 } else { 0.0 };
     let plan = plan(design.rows(), fitted.len(), seed);
-    let sweeps =
-        (VISITS / (design.rows() * design.terms.len() * fitted.len()).max(1)).clamp(SWEEPS[0], SWEEPS[1]);
+    let visits = design.rows() * design.terms.len();
+    let sweeps = (VISITS / (visits * fitted.len()).max(1)).clamp(SWEEPS[0], SWEEPS[1]);
+    let sizes = class_sizes(target);
     let begun = AtomicUsize::new(0);
     let learned = parallel::map(&fitted, |&class| {
-        // The first classes leave time for the last.
         let turn = begun.fetch_add(1, Ordering::Relaxed) + 1;
+        if (turn - 1) * visits >= LATE_VISITS && !budget.has_time() {
+            return Learned::constant(&design, &plan, log_odds(sizes[class as usize], design.rows()));
+        }
+        // The first classes leave time for the last.
         let budget = &budget.share(0.5 + 0.5 * turn as f64 / fitted.len() as f64);
         let values = match target {
             Target::Real(values) => values.iter().map(|&y| standard(y)).collect(),
@@ -102,7 +123,9 @@ pub fn fit(shapes: Vec<Shape>, columns: &[Values], target: Target, seed: u64, bu
             let squares =
                 |values: &mut dyn Iterator<Item = f32>| values.map(|x| f64::from(x * x)).sum::<f64>();
             let total = squares(&mut plan.held_out().iter().map(|&row| standard(values[row as usize])));
-            (link, if total > 0.0 { 1.0 - squares(&mut errors.into_iter()) / total } else { 0.0 })
+            // As in a `Score`, a constant that is predicted without error has an R² of 1.
+            let of_constant = f64::from(unit == 0.0);
+            (link, if total > 0.0 { 1.0 - squares(&mut errors.into_iter()) / total } else { of_constant })
         }
         Target::Class { labels, count } => {
             calibrate_classes(&learned, &rows.map(|row| labels[row]).collect::<Vec<_>>(), count)
@@ -118,6 +141,14 @@ pub fn fit(shapes: Vec<Shape>, columns: &[Values], target: Target, seed: u64, bu
     Sum { shapes, quantiles, counts, link, outputs, importances, held_out: held_out as f32 }
 }
 
+/// The rows of each class.
+fn class_sizes(target: Target) -> Vec<usize> {
+    let Target::Class { labels, count } = target else { return Vec::new() };
+    let mut sizes = vec![0; count];
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    sizes
+}
+
 fn plan(count: usize, outputs: usize, seed: u64) -> Plan {
     let size = count.min(MOST_SAMPLES).min((MOST_FOLD_ROWS / outputs.max(1)).max(5000));
     let mut rows: Vec<u32> = (0..count as u32).collect();
@@ -128,9 +159,11 @@ fn plan(count: usize, outputs: usize, seed: u64) -> Plan {
 }
 
 fn learn(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Learned {
-    let mut shares: Vec<f64> = (0..design.columns.len())
-        .map(|column| {
-            let terms: Vec<_> = fit.terms.iter().filter(|fitted| fitted.term.column == column).collect();
+    let mut by_column = vec![Vec::new(); design.columns.len()];
+    fit.terms.iter().for_each(|fitted| by_column[fitted.term.column].push(fitted));
+    let mut shares: Vec<f64> = by_column
+        .into_iter()
+        .map(|terms| {
             let value = |&row: &u32| terms.iter().map(|fitted| f64::from(fitted.rows[row as usize][0])).sum();
             moments(plan.rows.iter().map(value)).1.powi(2)
         })
@@ -155,10 +188,11 @@ fn learn(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Learned
 
 /// Adds the variance of the products to the columns' shares, by what their splits gained.
 fn share_out(variance: f64, boosted: &Boosted, shares: &mut [f64]) {
-    let total = |values: &[f64]| values.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    let additive: Vec<f64> = shares.iter().map(|share| share / total(shares)).collect();
+    let [all_shares, all_gains] =
+        [&*shares, &boosted.gains].map(|values| values.iter().sum::<f64>().max(f64::MIN_POSITIVE));
+    let additive: Vec<f64> = shares.iter().map(|share| share / all_shares).collect();
     for (feature, gain) in boosted.features.iter().zip(&boosted.gains) {
-        let part = variance * (gain / total(&boosted.gains));
+        let part = variance * (gain / all_gains);
         match feature.column() {
             Some(column) => shares[column] += part,
             None => shares.iter_mut().zip(&additive).for_each(|(share, additive)| *share += part * additive),

@@ -22,14 +22,18 @@ pub struct Quantiles {
     pub mean: f64,
     #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
     pub deviation: f64,
+    /// The least and the greatest finite value, and how many such values there were.
+    #[cfg_attr(feature = "serde", serde(with = "super::as_text"))]
+    pub seen: [f64; 2],
+    pub count: usize,
 }
 
 impl Quantiles {
     pub fn new(values: &[f64]) -> Self {
         let finite = values.iter().copied().filter(|x| x.is_finite());
+        let count = finite.clone().count();
         // An odd stride is less likely to keep step with a pattern in the rows.
-        let mut sorted: Vec<f64> =
-            finite.clone().step_by((finite.clone().count() / MOST_SAMPLES) | 1).collect();
+        let mut sorted: Vec<f64> = finite.clone().step_by((count / MOST_SAMPLES) | 1).collect();
         sorted.sort_unstable_by(f64::total_cmp);
         let Some(last) = sorted.len().checked_sub(1) else { return Self::default() };
         let gaps = || (1..=last).filter(|&place| sorted[place - 1] < sorted[place]);
@@ -49,8 +53,9 @@ impl Quantiles {
         } else {
             [sorted[0], sorted[last]]
         };
+        let seen = finite.clone().fold([low, high], |[least, most], x| [least.min(x), most.max(x)]);
         let (mean, deviation) = moments(finite.map(|x| x.clamp(range[0], range[1])));
-        Self { cuts, range, mean, deviation }
+        Self { cuts, range, mean, deviation, seen, count }
     }
 
     /// The code of a missing cell, which follows those of the bins.
@@ -68,7 +73,19 @@ impl Quantiles {
         Some(standard as f32).filter(|standard| standard.is_finite())
     }
 
+    /// The standard deviations by which a value lies beyond those seen, if it does, and the part of them that slopes
+    /// follow. Both are negative below.
+    pub fn beyond(&self, x: f64) -> Option<[f64; 2]> {
+        let (edge, most) = (x.clamp(self.seen[0], self.seen[1]), f64::from(f32::MAX));
+        (x != edge).then_some(())?;
+        let followed = self.standard(x)? - self.standard(edge)?;
+        Some([(x / self.deviation - edge / self.deviation).max(-most).min(most), followed.into()])
+    }
+
     pub fn is_valid(&self) -> bool {
-        self.cuts.len() < MOST_BINS && self.cuts.is_sorted() && self.range[0] <= self.range[1]
+        self.cuts.len() < MOST_BINS
+            && self.cuts.is_sorted()
+            && self.range.is_sorted()
+            && self.seen.is_sorted()
     }
 }

@@ -89,10 +89,14 @@ impl Sum {
     pub fn intervals(&self, columns: &[Values], coverage: f64) -> Vec<[f64; 2]> {
         let Link::Real { mean, unit, noise, errors } = &self.link else { return Vec::new() };
         let ends = [(1.0 - coverage) / 2.0, (1.0 + coverage) / 2.0].map(|level| errors.quantile(level));
-        let interval = |[sum, doubt]: [f32; 2]| {
-            ends.map(|end| mean + unit * (f64::from(sum) + end * (noise + f64::from(doubt)).sqrt()))
+        // No held-out row tells of drift, so it is taken as the mean size of an error that falls off exponentially.
+        let reach = -(1.0 - coverage).ln();
+        let drifts = self.outputs[0].additive.drifts(&self.shapes, &self.quantiles, columns, *noise);
+        let interval = |([sum, doubt], drift): ([f32; 2], f64)| {
+            let [low, high] = ends.map(|end| f64::from(sum) + end * (noise + f64::from(doubt)).sqrt());
+            [low - reach * drift, high + reach * drift].map(|end| mean + unit * end)
         };
-        self.evaluate(&self.outputs[0], columns).into_iter().map(interval).collect()
+        self.evaluate(&self.outputs[0], columns).into_iter().zip(drifts).map(interval).collect()
     }
 
     /// The sum at each row, and its doubt.

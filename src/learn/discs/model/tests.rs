@@ -358,6 +358,45 @@ fn a_fit_without_time_still_predicts() {
 }
 
 #[test]
+fn classes_that_there_is_no_time_for_keep_their_shares_of_the_rows() {
+    let budget = Limits { time: Some(std::time::Duration::ZERO), ..Limits::default() }.start();
+    for (rows, swept) in [(400, 4), (280_000, 1)] {
+        let labels: Vec<u32> = (0..rows).map(|row| (row % 5).min(3)).collect();
+        let columns = [Values::Nodes(labels.iter().map(|label| label + 1).collect())];
+        let sum = fit(vec![category(4)], &columns, Target::Class { labels: &labels, count: 4 }, 0, &budget);
+        sum.validate().unwrap();
+        let is_late = |&class: &usize| sum.effects(0, class).iter().all(|effect| effect.weight == 0.0);
+        assert_eq!((0..4).filter(is_late).count(), 4 - swept);
+        for class in (0..4).filter(is_late) {
+            assert!((logistic(sum.base(class) as f32) - [0.2, 0.2, 0.2, 0.4][class]).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn intervals_beyond_the_values_seen_hold_each_discs_trend() {
+    let mut dice = Dice::new();
+    let (nodes, xs) =
+        (dice.nodes(300, 1..3), Vec::from_iter((0..300).map(|row| 1.0 + f64::from(row % 41) / 10.0)));
+    for slopes in [[2.0, 2.0], [2.0, -2.0], [0.02, 0.02]] {
+        let law = |node: u32, x: f64| slopes[node as usize - 1] * (x - 3.0);
+        let ys = Vec::from_iter(nodes.iter().zip(&xs).map(|(&node, &x)| law(node, x) + 0.3 * dice.normal()));
+        let columns = [Values::Nodes(nodes.clone()), Values::Reals(xs.clone())];
+        let sum = learned(&[category(2), Shape::Real], &columns, Target::Real(&ys));
+        let at = |node, x| sum.intervals(&[Values::Nodes(vec![node]), Values::Reals(vec![x])], 0.9)[0];
+        for node in [1, 2] {
+            for x in [-1e6, -100.0, -5.0, 6.0, 12.0, 20.0, 100.0] {
+                let [low, high] = at(node, x);
+                assert!((low..high).contains(&law(node, x)), "{slopes:?} at {x}: {low} to {high}");
+            }
+            let width = |x| at(node, x)[1] - at(node, x)[0];
+            assert!([1.0, 5.0, f64::NAN].iter().all(|&x| (width(x) - width(3.0)).abs() < 1e-9));
+            assert!(width(6.0) < 2.0 * width(3.0), "{slopes:?}: {}", width(6.0));
+        }
+    }
+}
+
+#[test]
 fn damaged_models_are_refused() {
     let (columns, ys) = saddle();
     let sum = learned(&[Shape::Real, Shape::Real], &columns, Target::Real(&ys));
