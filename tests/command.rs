@@ -191,7 +191,6 @@ fn an_option_that_the_method_ignores_is_refused() {
         ("memory", "gradient", json!({"memory": 1})),
         ("degree", "doo", json!({"radii": "real", "options": {"degree": 2}})),
         ("every_coordinate", "mcts", json!({"radii": "real", "options": {"every_coordinate": true}})),
-        ("patience", "mcts", json!({"options": {"patience": 2}})),
         ("merge_transpositions", "mcts", json!({"options": {"merge_transpositions": false}})),
     ] {
         let mut problem =
@@ -204,12 +203,43 @@ fn an_option_that_the_method_ignores_is_refused() {
         ("minimise -p2 |x| --optimiser greedy --memory 1", "`memory` is not for greedy"),
         ("soluble -p2 x^2+y^2 --projective --domain Zp", "`domain` does not apply to a `projective` problem"),
         ("plot heat-map -p2 |x-y| --end 0", "`end` is only for a path, not for heat-map"),
-        ("plot search -p2 |x| --option patience=1", "mcts: unknown field `patience`"),
+        ("plot search -p2 |x| --option width=1", "mcts: unknown field `width`"),
     ] {
         let output = polydisc(&Vec::from_iter(arguments.split(' ')), b"");
         assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
     }
     printed(&["minimise", "-p2", "|x|", "--optimiser", "mcts", "--memory", "1"]);
+}
+
+#[test]
+fn patience_steers_a_monte_carlo_search() {
+    for black_box in [true, false] {
+        let [hasty, patient] = [0, 8].map(|patience| {
+            answer(json!({
+                "task": "minimise", "p": 3, "objective": "|x^2 - y^3 - 7| + |x*y - 5|", "optimiser": "mcts", "evaluations": 500,
+                "black_box": black_box, "options": {"patience": patience}, "history": true,
+            }))
+        });
+        assert_ne!(hasty["history"], patient["history"], "{hasty}");
+    }
+}
+
+#[test]
+fn an_answer_says_when_a_name_is_the_fields_own() {
+    for (task, text) in [("roots", "x^2+1"), ("soluble", "x+1"), ("factor", "x+1"), ("minimise", "|x-1|")] {
+        let over = |field| printed(&[task, "--field", field, text]);
+        assert!(over("Q_3[x]/(x^2+1)").contains("no variable, since x is a generator of"), "{task}");
+        assert!(!over("Q_3[w]/(w^2+1)").contains("note"), "{task}");
+    }
+}
+
+#[test]
+fn an_infeasible_problem_says_where_it_looked() {
+    let problem = ["minimise", "-p3", "|x-1|", "--subject-to", "x^2=1/9"];
+    let text = printed(&problem);
+    assert!(text.contains("nothing in the start meets") && text.contains("the integers of Q_3"), "{text}");
+    let text = printed(&[&problem[..], &["--start", "1 + O(3^2)"]].concat());
+    assert!(text.contains("start        x = 1 + O(3^2)"), "{text}");
 }
 
 #[test]

@@ -44,6 +44,46 @@ fn a_fit_is_scored_drawn_saved_and_used() {
 }
 
 #[test]
+fn a_picture_is_not_written_under_another_formats_ending() {
+    let folder = folder_with(&[("d.csv", "x,y\n1,2\n2,4\n3,6\n")]);
+    for arguments in [
+        "plot tree -p2 |x| --output t.png",
+        "fit d.csv --target y --plot t.PDF",
+        "discover d.csv --target y --plot-graph t.jpg",
+        "discover d.csv --target y --plot-losses t.eps",
+        "discover d.csv --target y --plot-weights t.gif",
+    ] {
+        let message = run(folder.path(), arguments).unwrap_err();
+        assert!(message.contains("only SVG") && message.contains("t.svg"), "{message}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn rounded_scientific_notation_is_a_real_number() {
+    let rows = (1..=20).map(f64::from).map(|i| format!("{:.3e},{:.3e}\n", 1.37e24 * i, 3.425e20 * i));
+    let folder = folder_with(&[("d.csv", &format!("m,y\n{}", String::from_iter(rows)))]);
+    for options in ["", " --kind real", " --holdout 0.25"] {
+        let fitted = run(folder.path(), &format!("fit d.csv --target y --save m.json{options}")).unwrap();
+        assert!(fitted.contains("R² 0.99") || fitted.contains("R² 1.0"), "{fitted}");
+        run(folder.path(), "predict m.json d.csv --score").unwrap();
+    }
+    // With a prime, only the inputs need all their digits.
+    let folder = folder_with(&[("d.csv", "x,y\n1,3.425e+20\n2,6.850e+20\n5,1.713e+21\n")]);
+    run(folder.path(), "fit d.csv --target y -p 5 --kind real").unwrap();
+}
+
+#[test]
+fn a_constant_target_is_noted_and_scored_alike_twice() {
+    let folder = folder_with(&[("d.csv", "x,y\n1.5,2.5\n4,2.5\n3,2.5\n7,2.5\n")]);
+    let fitted = run(folder.path(), "fit d.csv --target y").unwrap();
+    assert!(
+        fitted.matches("R² 1.000").count() == 2 && fitted.contains("`y` is 2.5 in every row"),
+        "{fitted}"
+    );
+}
+
+#[test]
 fn text_targets_are_classes_or_nodes() {
     let rows: String =
         (0..90).map(|x| format!("{x},{}\n", if x % 3 == 1 { "=near" } else { "far" })).collect();

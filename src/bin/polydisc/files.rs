@@ -13,6 +13,11 @@ use crate::error::Result;
 pub const STANDARD_INPUT: &str = "/dev/stdin";
 const STANDARD_OUTPUT: &str = "/dev/stdout";
 const STANDARD_ERROR: &str = "/dev/stderr";
+/// The endings of pictures that are not SVG. No output is one, and a viewer goes by the name.
+const OTHER_PICTURES: [&str; 16] = [
+    "apng", "avif", "bmp", "emf", "eps", "gif", "heic", "jpeg", "jpg", "pdf", "png", "ps", "svgz", "tif",
+    "tiff", "webp",
+];
 
 /// The files that a task reads and writes.
 #[derive(Default)]
@@ -44,6 +49,15 @@ impl<'a> Files<'a> {
             let (name, is_stream) = (output.display(), is_stream(output));
             if is_input(output) || is_same(output, STANDARD_INPUT) {
                 return Err(format!("{name} is an input, so it cannot be written over").into());
+            }
+            let ending = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            if OTHER_PICTURES.contains(&&*ending) {
+                return Err(format!(
+                    "cannot write {name} as {}: pictures are only SVG, and models are JSON; name a picture {}",
+                    ending.to_uppercase(),
+                    output.with_extension("svg").display()
+                )
+                .into());
             }
             let clashes = |other: &&Path| is_same(output, other) && !(is_stream && self::is_stream(other));
             if self.outputs[..i].iter().any(clashes) {

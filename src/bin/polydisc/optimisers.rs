@@ -125,6 +125,7 @@ fn set<M, T: DeserializeOwned>(
 pub fn mcts<N>(options: &mut Fields) -> Result<Mcts<N>> {
     let mut mcts = set(Mcts::new(), options, "degree", Mcts::degree)?;
     mcts = set(mcts, options, "exploration", Mcts::exploration)?;
+    mcts = set(mcts, options, "patience", Mcts::patience)?;
     let every_coordinate = options.optional("every_coordinate")?.unwrap_or(false);
     mcts = mcts.every_coordinate(every_coordinate);
     match options.optional("merge_transpositions")? {

@@ -224,3 +224,15 @@ pub fn named<K: LocalField>(variables: &[String], disc: &Polydisc<K>) -> String 
         names => format!("({}) = {disc}", names.join(", ")),
     }
 }
+
+/// For people whose problem has no variable, a line on the names that the field takes for its own.
+pub fn note_on_constants(field: &impl LocalField, variables: &[String]) -> Option<String> {
+    let names = Vec::from_iter(field.symbols().iter().map(|symbol| &*symbol.0));
+    let what = if names.len() == 1 { "is a generator" } else { "are generators" };
+    (variables.is_empty() && !names.is_empty()).then(|| {
+        format!(
+            "note: there is no variable, since {} {what} of {field}; use another name for one",
+            names.join(" and ")
+        )
+    })
+}

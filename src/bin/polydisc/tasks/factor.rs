@@ -9,7 +9,7 @@ use crate::json::{Value, json};
 use crate::options::options;
 use crate::settings::{Settings, in_field};
 use crate::task::Task;
-use crate::values::valuation_json;
+use crate::values::{note_on_constants, valuation_json};
 use crate::watch::{interruptible, limited};
 
 options! {
@@ -43,6 +43,7 @@ impl Factorise {
             answer.fields(json! {"variables": variables, "factors": Value::from_iter(factors.iter().map(factor)), "complete": complete});
             return Ok(());
         }
+        answer.lines(note_on_constants(field, &variables));
         answer.lines(factors.iter().map(|factor| {
             let repeats = if factor.multiplicity > 1 {
                 format!(", multiplicity {}", factor.multiplicity)

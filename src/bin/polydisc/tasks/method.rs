@@ -189,7 +189,7 @@ impl Method {
                 let radius = norm_text(&outcome.best.field().p().to_string(), &settings.precision.into());
                 format!("optimal among radii down to {radius}")
             }
-            StopReason::Infeasible => "infeasible: nothing meets the constraints".into(),
+            StopReason::Infeasible => "infeasible: nothing in the start meets the constraints".into(),
             stop if !outcome.is_feasible => format!("{stop}, with nothing feasible found"),
             stop => format!("{stop}, and not proved optimal"),
         };

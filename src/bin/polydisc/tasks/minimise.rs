@@ -1,6 +1,6 @@
 //! The least value of an objective over polydiscs.
 
-use polydisc::LocalField;
+use polydisc::{LocalField, StopReason};
 
 use super::method::Method;
 use crate::answer::Answer;
@@ -9,7 +9,7 @@ use crate::fields::Fields;
 use crate::options::{Given, options};
 use crate::settings::{Settings, in_field};
 use crate::task::Task;
-use crate::values::{Region, named};
+use crate::values::{Region, named, note_on_constants};
 
 options! {
     pub struct Minimise {
@@ -42,12 +42,20 @@ impl Minimise {
         let objective = parser.expression(&self.objective)?.subject_to(constraints);
         let variables = settings.variables.clone().unwrap_or_else(|| objective.coordinates(field));
         let start = Region::start(self.start.as_ref(), field, variables.len())?;
-        let found = answer.timed(|| self.method.minimise(&objective, start, settings))?;
+        let found = answer.timed(|| self.method.minimise(&objective, start.clone(), settings))?;
+        answer.lines(note_on_constants(field, &variables));
         if !answer.is_json {
             answer
                 .row("best", &found.0.feasible_best().map_or("none".into(), |best| named(&variables, best)));
         }
         self.method.describe(&found, &variables, settings, answer);
+        if found.0.stop == StopReason::Infeasible {
+            let start = match self.start {
+                Some(_) => named(&variables, &start),
+                None => format!("the integers of {field}, where norms are at most 1; `--start` sets another"),
+            };
+            answer.row("start", &start);
+        }
         Ok(())
     }
 }

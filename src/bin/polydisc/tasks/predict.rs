@@ -15,7 +15,7 @@ use crate::output::{csv, print, report};
 
 #[derive(Args)]
 pub struct Predict {
-    /// A model that `fit` saved
+    /// A model that `fit` or `discover` saved
     model: PathBuf,
     /// A table with the model's input columns
     data: PathBuf,

@@ -9,7 +9,7 @@ use crate::json::{Value, json};
 use crate::options::options;
 use crate::settings::{Settings, in_field};
 use crate::task::Task;
-use crate::values::{Region, named, polydisc_json};
+use crate::values::{Region, named, note_on_constants, polydisc_json};
 use crate::watch::{interruptible, limited};
 
 const DOMAINS: [(&str, Domain); 2] = [("Qp", Domain::Field), ("Zp", Domain::Integers)];
@@ -82,6 +82,7 @@ impl FindRoots {
             });
             return Ok(());
         }
+        answer.lines(note_on_constants(field, &variables));
         answer.lines(roots.iter().map(|root| {
             match (named(&variables, &root.enclosure()), root.multiplicity) {
                 (place, Some(m @ 2..)) => format!("{place}  (multiplicity {m})"),

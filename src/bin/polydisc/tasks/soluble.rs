@@ -10,7 +10,7 @@ use crate::json::{Value, json};
 use crate::options::{Given, options};
 use crate::settings::{Settings, in_field};
 use crate::task::Task;
-use crate::values::{named, polydisc_json, valuation_json};
+use crate::values::{named, note_on_constants, polydisc_json, valuation_json};
 use crate::watch::interruptible;
 
 options! {
@@ -52,6 +52,7 @@ impl Soluble {
             })?)
         })?;
         answer.fields(json! {"variables": variables.clone(), "soluble": verdict.is_soluble()});
+        answer.lines(note_on_constants(field, &variables));
         match &verdict {
             Solubility::Soluble(witness) if answer.is_json => {
                 let witness = witness.enclosure();
