@@ -26,6 +26,8 @@ const LISTED: usize = 256;
 const DEAD_ENDS: usize = 64;
 /// The steps in which the next polydisc must be found.
 const STEPS: usize = 1 << 28;
+/// The most of them that one look for zeros modulo p may take.
+const PROBE_STEPS: usize = 1 << 23;
 
 /// The solutions modulo one prime power, and how many they are.
 #[derive(Debug)]
@@ -144,7 +146,7 @@ fn children(p: &Prime, ring: &BigRing, system: &Local, budget: &Budget) -> Optio
     if step <= TRIED.into() || functions.is_empty() {
         return Some(along(x, step.clone(), range(Natural::ZERO, step)));
     }
-    if let Zeros::All { points, .. } = zeros(field, &functions, LISTED, budget) {
+    if let Zeros::All { points, .. } = probing(budget, |budget| zeros(field, &functions, LISTED, budget)) {
         return Some(along(
             x,
             step,
@@ -152,11 +154,19 @@ fn children(p: &Prime, ring: &BigRing, system: &Local, budget: &Budget) -> Optio
         ));
     }
     // The zeros may all have one value there, so after the small values comes that of a random zero.
-    let zero =
-        point(field, &functions, variables(&functions).last()? + 1, &mut Random::seed_from_u64(0), budget);
+    let (dimension, mut rng) = (variables(&functions).last()? + 1, Random::seed_from_u64(0));
+    let zero = probing(budget, |budget| point(field, &functions, dimension, &mut rng, budget));
     let start = zero.map_or(Natural::ZERO, |zero| zero[x].clone()).max(TRIED.into());
     let values = range(Natural::ZERO, TRIED.into()).chain(range(start.clone(), step.clone()));
     Some(along(x, step, values.chain(range(TRIED.into(), start))))
+}
+
+/// Work that may fail. A step that it refuses as too long must not use up the allowance of the search.
+fn probing<T>(budget: &Budget, work: impl FnOnce(&Budget) -> T) -> T {
+    let allowance = budget.whole().allowing(PROBE_STEPS);
+    let outcome = work(&allowance);
+    budget.charge(PROBE_STEPS - allowance.steps_left());
+    outcome
 }
 
 /// The roots of a function of one variable, each found by trial when it is asked for, if they are many and that is quick.

@@ -184,6 +184,7 @@ fn large_primes_are_counted_without_a_list() {
     assert_count(&["y^2 = x^3 + 1"], "1000000007", "1000000007");
     assert_count(&["(y - 9)^2 = (x + 4)^3"], "(2^61 - 1)^2", "2*(2^61 - 1)^2 - (2^61 - 1)");
     assert_count(&["y^2 = x^3 + x"], "10007", "10007");
+    assert_count(&["x = y^100000"], "1000000009", "1000000009");
 }
 
 #[test]
