@@ -59,6 +59,12 @@ impl Sources {
         let nodes: usize = features.iter().filter_map(Feature::names).map(|names| names.len()).sum();
         WEIGHTS.check(nodes.saturating_mul(response.classes.len()))?;
         let sum = model::fit(shapes, &values, response.target(), seed, budget);
+        let (late, all) = (sum.constant_outputs(), sum.outputs());
+        if (1..all).contains(&late) && all > 2 {
+            notes.push(format!(
+                "there was no time for {late} of {all} classes, which have just their shares of the rows"
+            ));
+        }
         Ok(DiscModel::new(Parts { rows, classes: response.classes, features, sum, left_out, notes }))
     }
 

@@ -6,7 +6,6 @@
 use super::design::{Design, Role, Term};
 use super::solver::Evidence;
 use super::{logistic, moderation, softplus};
-use crate::budget::Budget;
 
 /// Sweeps end when the leave-one-out error changes by less than this share, twice running.
 const TOLERANCE: f64 = 1e-5;
@@ -79,7 +78,12 @@ impl Response {
 
 impl<'a> Backfit<'a> {
     /// Takes at least one sweep, and at most `sweeps`.
-    pub fn new(design: &'a Design, response: &'a Response, sweeps: usize, budget: &Budget) -> Self {
+    pub fn new(
+        design: &'a Design,
+        response: &'a Response,
+        sweeps: usize,
+        has_time: &dyn Fn() -> bool,
+    ) -> Self {
         let count = response.values.len();
         let ones = response.values.iter().filter(|&&y| y == 1.0).count();
         let start = if response.is_class { log_odds(ones, count) } else { 0.0 };
@@ -99,7 +103,7 @@ impl<'a> Backfit<'a> {
                 fit.pace = SLOWEST.max(fit.pace / 2.0);
             }
             calm = if (before - error).abs() <= TOLERANCE * error { calm + 1 } else { 0 };
-            if (calm >= 2 && sweep >= LEAST_SWEEPS) || !budget.has_time() {
+            if (calm >= 2 && sweep >= LEAST_SWEEPS) || !has_time() {
                 break;
             }
         }

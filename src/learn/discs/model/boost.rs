@@ -13,7 +13,6 @@ use super::features::{Codes, Feature, GRADES};
 use super::forest::{Grower, Partition, Pull};
 use super::{logistic, moments};
 use crate::arith::Random;
-use crate::budget::Budget;
 use crate::parallel;
 
 pub const FOLDS: usize = 5;
@@ -80,8 +79,8 @@ impl Plan {
 }
 
 /// Without time, rows or columns to spare, it adds nothing and holds rows out one at a time.
-pub fn boost(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Boosted {
-    let is_worth_it = design.columns.len() > 1 && plan.rows.len() >= 10 * FOLDS && budget.has_time();
+pub fn boost(design: &Design, fit: Backfit, plan: &Plan, has_time: &dyn Fn() -> bool) -> Boosted {
+    let is_worth_it = design.columns.len() > 1 && plan.rows.len() >= 10 * FOLDS && has_time();
     let features = if is_worth_it { features(design, &fit, plan) } else { Vec::new() };
     if features.is_empty() {
         let held_out = plan.held_out().iter().map(|&row| fit.left_out(row as usize)).collect();
@@ -115,7 +114,7 @@ pub fn boost(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Boo
     let (first, before) = (loss(&folds), predictions(&folds));
     let (mut least, mut best, mut held_out) = (first - LEAST_GAIN, 0, before.clone());
     for batch in 1..=MOST_BATCHES {
-        if batch > best + PATIENCE + best / 8 || !budget.has_time() {
+        if batch > best + PATIENCE + best / 8 || !has_time() {
             break;
         }
         parallel::map_owned(folds.iter_mut().collect(), |fold| {

@@ -1,5 +1,6 @@
 //! The stages of a fit, and how much work each gets.
 
+use std::cell::OnceCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rand::SeedableRng;
@@ -80,8 +81,13 @@ pub fn fit(shapes: Vec<Shape>, columns: &[Values], target: Target, seed: u64, bu
         if (turn - 1) * visits >= LATE_VISITS && !budget.has_time() {
             return Learned::constant(&design, &plan, log_odds(sizes[class as usize], design.rows()));
         }
-        // The first classes leave time for the last.
-        let budget = &budget.share(0.5 + 0.5 * turn as f64 / fitted.len() as f64);
+        // The first classes leave time for the last: a share of the limit, and a sweep each, as long as their own first.
+        let own = budget.share(0.5 + 0.5 * turn as f64 / fitted.len() as f64);
+        let waiting = (fitted.len() - turn).div_ceil(rayon::current_num_threads()) as u32;
+        let (started, sweep) = (budget.elapsed(), OnceCell::new());
+        let has_time = || {
+            own.has_time() && budget.has_time_for(*sweep.get_or_init(|| budget.elapsed() - started) * waiting)
+        };
         let values = match target {
             Target::Real(values) => values.iter().map(|&y| standard(y)).collect(),
             Target::Class { labels, .. } => labels.iter().map(|&label| f32::from(label == class)).collect(),
@@ -89,12 +95,12 @@ pub fn fit(shapes: Vec<Shape>, columns: &[Values], target: Target, seed: u64, bu
         let mut response =
             Response { values, is_class: matches!(target, Target::Class { .. }), offsets: Vec::new() };
         let attempt = |response: &Response| {
-            learn(&design, Backfit::new(&design, response, sweeps, budget), &plan, budget)
+            learn(&design, Backfit::new(&design, response, sweeps, &has_time), &plan, &has_time)
         };
         let first = attempt(&response);
         if first.gain < STRONG_PRODUCTS * design.rows() as f64
             || first.added.len() < design.rows()
-            || !budget.has_time()
+            || !has_time()
         {
             return first;
         }
@@ -158,7 +164,7 @@ fn plan(count: usize, outputs: usize, seed: u64) -> Plan {
     Plan { rows, folds: if count < 2000 { FOLDS } else { folds.clamp(1, FOLDS) }, seed }
 }
 
-fn learn(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Learned {
+fn learn(design: &Design, fit: Backfit, plan: &Plan, has_time: &dyn Fn() -> bool) -> Learned {
     let mut by_column = vec![Vec::new(); design.columns.len()];
     fit.terms.iter().for_each(|fitted| by_column[fitted.term.column].push(fitted));
     let mut shares: Vec<f64> = by_column
@@ -171,7 +177,7 @@ fn learn(design: &Design, fit: Backfit, plan: &Plan, budget: &Budget) -> Learned
     let (additive, noise) = (Additive::new(design, &fit), fit.noise);
     // Log-odds swing most for the rare classes, which matter least.
     let chance = f64::from(super::logistic(fit.start));
-    let boosted = boost(design, fit, plan, budget);
+    let boosted = boost(design, fit, plan, has_time);
     let mut products = Vec::new();
     if !boosted.partitions.is_empty() {
         let Codes { width, bytes } = &boosted.codes;

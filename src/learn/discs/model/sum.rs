@@ -1,6 +1,6 @@
 //! A fitted model: its saved form, its predictions and what it says of itself.
 
-use super::additive::Additive;
+use super::additive::{Additive, Weights};
 use super::calibration::{Errors, normalise};
 use super::features::{Codes, Feature};
 use super::forest::{self, Partition};
@@ -202,6 +202,12 @@ impl Sum {
         products.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
         products.truncate(most);
         products
+    }
+
+    /// How many outputs have no weight on any column.
+    pub fn constant_outputs(&self) -> usize {
+        let none = Weights::default();
+        self.outputs.iter().filter(|output| output.additive.columns.iter().all(|own| *own == none)).count()
     }
 
     /// R², or the accuracy, on training rows that were held out.

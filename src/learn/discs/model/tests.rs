@@ -366,7 +366,7 @@ fn classes_that_there_is_no_time_for_keep_their_shares_of_the_rows() {
         let sum = fit(vec![category(4)], &columns, Target::Class { labels: &labels, count: 4 }, 0, &budget);
         sum.validate().unwrap();
         let is_late = |&class: &usize| sum.effects(0, class).iter().all(|effect| effect.weight == 0.0);
-        assert_eq!((0..4).filter(is_late).count(), 4 - swept);
+        assert_eq!([(0..4).filter(is_late).count(), sum.constant_outputs()], [4 - swept; 2]);
         for class in (0..4).filter(is_late) {
             assert!((logistic(sum.base(class) as f32) - [0.2, 0.2, 0.2, 0.4][class]).abs() < 1e-4);
         }
