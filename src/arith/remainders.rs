@@ -13,6 +13,7 @@ pub fn primes_below(bits: u32) -> impl Iterator<Item = u64> {
 }
 
 /// Some numbers, modulo a product of distinct primes.
+#[derive(Debug)]
 pub struct Remainders {
     pub values: Vec<Natural>,
     pub modulus: Natural,

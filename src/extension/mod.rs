@@ -8,6 +8,7 @@ mod laurent;
 mod model;
 mod number_field;
 mod packed;
+mod places;
 mod precompiled;
 mod rational_function;
 mod residues;

@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::sum_text;
-use crate::algebra::{Algebra, Dense, dixon};
-use crate::arith::{BigModulus, Rational, Rationals, Ring, clear_denominators};
-use crate::budget::ENDLESS;
+use crate::algebra::{Algebra, Dense, GlobalField, dixon};
+use crate::arith::{BigModulus, Rational, Rationals, Remainders, Ring, WordModulus, clear_denominators};
+use crate::budget::{Budget, ENDLESS};
 
 /// From this degree on, fractions cost more in gcds than in products, so they are kept out of inner loops.
 const LONG: usize = 5;
@@ -95,6 +95,39 @@ impl Ring for NumberField {
     fn cost(&self, a: &Self::Elem) -> usize {
         self.algebra.cost(&a.polynomial)
     }
+}
+
+/// An element is its coefficients, so they are found again as fractions are.
+impl GlobalField for NumberField {
+    type Finite = Algebra<WordModulus>;
+    type Known = Remainders;
+
+    fn finite_rings(&self) -> impl Iterator<Item = Self::Finite> {
+        Rationals
+            .finite_rings()
+            .filter_map(|base| Some(Algebra { modulus: reduced(&base, &self.algebra.modulus)?, base }))
+    }
+    fn image(&self, ring: &Self::Finite, x: &AlgebraicNumber) -> Option<Dense<u64>> {
+        reduced(&ring.base, &x.polynomial)
+    }
+    fn unknown(&self, count: usize) -> Remainders {
+        Remainders::new(count * self.algebra.modulus.degree())
+    }
+    fn join(&self, known: &mut Remainders, ring: &Self::Finite, images: &[Dense<u64>]) {
+        let coefficients = images.iter().flat_map(|x| x.padded(&ring.base, ring.modulus.degree()));
+        known.join(&ring.base, &Vec::from_iter(coefficients));
+    }
+    fn guess(&self, known: &Remainders, budget: &Budget) -> Option<Vec<AlgebraicNumber>> {
+        let number = |coefficients: &[Rational]| self.number(self.algebra.element(coefficients.to_vec()));
+        Some(Rationals.guess(known, budget)?.chunks(self.algebra.modulus.degree()).map(number).collect())
+    }
+    fn to_rational(&self, x: &AlgebraicNumber) -> Option<Rational> {
+        (x.polynomial.degree() == 0).then(|| x.polynomial.evaluate(&Rationals, &Rational::ZERO))
+    }
+}
+
+fn reduced(ring: &WordModulus, f: &Dense<Rational>) -> Option<Dense<u64>> {
+    Some(Dense::new(ring, f.coefficients().iter().map(|c| ring.rational(c)).collect::<Option<_>>()?))
 }
 
 impl From<Rational> for AlgebraicNumber {

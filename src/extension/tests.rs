@@ -2,7 +2,11 @@
 
 use rand::{RngExt, SeedableRng};
 
-use crate::arith::{BitTest, FiniteField, Natural, Random, Ring, Truncated, carryless, random_below};
+use crate::algebra::Dense;
+use crate::arith::{
+    BitTest, FiniteField, Natural, Random, Ring, Truncated, carryless, primes_below, random_below,
+};
+use crate::budget::ENDLESS;
 use crate::field::LocalField;
 use crate::parse::{AnyField, Parser};
 use crate::solve::Solver;
@@ -80,6 +84,24 @@ fn axioms<K: LocalField>(field: &K) {
         vector.inspect(|ring| truncated_axioms(field, ring, &xs));
         truncated_axioms(field, &field.wide([1, 2, 7, 64, 65, 129][rng.random_range(0..6)]), &xs);
     }
+    (0..6).for_each(|_| gcds_agree(field, rng));
+}
+
+/// Leading coefficients and denominators may vanish at the first prime that is tried.
+fn gcds_agree<K: LocalField>(field: &K, rng: &mut Random) {
+    let (exact, first) = (field.exact(), primes_below(62).next().unwrap() as i64);
+    let mut polynomial = || {
+        let mut coefficients =
+            Vec::from_iter((0..rng.random_range(0..3)).map(|_| field.truncate(&element(field, rng), 6)));
+        coefficients.push(exact.add(
+            &exact.integer([0, 3, first - 1][rng.random_range(0..3)]),
+            &field.shift(&exact.one(), rng.random_range(0..2)),
+        ));
+        Dense::new(exact, coefficients)
+    };
+    let (common, a, b) = (polynomial(), polynomial(), polynomial().monic(exact));
+    let (a, b) = (a.mul(exact, &common), b.mul(exact, &common));
+    assert_eq!(a.modular_gcd(exact, &b, &ENDLESS), Some(a.gcd(exact, &b)));
 }
 
 #[test]

@@ -4,7 +4,6 @@ mod basis;
 mod chain;
 mod denominators;
 mod descent;
-mod gcd;
 mod irreducible;
 mod lift;
 pub mod polygon;
@@ -14,7 +13,6 @@ mod square_free;
 
 pub use basis::{Quotient, quotient};
 pub use denominators::Denominators;
-pub use gcd::gcd;
 pub use irreducible::{Irreducible, irreducibles};
 pub use primitive::{Primitive, stated};
 pub use rings::Rings;

@@ -6,6 +6,7 @@ use std::hash::Hash;
 use num_bigint::BigUint;
 
 use super::Valuation;
+use crate::algebra::GlobalField;
 use crate::arith::{Natural, Prime, Rational, Ring, Truncated, to_biguint};
 use crate::error::{Error, Limit, Result};
 
@@ -101,7 +102,7 @@ pub trait LocalField: Clone + Eq + Hash + Debug + Display + Send + Sync + 'stati
     // The rest serves the crate's own algorithms. They count in *orders*: exponents of the uniformiser π.
 
     #[doc(hidden)]
-    type Exact: Ring<Elem = Self::Element>;
+    type Exact: GlobalField<Elem = Self::Element>;
     #[doc(hidden)]
     type Word: Truncated<Exact = Self::Element>;
     #[doc(hidden)]

@@ -69,6 +69,11 @@ impl<E: Clone> Dense<E> {
         self.scale(ring, &self.normaliser(ring))
     }
 
+    /// The first `count` coefficients.
+    pub fn padded(&self, ring: &impl Ring<Elem = E>, count: usize) -> Vec<E> {
+        self.0.iter().cloned().chain(std::iter::repeat(ring.zero())).take(count).collect()
+    }
+
     /// The polynomial at `factor·T`.
     pub fn dilated(mut self, ring: &impl Ring<Elem = E>, factor: &E) -> Self {
         let mut power = ring.one();

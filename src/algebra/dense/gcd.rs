@@ -13,6 +13,7 @@ impl<E: Clone> Dense<E> {
         to_the_end(|budget| self.gcd_while(field, other, budget))
     }
 
+    /// `None` too if the ring is no field, and some remainder has no unit for its leading coefficient.
     pub fn gcd_while(&self, field: &impl Ring<Elem = E>, other: &Self, budget: &Budget) -> Option<Self> {
         let (mut a, mut b) = (self.clone(), other.clone());
         while !b.is_zero() {
@@ -25,8 +26,8 @@ impl<E: Clone> Dense<E> {
             a.reduce(field, &b, budget, |_| ())?;
             (a, b) = (b, a);
             // Exact coefficients would swell if remainders were left unscaled.
-            if b.0.last().is_some_and(|top| field.cost(top) > 1) {
-                b = b.monic(field);
+            if let Some(top) = b.0.last().filter(|top| field.cost(top) > 1) {
+                b = b.scale(field, &field.inverse(top)?);
             }
         }
         Some(a.monic(field))
@@ -41,7 +42,7 @@ impl<E: Clone> Dense<E> {
         budget: &Budget,
         then: impl FnOnce(&[E]),
     ) -> Option<()> {
-        let (mut a, scale, n) = (std::mem::take(&mut self.0), b.normaliser(field), b.degree());
+        let (mut a, scale, n) = (std::mem::take(&mut self.0), field.inverse(b.0.last()?)?, b.degree());
         budget.check()?;
         if n > 0 && a.len() == n + 2 {
             // The usual step has a quotient of two terms.

@@ -12,7 +12,7 @@ use crate::algebra::Dense;
 use crate::algebra::matrix::Echelon;
 use crate::arith::{Gcd, Natural, Rational, Rationals, Ring, UnsignedAbs, WordModulus, primes_below};
 use crate::budget::Budget;
-use crate::factor::{Primitive, gcd, irreducibles};
+use crate::factor::{Primitive, irreducibles};
 use crate::field::Qp;
 use crate::solve::curve::exact_root;
 
@@ -43,10 +43,12 @@ pub fn failing(model: &Model, budget: &Budget) -> Option<Failing> {
         // (0 : 1) is a point.
         return Some(Failing::Among(Vec::new()));
     }
-    let (field, one) = (prime_field(2), Form::constant(&Rationals, Rational::ONE));
+    let one = Form::constant(&Rationals, Rational::ONE);
     let mut all =
         model.forms.iter().map(|f| Dense::from_sparse(&Rationals, &f.substitute(&Rationals, 0, &one)));
-    let f = integral(&all.try_fold(Dense::new(&Rationals, Vec::new()), |f, g| gcd(&field, &f, &g, budget))?);
+    let f = integral(
+        &all.try_fold(Dense::new(&Rationals, Vec::new()), |f, g| f.modular_gcd(&Rationals, &g, budget))?,
+    );
     if f.degree() == 0 {
         return Some(Failing::All);
     }

@@ -16,7 +16,7 @@ use crate::algebra::Dense;
 use crate::arith::{Ring, Truncated};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::factor::{Rings, gcd, square_free, stated};
+use crate::factor::{Rings, square_free, stated};
 use crate::field::LocalField;
 use crate::polynomial::Polynomial;
 use crate::sort::Arrange;
@@ -52,7 +52,7 @@ pub fn roots_and_reach<K: LocalField>(
     }
     let finder = RootFinder::new(field, solver.domain, solver.order() as u32, budget);
     let common = exact.into_iter().reduce(|a, b| {
-        gcd(field, &a, &b, budget).unwrap_or_else(|| {
+        a.modular_gcd(field.exact(), &b, budget).unwrap_or_else(|| {
             // Out of time, so the two can only be intersected.
             inexact.push((b, Vec::new()));
             a
@@ -148,12 +148,8 @@ impl<'a, K: LocalField> RootFinder<'a, K> {
         if !side.errors.is_empty() {
             return self.separable(side, 1, 0);
         }
-        // A search that ends has shown every root to be simple, so most polynomials are never factorised. Only over
-        // Q is that cheap enough to come before a longer search.
-        let is_rational = K::as_rational(&side.coefficients[0]).is_some();
-        let enough = if is_rational { 0 } else { 8 * side.degree().min(64) as u32 };
-        let tried = 1 + (enough / self.first_digits()).max(1).ilog2();
-        if let Some(findings) = (0..tried).find_map(|doublings| self.attempt(side, 1, doublings)) {
+        // A search that ends has shown every root to be simple, so most polynomials are never factorised.
+        if let Some(findings) = self.attempt(side, 1, 0) {
             return findings;
         }
         let f = Dense::new(self.field.exact(), side.coefficients.clone());
@@ -163,7 +159,7 @@ impl<'a, K: LocalField> RootFinder<'a, K> {
             return vec![whole(reversal.as_ref().unwrap_or(side))];
         };
         let solve = |(factor, multiplicity): (Dense<_>, _)| {
-            let tried = if factor.degree() == side.degree() { tried } else { 0 };
+            let tried = u32::from(factor.degree() == side.degree());
             self.separable(
                 &Side::new(self.field, factor.into_coefficients(), Vec::new()),
                 multiplicity,
