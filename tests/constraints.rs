@@ -205,6 +205,21 @@ fn empty_sets_are_proved_empty() {
 }
 
 #[test]
+fn a_zero_among_many_variables_is_proved_best_under_an_inequality() {
+    let quadric = |k: usize| {
+        let terms =
+            (0..8).flat_map(|i| (i..8).map(move |j| format!("{}*x{i}*x{j}", (i * i + k * j + k * k) % 11)));
+        format!("|{} - {}|", Vec::from_iter(terms).join(" + "), 1000 + k)
+    };
+    let objective: Expression = [1, 2, 3].map(quadric).join(" + ").parse().unwrap();
+    let problem = objective.subject_to(["|x0 + x1 - 5| >= 1/9".parse().unwrap()]);
+    let space = Polydiscs::unit(&Qp::new(3).unwrap(), 8);
+    let outcome = BranchAndBound::new().search(&space, &problem).unwrap().evaluations(3000).run();
+    assert_eq!(outcome.stop, StopReason::Optimal);
+    assert_eq!(problem.value(&outcome.best).unwrap(), Some(outcome.value));
+}
+
+#[test]
 fn a_closure_on_points_sees_only_points() {
     let (space, objective) = (Polydiscs::unit(&Qp::new(2).unwrap(), 1).precision(3).points(), "-|x^2 + x|");
     let objective: Expression = objective.parse().unwrap();

@@ -112,7 +112,12 @@ impl<K: LocalField> ExpressionNode<K> {
 
     /// Whether any constraints were stated.
     pub(super) fn has_constraints(&self) -> bool {
-        self.source.whole().constrained().is_some_and(|stated| !stated.constraints.is_empty())
+        self.stated().is_some_and(|stated| !stated.constraints.is_empty())
+    }
+
+    /// See [`Whole::constrained`].
+    pub(super) fn stated(&self) -> Option<&Constrained> {
+        self.source.whole().constrained()
     }
 
     /// Evaluates any polydisc from scratch, for an optimiser to [`offer`](crate::Context::offer). Its region is empty.
@@ -125,7 +130,7 @@ impl<K: LocalField> ExpressionNode<K> {
             return Err(Error::Outside(format!("{polydisc} is not inside the start")));
         }
         let polydisc = self.setting().1.representative(&polydisc).unwrap_or(polydisc);
-        let value = match self.source.whole().constrained() {
+        let value = match self.stated() {
             Some(stated) => stated.value(&polydisc)?.unwrap_or_else(|| Value::infinite(1.0)),
             None => self.setting().0.value(&polydisc)?,
         };
@@ -199,7 +204,7 @@ impl<K: LocalField> Node for ExpressionNode<K> {
     fn is_feasible(&self) -> bool {
         let is_infinite =
             self.score.value.compare(Estimate::infinite(1.0)).is_some_and(std::cmp::Ordering::is_eq);
-        !is_infinite || self.source.whole().constrained().is_none()
+        !is_infinite || self.stated().is_none()
     }
 
     fn estimate(&self) -> Estimate {

@@ -163,14 +163,16 @@ impl<K: LocalField> ExpressionNode<K> {
     /// See [`Node::refine`]. It doubles the digits.
     pub(super) fn finer(&self, best: &Self) -> Option<Self> {
         let ((objective, space), start) = (self.setting(), best.polydisc());
-        (!self.has_constraints()).then_some(())?;
+        // A feasible point that is only proved to exist cannot be evaluated again.
+        (!space.points || !self.has_constraints()).then_some(())?;
         let finite = |digits: &Valuation| digits.steps(1);
         let digits = start.digits().iter().filter_map(finite).max()?.max(space.precision);
         // No norm falls further than its degree times the digits that the radii shrink by.
         let widest = space.start.digits().iter().filter_map(finite).min()?.min(0);
         (digits < i64::from(objective.degree()).saturating_mul(space.precision - widest)).then_some(())?;
         start.field().check_digits(2.0 * digits as f64).ok()?;
-        root(&objective.subject_to([]), &Polydiscs { start, precision: 2 * digits, ..*space }).ok()
+        let stated = self.stated().cloned().unwrap_or_else(|| objective.subject_to([]));
+        root(&stated, &Polydiscs { start, precision: 2 * digits, ..*space }).ok()
     }
 
     /// See [`Node::combine`]. Coordinates are matched by their names.
