@@ -22,19 +22,33 @@ pub fn multiplier<R: Ring>(
     // The powers of a further variable keep the others apart within one polynomial.
     let marked = others.iter().zip(0..).map(|(g, k)| g.mul(ring, &term(Monomial::power(n, k))));
     let all = marked.fold(Sparse::default(), |sum, g| sum.add(ring, &g));
-    let (mut span, mut monomials) = (Span::new(ring), vec![Monomial::default()]);
-    for place in 0..MULTIPLIER_TERMS {
-        let monomial = monomials.get(place)?.clone();
-        let last = monomial.factors().next_back().map_or(0, |factor| factor.0);
-        monomials.extend((last..n).map(|i| monomial.times(&Monomial::power(i, 1))));
-        let label = term(monomial);
-        let remainder = ideal.normal_form(&all.mul(ring, &label), budget)?;
-        budget.charge(span.cost())?;
-        if let Some(q) = span.insert(remainder, label, budget)?.filter(&suits) {
-            return Some(q);
-        }
-    }
-    None
+    let variables = Vec::from_iter((0..n).map(|i| Sparse::variable(ring, i)));
+    relations(ring, ideal, all, &variables, MULTIPLIER_TERMS, budget).find(suits)
+}
+
+/// The `q` for which `start·q(forms)` is in the ideal, by rising degree, among so many monomials.
+pub fn relations<R: Ring>(
+    ring: &R,
+    ideal: &Ideal<R>,
+    start: Sparse<R::Elem>,
+    forms: &[Sparse<R::Elem>],
+    most: usize,
+    budget: &Budget,
+) -> impl Iterator<Item = Sparse<R::Elem>> {
+    // Each monomial is its last variable times an earlier one, whose remainder is kept.
+    let (mut span, mut monomials, mut remainders) =
+        (Span::new(ring), vec![(Monomial::default(), 0)], vec![start]);
+    let next = move |place: usize| {
+        let (monomial, parent) = monomials.get(place)?.clone();
+        let last = monomial.factors().next_back().map(|factor| factor.0);
+        let product = last.map_or_else(|| remainders[0].clone(), |i| remainders[parent].mul(ring, &forms[i]));
+        let multiple = |i| (monomial.times(&Monomial::power(i, 1)), place + 1);
+        monomials.extend((last.unwrap_or(0)..forms.len()).map(multiple));
+        remainders.push(ideal.normal_form(&product, budget)?);
+        budget.charge(span.cost() / 4)?;
+        span.insert(remainders[place + 1].clone(), Sparse::new(ring, [(monomial, ring.one())]), budget)
+    };
+    (0..most).map_while(next).flatten()
 }
 
 /// A polynomial of lower degree with the same zeros as `f`, which has a repeated factor.

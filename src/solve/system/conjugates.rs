@@ -4,7 +4,7 @@
 //! a general one tells the components apart (Ruppert; Gao, "Factoring multivariate polynomials via partial differential
 //! equations"). Its minimal polynomial is checked exactly, so chance decides only whether anything is found.
 
-use super::algebra::{finite_slice, without_repeats};
+use super::algebra::{finite_slice, relations, without_repeats};
 use crate::algebra::ideal::{Ideal, Span, variables};
 use crate::algebra::{Algebra, Dense, Monomial, Sparse};
 use crate::arith::{FiniteField, Random, Ring};
@@ -59,7 +59,9 @@ fn enlarged<F: FiniteField>(
         let mut form =
             || Sparse::new(field, occurring.iter().map(|&i| (Monomial::power(i, 1), field.random(rng))));
         let forms = Vec::from_iter((0..=dimension).map(|_| form()));
-        let implied = implied(field, &relation(field, ideal, &forms, budget)?, forms.len(), rng, budget)?;
+        let one = Sparse::constant(field, field.one());
+        let relation = relations(field, ideal, one, &forms, MOST_TERMS as usize, budget).next()?;
+        let implied = implied(field, &relation, forms.len(), rng, budget)?;
         let pulled_back = |f: &Sparse<F::Elem>| {
             let moved = f.renumber(field, |i| occurring[occurring.len() - 1] + 1 + i);
             let mut places = forms.iter().zip(occurring[occurring.len() - 1] + 1..);
@@ -67,31 +69,6 @@ fn enlarged<F: FiniteField>(
         };
         with(implied.iter().map(pulled_back).collect::<Option<_>>()?)
     })
-}
-
-/// A polynomial of least degree that vanishes at these forms, modulo the ideal.
-fn relation<F: FiniteField>(
-    field: &F,
-    ideal: &Ideal<F>,
-    forms: &[Sparse<F::Elem>],
-    budget: &Budget,
-) -> Option<Sparse<F::Elem>> {
-    let (mut span, one) = (Span::new(field), Sparse::constant(field, field.one()));
-    let mut products = vec![(Monomial::default(), one)];
-    for place in 0..MOST_TERMS as usize {
-        let (monomial, product) = products[place].clone();
-        budget.charge(span.cost() / 4)?;
-        let remainder = ideal.normal_form(&product, budget)?;
-        let last = monomial.factors().next_back().map_or(0, |factor| factor.0);
-        let multiple = |i| (monomial.times(&Monomial::power(i, 1)), remainder.mul(field, &forms[i]));
-        products.extend((last..forms.len()).map(multiple));
-        if let Some(relation) =
-            span.insert(remainder, Sparse::new(field, [(monomial, field.one())]), budget)?
-        {
-            return Some(relation);
-        }
-    }
-    None
 }
 
 /// Polynomials that vanish at each rational zero of `g`, in `n` variables, if it has a repeated factor or some
