@@ -88,12 +88,7 @@ impl FiniteSystem {
     ///
     /// The proof is that the quotient over the p-adic integers is a finite module.
     pub fn reduction(&self, field: &WordModulus, budget: &Budget) -> Option<Ideal<WordModulus>> {
-        let ideal = |trace: &Trace, basis: &Coefficients<u64>| Ideal {
-            field: *field,
-            variables: (0..self.variables).collect(),
-            basis: trace.polynomials(field, basis),
-            leads: trace.leads(),
-        };
+        let ideal = |trace: &Trace, basis: &Coefficients<u64>| self.ideal(field, trace, basis);
         if field.size() == self.teacher.0.size() && self.exact.is_none() {
             return Some(ideal(&self.trace, &self.teacher.1));
         }
@@ -104,6 +99,18 @@ impl FiniteSystem {
         images.iter().zip(&self.equations).all(|(image, f)| image.degree() == f.degree()).then_some(())?;
         let (trace, basis) = run(field, &images, self.variables, budget)?;
         (!trace.has_fallen() && is_finite(&trace, self.variables)).then(|| ideal(&trace, &basis))
+    }
+
+    /// Whether the first run shows a zero that is not simple. That proves nothing either way.
+    pub fn seems_to_repeat(&self, budget: &Budget) -> bool {
+        let (field, basis) = &self.teacher;
+        let minimal = self.ideal(field, &self.trace, basis).minimal_polynomial(self.variables - 1, budget);
+        minimal.is_some_and(|f| f.gcd(field, &f.derivative(field)).degree() > 0)
+    }
+
+    fn ideal(&self, field: &WordModulus, trace: &Trace, basis: &Coefficients<u64>) -> Ideal<WordModulus> {
+        let (variables, basis) = ((0..self.variables).collect(), trace.polynomials(field, basis));
+        Ideal { field: *field, variables, basis, leads: trace.leads() }
     }
 
     /// The basis modulo a prime. `None` too if the prime does not suit.

@@ -1,7 +1,7 @@
-//! The rational univariate representation of simple zeros over Q: guessed from many primes, and then verified.
+//! The rational univariate representation of zeros over Q: guessed from many primes, and then verified.
 //!
-//! The staircase bounds the zeros with their multiplicities. So once that many distinct points are seen to solve the
-//! equations, they are all the zeros, and each is simple.
+//! The staircase bounds the dimension of the quotient. So once that is seen to map onto `Q[t]/(f)` for an `f` of as
+//! high a degree, the two are the same, and the roots of `f` are all the zeros, with their multiplicities.
 
 use rand::{Rng, SeedableRng};
 use rustc_hash::FxHashMap;
@@ -24,6 +24,9 @@ const THREADED_STEPS: usize = 4000;
 /// The bits of the random weights of each form that is tried after the last variable. Short weights give short numbers.
 const WEIGHT_BITS: [u32; 7] = [4, 4, 6, 6, 9, 14, 30];
 
+/// So many forms that fail at a multiple zero suggest that it lies on no smooth curve, and that every form will.
+const REPEATED_FORMS: usize = 2;
+
 /// So many primes that do not suit show that the trace is at fault.
 const MOST_FAILURES: usize = 8;
 
@@ -31,7 +34,7 @@ const MOST_FAILURES: usize = 8;
 type Form = Vec<(usize, i64)>;
 
 impl FiniteSystem {
-    /// The zeros in terms of one variable. `None` too if there is none, or one is not simple.
+    /// The zeros in terms of one variable. `None` too if there is none, or the Jacobian loses more than one rank at some.
     pub fn shape(&mut self, budget: &Budget) -> Option<Shape<Rational>> {
         (!self.is_unit()).then(|| find(self, budget))?
     }
@@ -51,15 +54,15 @@ fn find(system: &mut FiniteSystem, budget: &Budget) -> Option<Shape<Rational>> {
         form
     };
     let mut primes = Primes::new();
-    for form in [vec![(n - 1, 1)]].into_iter().chain(WEIGHT_BITS.map(random)) {
+    for (attempt, form) in [vec![(n - 1, 1)]].into_iter().chain(WEIGHT_BITS.map(random)).enumerate() {
         let products = system.trace.products(&Vec::from_iter(form.iter().map(|term| term.0)), budget)?;
         let work = |field: &WordModulus, budget: &Budget| image(system, &products, &form, field, budget);
         let mut tries = (0..MOST_FAILURES).map_while(|_| primes.batch(1, budget, &work));
         let (field, first) = tries.find_map(|mut batch| batch.pop())?;
-        let first = match first {
-            Image::Shape(first) => first,
-            Image::TooFewValues => continue,
-            Image::Repeated => return None,
+        let (count_distinct, first) = match first {
+            Image::Shape { distinct, coefficients } => (distinct, coefficients),
+            Image::TooFewValues { is_repeated: true } if attempt >= REPEATED_FORMS => return None,
+            Image::TooFewValues { .. } => continue,
         };
         let mut known = Remainders::new(first.len());
         known.join(&field, &first);
@@ -76,8 +79,10 @@ fn find(system: &mut FiniteSystem, budget: &Budget) -> Option<Shape<Rational>> {
             budget.charge(count * known.values.len() * (1 + words / 8) + words * words)?;
             failures += count;
             for (field, image) in primes.batch(count, budget, &work)? {
-                if let Image::Shape(image) = image {
-                    known.join(&field, &image);
+                if let Image::Shape { distinct, coefficients } = image
+                    && distinct == count_distinct
+                {
+                    known.join(&field, &coefficients);
                     failures -= 1;
                 }
             }
@@ -125,11 +130,15 @@ impl Primes {
 
 /// What one prime says of a form.
 enum Image {
-    /// The lower coefficients of its minimal polynomial `f`, then those of each `xᵢ·f'`, all from the top down.
-    Shape(Vec<u64>),
-    TooFewValues,
-    /// Some zero is not simple.
-    Repeated,
+    Shape {
+        /// The number of zeros.
+        distinct: usize,
+        /// The lower ones of its minimal polynomial, then those of a denominator and of its products with the
+        /// variables, all from the top down.
+        coefficients: Vec<u64>,
+    },
+    /// The powers of the form do not span the quotient.
+    TooFewValues { is_repeated: bool },
 }
 
 fn image(
@@ -146,13 +155,12 @@ fn image(
     let projection = (0..size).map(|_| field.word(rng.next_u64())).collect();
     let sequences = krylov::projections(field, matrix, projection, vectors, 2 * size, budget)?;
     let f = krylov::recurrence(field, &sequences[0], budget)?;
-    let derivative = f.derivative(field);
-    if f.gcd_while(field, &derivative, budget)?.degree() > 0 {
-        return Some(Image::Repeated);
-    }
+    let repeated = f.gcd_while(field, &f.derivative(field), budget)?;
     if f.degree() < size {
-        return Some(Image::TooFewValues);
+        return Some(Image::TooFewValues { is_repeated: repeated.degree() > 0 });
     }
+    // This denominator is a unit, and keeps the numerators about as short as `f`.
+    let derivative = f.div_rem(field, &repeated).0.derivative(field);
     budget.charge(vectors.len() * size * size / 16)?;
     // Each sequence is the expansion at infinity of a fraction over `f`. The numerators are as 1 to the coordinates.
     let numerator = |terms: &Vec<u64>| {
@@ -161,16 +169,9 @@ fn image(
     let algebra = Algebra { base: *field, modulus: f.clone() };
     let scale = algebra.mul(&derivative, &algebra.inverse(&numerator(&sequences[0]))?);
     let coordinates = sequences[1..].iter().map(|terms| algebra.mul(&numerator(terms), &scale));
-    Some(Image::Shape(
-        [f.clone()].into_iter().chain(coordinates).flat_map(|g| padded(g, size).rev()).collect(),
-    ))
-}
-
-/// The first `count` coefficients.
-fn padded(f: Dense<u64>, count: usize) -> impl DoubleEndedIterator<Item = u64> {
-    let mut coefficients = f.into_coefficients();
-    coefficients.resize(count, 0);
-    coefficients.into_iter()
+    let parts = [f.clone(), derivative].into_iter().chain(coordinates);
+    let coefficients = parts.flat_map(|g| g.padded(field, size).into_iter().rev()).collect();
+    Some(Image::Shape { distinct: size - repeated.degree(), coefficients })
 }
 
 /// The shape over Z, from fractions in the order of an [`Image`].
@@ -181,16 +182,15 @@ fn assemble(fractions: Vec<(Integer, Natural)>, size: usize) -> Shape<Rational> 
     let (lead, common) = (&fractions[size - 1].1, &fractions[fractions.len() - 1].1);
     let mut coefficients = over(lead, &fractions[..size]);
     coefficients.push(Rational::integer(lead.clone().into()));
-    let characteristic = Dense::new(&Rationals, coefficients);
-    let scale = Rational::integer((common / lead).into());
+    let mut parts = fractions[size..].chunks(size).map(|x| Dense::new(&Rationals, over(common, x)));
     Shape {
-        denominator: characteristic.derivative(&Rationals).scale(&Rationals, &scale),
-        numerators: fractions[size..].chunks(size).map(|x| Dense::new(&Rationals, over(common, x))).collect(),
-        characteristic,
+        characteristic: Dense::new(&Rationals, coefficients),
+        denominator: parts.next().expect("an image has one"),
+        numerators: parts.collect(),
     }
 }
 
-/// Whether the form gives each root back from its point, so that distinct roots have distinct points.
+/// Whether the form gives each root back from its point, so that the map from the quotient is onto.
 fn separates(Shape { characteristic, denominator, numerators }: &Shape<Rational>, form: &Form) -> bool {
     let shifted = Dense::new(&Rationals, [&[Rational::ZERO], denominator.coefficients()].concat());
     let difference = form.iter().fold(shifted, |rest, &(i, weight)| {
@@ -199,7 +199,7 @@ fn separates(Shape { characteristic, denominator, numerators }: &Shape<Rational>
     difference.div_rem(&Rationals, characteristic).1.is_zero()
 }
 
-/// Whether the roots are distinct, and their points solve equations over Z.
+/// Whether the denominator is a unit, and the coordinates solve equations over Z.
 ///
 /// With the denominator cleared, each equation must be a multiple of the characteristic polynomial. That is checked
 /// modulo primes, until their product exceeds every coefficient of both sides.
@@ -231,7 +231,7 @@ fn solves(shape: &Shape<Rational>, equations: &[Sparse<Rational>], budget: &Budg
 }
 
 /// The coefficients of the quotients modulo a prime. `None` too if a division leaves a remainder, or the
-/// characteristic polynomial loses a root there or repeats one.
+/// characteristic polynomial loses a root there or shares one with the denominator.
 fn quotients(
     shape: &Shape<Rational>,
     equations: &[Sparse<Rational>],
@@ -267,7 +267,7 @@ fn quotients(
         budget.charge(8 * sum.degree())?;
         let (quotient, rest) = sum.div_rem_while(field, &f, budget)?;
         rest.is_zero().then_some(())?;
-        quotients.extend(padded(quotient, (equation.degree() as usize - 1) * size));
+        quotients.extend(quotient.padded(field, (equation.degree() as usize - 1) * size));
     }
     Some(quotients)
 }

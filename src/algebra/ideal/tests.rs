@@ -190,3 +190,34 @@ fn many_variables_and_high_degrees_are_handled() {
         [binomial((0, 1_000_000_000), (0, 0), 1)]
     );
 }
+
+proptest! {
+    #![proptest_config(config(60))]
+
+    /// The zeros are `(a, g(a))` for each listed `a`, seen in sheared coordinates.
+    #[test]
+    fn a_representation_has_the_planted_zeros_and_multiplicities(
+        planted in prop::collection::btree_map(-9..9i64, 1..4u32, 1..5),
+        curve in prop::collection::vec(-5..6i64, 1..4),
+        shear in -3..4i64,
+    ) {
+        let (q, number) = (&Rationals, |n: i64| Sparse::constant(&Rationals, n.into()));
+        let (x, y) = (Sparse::variable(q, 0), Sparse::variable(q, 1));
+        let u = x.add_multiple(q, &y, &shear.into());
+        let factors = planted.iter().flat_map(|(&a, &k)| vec![u.add(q, &number(-a)); k as usize]);
+        let g = curve.iter().fold(number(0), |g, &c| g.mul(q, &u).add(q, &number(c)));
+        let equations = [factors.fold(number(1), |f, factor| f.mul(q, &factor)), g.add(q, &y.neg(q))];
+        prop_assume!(equations[1].degree() > 0);
+        let mut system = FiniteSystem::new(&equations, 2, None, &ENDLESS).unwrap().unwrap();
+        let Shape { characteristic, denominator, numerators } = system.shape(&ENDLESS).unwrap();
+        prop_assert_eq!(characteristic.degree() as u32, planted.values().sum::<u32>());
+                for (&a, &multiplicity) in &planted {
+            let height = curve.iter().fold(0, |g, c| g * a + c);
+ let point = [a - shear * height, height];
+            let at = |i: usize| numerators[i].sub(q, &denominator.scale(q, &point[i].into()));
+            let root = characteristic.gcd(q, &at(0)).gcd(q, &at(1));
+            let power = (1..=4).fold(root.clone(), |power, _| power.mul(q, &root));
+            prop_assert_eq!(characteristic.gcd(q, &power).degree() as u32, multiplicity);
+        }
+    }
+}

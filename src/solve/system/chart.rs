@@ -3,6 +3,7 @@
 use super::algebra::{nearer_radical, without_repeats};
 use super::finite::{self, Failure};
 use super::{Budget, Effort, Findings, Goal, Job, parts, unbounded};
+use crate::algebra::GlobalField;
 use crate::algebra::ideal::{Ideal, Span, reduced_echelon};
 use crate::cell::system::Exact;
 use crate::field::LocalField;
@@ -80,7 +81,11 @@ impl<K: LocalField> Chart<K> {
     /// Whether elimination is likely to end sooner than a search.
     fn eliminates_first(&self, job: &Job<K>) -> bool {
         let Some(bezout) = finite::bezout_number(&self.equations, self.orders.len()) else { return false };
-        let is_rational = K::as_rational(&self.equations[0].terms()[0].1).is_some();
+        let is_rational = self
+            .equations
+            .iter()
+            .flat_map(|f| f.terms())
+            .all(|term| job.field.exact().to_rational(&term.1).is_some());
         let is_quick_to_search = bezout < SMALL
             || job.goal == Goal::Any
             || self.orders.iter().all(Option::is_some)
@@ -90,7 +95,7 @@ impl<K: LocalField> Chart<K> {
 
     /// Whether elimination decides the problem.
     fn eliminate(&mut self, job: &Job<K>) -> bool {
-        if !self.may_be_finite || job.parameters > 0 || !job.budget.spend(1) {
+        if !self.may_be_finite || !job.budget.spend(1) {
             return false;
         }
         match finite::solve(job, self.stated.as_ref().unwrap_or(&self.equations), &self.orders) {

@@ -3,7 +3,7 @@
 use super::algebra::multiplier;
 use super::infinity::only_origin;
 use super::search::Descent;
-use super::{Effort, Goal};
+use super::{Effort, Goal, Job};
 use crate::algebra::ideal::Ideal;
 use crate::algebra::matrix;
 use crate::arith::{Ring, Truncated};
@@ -36,6 +36,22 @@ impl<K: LocalField> Solution<K> {
     }
 }
 
+/// The zero of `forms` in the class of a point where they are smooth. `None` if there is no time for all its digits.
+pub(super) fn newton<K: LocalField>(
+    job: &Job<K>,
+    forms: &[Exact<K>],
+    mut point: Vec<K::Element>,
+    digits: u32,
+) -> Option<Vec<K::Element>> {
+    let system = |digits| {
+        let ring = job.field.wide(digits);
+        let forms = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
+        (ring, forms)
+    };
+    (hensel::lift(job.field.prime(), system, &mut point, digits, job.budget, DOUBLING)? == digits)
+        .then_some(point)
+}
+
 impl<K: LocalField> Descent<'_, K> {
     /// A solution in the class of a zero of the cell's reductions. Unless it is on a curve, it is the only one.
     ///
@@ -52,25 +68,33 @@ impl<K: LocalField> Descent<'_, K> {
                 .collect()
         };
         let (smooth, surplus): (Vec<_>, Vec<_>) = (pick(true), pick(false));
+        let start = Vec::from_iter(zero.iter().map(|digit| self.ring.lift(&self.ring.digit(digit))));
         if !surplus.is_empty() {
             if smooth.is_empty() || self.eliminations == 0 || self.job.parameters > 0 {
                 return None;
             }
-            let (ring, local) = (field.wide(SURPLUS_DIGITS), self.newton(&smooth, zero, SURPLUS_DIGITS)?);
-            let local: Vec<_> = local.iter().map(|u| ring.integral(u)).collect();
-            let vanishes = |f: &Exact<K>| {
-                let f = primitive(field, f).map(&ring, |c| ring.integral(c));
-                ring.is_zero(&f.evaluate(&ring, &local))
+            let ring = field.wide(SURPLUS_DIGITS);
+            let near = |start| {
+                let local = newton(self.job, &smooth, start, SURPLUS_DIGITS)?;
+                Some(Vec::from_iter(local.iter().map(|u| ring.integral(u))))
             };
-            surplus.iter().all(vanishes).then_some(())?;
+            let vanishes = |f: &Exact<K>, local: &[_]| {
+                let f = primitive(field, f).map(&ring, |c| ring.integral(c));
+                ring.is_zero(&f.evaluate(&ring, local))
+            };
+            // The digits alone may be an isolated solution, so the surplus is tried elsewhere in their class too.
+            let moved = |(u, k)| field.exact().add(u, &field.shift(&field.exact().one(), k));
+            let holds = |start| near(start).filter(|local| surplus.iter().all(|f| vanishes(f, local)));
+            let local = holds(start.clone())?;
+            holds(start.iter().zip((1..4).cycle()).map(moved).collect())?;
             self.eliminations -= 1;
             let allowance = &self.job.effort.allowance(self.job.budget);
             let ideal = Ideal::new(field.exact(), &smooth, allowance)?;
-            multiplier(field.exact(), &ideal, &surplus, n, allowance, |q| !vanishes(q))?;
+            multiplier(field.exact(), &ideal, &surplus, n, allowance, |q| !vanishes(q, &local))?;
         }
         let known = system.ranges(field).map(|range| range.1).min().unwrap_or(0);
         let digits = (self.job.order - known).max(1);
-        let point = system.cell.at(field.exact(), &self.newton(&smooth, zero, digits as u32)?);
+        let point = system.cell.at(field.exact(), &newton(self.job, &smooth, start, digits as u32)?);
         let is_on_curve = smooth.len() < n;
         let terms = smooth.iter().flat_map(|f| f.terms());
         let errors = terms.filter(|term| term.0.factors().any(|factor| parameters.contains(&factor.0)));
@@ -93,19 +117,6 @@ impl<K: LocalField> Descent<'_, K> {
             multiplicity,
             ..Solution::exact(exact.unwrap_or(point))
         })
-    }
-
-    /// The zero of `forms` in a class. `None` if there is no time for all its digits.
-    fn newton(&self, forms: &[Exact<K>], zero: &[Digit<K>], digits: u32) -> Option<Vec<K::Element>> {
-        let system = |digits| {
-            let ring = self.job.field.wide(digits);
-            let forms = forms.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
-            (ring, forms)
-        };
-        let mut point: Vec<_> = zero.iter().map(|digit| self.ring.lift(&self.ring.digit(digit))).collect();
-        (hensel::lift(self.job.field.prime(), system, &mut point, digits, self.job.budget, DOUBLING)?
-            == digits)
-            .then_some(point)
     }
 
     /// A rational solution in the cell, and whether the search of the cell may end with it.

@@ -1,11 +1,14 @@
 //! At a prime where every solution is integral, the zeros modulo p lead to them all, with no large numbers.
 
+use std::cell::LazyCell;
+
+use super::super::proof::newton;
 use super::super::search::search;
 use super::super::{Effort, Findings, Goal, Job, Solution};
 use super::keep;
 use crate::algebra::ideal::{FiniteSystem, images};
 use crate::algebra::matrix;
-use crate::arith::{Rational, Ring, Truncated, WordModulus};
+use crate::arith::{Rational, Ring, WordModulus};
 use crate::budget::Budget;
 use crate::cell::residue::{self, Zeros};
 use crate::cell::system::Exact;
@@ -15,10 +18,7 @@ use crate::field::LocalField;
 /// The most zeros modulo p that may share their last coordinate.
 const MOST_ZEROS: usize = 1 << 16;
 
-/// As for [`hensel::lift`].
-const DOUBLING: u32 = 4;
-
-/// `None` if the system is not square, the solutions may not be integral, or a singular zero is left undecided.
+/// `None` if the field is not Q_p, the system is not square, the solutions may not be integral, or a singular zero is left undecided.
 pub fn solve<K: LocalField>(
     job: &Job<K>,
     system: &FiniteSystem,
@@ -26,16 +26,16 @@ pub fn solve<K: LocalField>(
     allowance: &Budget,
 ) -> Option<Findings<K>> {
     let (field, exact) = (job.field, job.field.exact());
-    (system.equations.len() == orders.len()).then_some(())?;
+    (system.equations.len() == orders.len() && K::as_rational(&exact.one()).is_some()).then_some(())?;
     let zeros = residue_zeros(system, orders.len(), field.prime().as_word()?, allowance)?;
     let lifted = |c: &Rational| field.rational(c).expect("the field contains Q");
     let equations: Vec<_> = system.equations.iter().map(|f| f.map(exact, lifted)).collect();
-    let mut found = Findings::default();
+    let (mut found, is_reduced) = (Findings::default(), LazyCell::new(|| !system.seems_to_repeat(allowance)));
     for (zero, is_simple) in zeros {
         let zero: Vec<_> = zero.into_iter().map(|digit| lifted(&digit.into())).collect();
         let solutions = match job.budget.spend(1) {
             true if is_simple => lift(job, &equations, zero).map(|solution| vec![solution]),
-            true => Some(search_class(job, &equations, &zero)?),
+            true => Some(search_class(job, &equations, &zero, &is_reduced)?),
             false => None,
         };
         let Some(solutions) = solutions else { return Some(Findings { is_unbounded: true, ..found }) };
@@ -75,19 +75,9 @@ fn residue_zeros(system: &FiniteSystem, n: usize, p: u64, budget: &Budget) -> Op
 }
 
 /// The one solution in the class of a simple zero. `None` if time runs out.
-fn lift<K: LocalField>(
-    job: &Job<K>,
-    equations: &[Exact<K>],
-    mut point: Vec<K::Element>,
-) -> Option<Solution<K>> {
+fn lift<K: LocalField>(job: &Job<K>, equations: &[Exact<K>], zero: Vec<K::Element>) -> Option<Solution<K>> {
     let (field, exact, digits) = (job.field, job.field.exact(), job.order.max(1) as u32);
-    let system = |digits| {
-        let ring = field.wide(digits);
-        let forms = equations.iter().map(|f| f.map(&ring, |c| ring.integral(c))).collect();
-        (ring, forms)
-    };
-    (hensel::lift(field.prime(), system, &mut point, digits, job.budget, DOUBLING)? == digits)
-        .then_some(())?;
+    let point = newton(job, equations, zero, digits)?;
     // A guess agrees with the point modulo p, so if it is a solution, it is this one.
     let guess: Option<Vec<_>> = point.iter().map(|x| field.reconstruct(x, digits)).collect();
     let guess = guess.filter(|guess| equations.iter().all(|f| exact.is_zero(&f.evaluate(exact, guess))));
@@ -103,15 +93,20 @@ fn search_class<K: LocalField>(
     job: &Job<K>,
     equations: &[Exact<K>],
     zero: &[K::Element],
+    is_reduced: &LazyCell<bool, impl FnOnce() -> bool>,
 ) -> Option<Vec<Solution<K>>> {
     let exact = job.field.exact();
     let moves: Vec<_> =
         zero.iter().enumerate().map(|(i, x)| Substitution::along(i, x.clone(), exact.one())).collect();
     let moved: Vec<_> =
         equations.iter().map(|f| substitute(exact, f, &moves, job.budget)).collect::<Option<_>>()?;
-    let mut found = search(&Job { goal: Goal::All, effort: Effort(1), ..*job }, &moved, &vec![1; zero.len()]);
-    (found.is_complete() && found.solutions.iter().all(|solution| solution.multiplicity.is_some()))
-        .then_some(())?;
+    let attempt = |effort| {
+        let found = search(&Job { goal: Goal::All, effort, ..*job }, &moved, &vec![1; zero.len()]);
+        (found.is_complete() && found.solutions.iter().all(|solution| solution.multiplicity.is_some()))
+            .then_some(found)
+    };
+    // No search ends at a multiple solution.
+    let mut found = attempt(Effort::LEAST).or_else(|| is_reduced.then(|| attempt(Effort(1)))?)?;
     for solution in &mut found.solutions {
         solution.point.iter_mut().zip(zero).for_each(|(x, digit)| *x = exact.add(x, digit));
     }

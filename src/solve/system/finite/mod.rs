@@ -4,8 +4,8 @@ mod integral;
 mod shape;
 
 use super::{Effort, Findings, Goal, Job, Solution};
-use crate::algebra::Sparse;
 use crate::algebra::ideal::{FiniteSystem, Ideal, Shape, variables};
+use crate::algebra::{GlobalField, Sparse};
 use crate::arith::{Rational, Rationals, Ring};
 use crate::cell::system::Exact;
 use crate::field::LocalField;
@@ -44,7 +44,7 @@ pub fn solve<K: LocalField>(
     // To judge an order takes the digits below it.
     let job = &Job { order: orders.iter().flatten().fold(job.order, |a, &b| a.max(b)), ..*job };
     let lifted = |c: &Rational| field.rational(c).expect("the field contains Q");
-    let fractions = |f: &Exact<K>| f.try_map(&Rationals, |c| K::as_rational(c).cloned().ok_or(())).ok();
+    let fractions = |f: &Exact<K>| f.try_map(&Rationals, |c| field.exact().to_rational(c).ok_or(())).ok();
     let (mut generators, mut effort) = (equations.to_vec(), job.effort.max(Effort(1)));
     if let Some(equations) = equations.iter().map(fractions).collect::<Option<Vec<_>>>() {
         // Steps in words are cheap, and nearly sure to lead somewhere once the system is known to be finite.
