@@ -35,7 +35,9 @@ impl Criterion {
             Self::Bic => k * log_rows + 2.0 * fitted.surprisal,
             Self::DescriptionLength => {
                 let shape = structure.complexity() as f64 * (symbols as f64).ln();
-                shape + fitted.parameters as f64 * log_rows / 2.0 + fitted.surprisal
+                shape
+                    + fitted.constants.unwrap_or(fitted.parameters as f64 * log_rows / 2.0)
+                    + fitted.surprisal
             }
         }
     }
@@ -56,6 +58,9 @@ pub struct Candidate {
     pub complexity: usize,
     /// Whether nothing is left to explain on the fitted rows, but for rounding or slight noise with no pattern.
     pub is_perfect: bool,
+    /// Whether it gives a real target to the last digit on the fitted rows, or to about five where there are more, and
+    /// is too short to do so by chance. With as many constants as rows it may be perfect, but is not conclusive.
+    pub is_conclusive: bool,
     pub(super) fingerprint: u64,
     /// The nats left unexplained, plus what as many constants could explain by chance. The shape costs nothing.
     pub(super) misfit: f64,

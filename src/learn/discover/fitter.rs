@@ -37,8 +37,12 @@ pub(crate) struct Fitted {
     pub surprisal: f64,
     /// The number of fitted constants.
     pub parameters: usize,
+    /// The nats that write the constants, if they are counted digit by digit.
+    pub constants: Option<f64>,
     /// Equal for structures that came out as the same function.
     pub fingerprint: u64,
     /// Whether nothing is left to explain.
     pub is_perfect: bool,
+    /// Whether it gives a real target to the last digit, and is too short to do so by chance.
+    pub is_conclusive: bool,
 }

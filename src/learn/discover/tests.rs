@@ -44,7 +44,16 @@ impl Fitter for Hidden {
         let inputs = (0..4).filter(|&i| structure.contains(&Input(i)));
         let rule = Rule::RealGraph(inputs.map(Graph::Input).sum());
         let (surprisal, fingerprint) = (100.0 * loss, function.key());
-        Some(Fitted { rule, loss, surprisal, parameters: 0, fingerprint, is_perfect: loss == 0.0 })
+        Some(Fitted {
+            rule,
+            loss,
+            surprisal,
+            parameters: 0,
+            constants: None,
+            fingerprint,
+            is_perfect: loss == 0.0,
+            is_conclusive: false,
+        })
     }
 }
 

@@ -56,6 +56,7 @@ impl Graph {
     pub fn powf(self, exponent: Rational) -> Self {
         match exponent.to_i64().and_then(|k| k.try_into().ok()) {
             Some(k) => self.pow(k),
+            None if self == 1.into() => self,
             None => Self::Power(Box::new(self), exponent),
         }
     }

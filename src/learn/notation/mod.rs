@@ -1,5 +1,7 @@
 //! The notations of a graph, and the names of its inputs in each.
 
+mod exponents;
+
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -8,6 +10,7 @@ use super::Inputs;
 use super::graph::{DIGITS, Graph};
 use crate::field::Qp;
 use crate::objective::{Printer, Style};
+use exponents::{Word, with_exponents};
 
 /// A way to write a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,7 +50,7 @@ impl Graph {
         self.write(&notation.spell(inputs.variables(), &[]), notation, None, false)
     }
 
-    /// On a `real` wire, weights are written as decimals.
+    /// On a `real` wire, weights are written as decimals, and very small or large ones with an exponent.
     pub(crate) fn write(
         &self,
         names: &[String],
@@ -56,13 +59,21 @@ impl Graph {
         real: bool,
     ) -> String {
         let latex = notation == Notation::Latex;
-        let input = |&i: &usize| match names.get(i) {
+        let name = |i: usize| match names.get(i) {
             Some(name) if latex && name.len() > 1 => format!(r"\mathit{{{}}}", name.replace('_', r"\_")),
             Some(name) => name.clone(),
             None => format!("x{i}"),
         };
+        let input = |word: &Word| match word {
+            Word::Input(i) => name(*i),
+            Word::Number { digits, power } if latex && digits == "1" => format!("10^{{{power}}}"),
+            Word::Number { digits, power } if latex => format!(r"{digits} \times 10^{{{power}}}"),
+            Word::Number { digits, power } => format!("{digits}e{power}"),
+        };
+        let words = self.map(&mut |&i| Word::Input(i));
+        let words = if real { with_exponents(words) } else { words };
         let pari = field.filter(|_| notation == Notation::Pari).map(|field| (field, DIGITS));
         let style = if real { Style::Decimals } else { Style::Fractions };
-        Printer { input: &input, style, latex, is_pari: notation == Notation::Pari, pari }.text(self)
+        Printer { input: &input, style, latex, is_pari: notation == Notation::Pari, pari }.text(&words)
     }
 }

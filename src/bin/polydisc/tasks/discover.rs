@@ -132,7 +132,7 @@ impl Discover {
     ) -> Result<(Option<Predictor>, Inputs)> {
         let Problem { table, ref inputs, field, settings, notation } = *problem;
         self.lattice.refuse("", "a search for laws; it is for the kinds `padic`, `real` and `class`")?;
-        let exact = if may_go_on { inputs.complete(table)? } else { inputs.clone() };
+        let exact = if may_go_on { exact_inputs(inputs, table)? } else { inputs.clone() };
         let (laws, stop, fallback) = answer.timed(|| {
             let (laws, stop) = self.search_laws(problem, &exact, if may_go_on { LAWS } else { 1.0 })?;
             let fallback = if !may_go_on || !laws.is_empty() || interrupted() {
@@ -178,6 +178,9 @@ impl Discover {
             (problem.table.column(&self.target)?, Inputs::left_out(problem.table, [&self.target])?);
         let cause = |column: &Column| match causes.iter().find(|known| known.0.name() == column.name()) {
             _ if has(read, column) || column.name() == target.name() => None,
+            _ if has(&problem.inputs, column) && is_rounded(column) => {
+                Some("a law needs all the digits, and it looks rounded".into())
+            }
             _ if has(&problem.inputs, column) => Some("a law needs a number on every row".into()),
             _ if self.inputs.is_some() => None,
             Some((_, cause)) => Some(cause.clone()),
@@ -192,7 +195,21 @@ impl Discover {
         match &self.kind {
             Some(word) => choose("kind", word, &KINDS),
             None if target.is_text() => Ok(Some(Target::Class)),
-            None => Ok((self.outliers.is_none() && target.has_decimals()).then_some(Target::Real)),
+            None if self.outliers.is_some() => Ok(None),
+            None => Ok((target.has_decimals() || is_rounded(target)).then_some(Target::Real)),
         }
     }
+}
+
+/// Whether its cells are real numbers but not exact ones, as `1.37e24` is.
+fn is_rounded(column: &Column) -> bool {
+    column.cells().any(|cell| cell.contains(['e', 'E']))
+        && column.reals().is_ok()
+        && column.numbers().is_err()
+}
+
+/// Those of the inputs that a law can read.
+fn exact_inputs(inputs: &Inputs, table: &Table) -> Result<Inputs> {
+    let complete = inputs.complete(table)?;
+    Ok(Inputs::new(complete.columns().iter().filter(|name| !table.column(name).is_ok_and(is_rounded))))
 }

@@ -145,7 +145,16 @@ impl<W: Wire> ExactFitter<W> {
         let surprisal = if is_perfect { 0.0 } else { surprisal + rows as f64 };
         let loss = if is_perfect && matches!(rule, Rule::Law(..)) { 0.0 } else { loss };
         let fingerprint = if is_perfect { 0 } else { FxBuildHasher.hash_one(digests) };
-        surprisal.is_finite().then_some(Fitted { rule, loss, surprisal, parameters, fingerprint, is_perfect })
+        surprisal.is_finite().then_some(Fitted {
+            rule,
+            loss,
+            surprisal,
+            parameters,
+            constants: None,
+            fingerprint,
+            is_perfect,
+            is_conclusive: false,
+        })
     }
 
     /// The weights of an identity, if the terms seem to have one.

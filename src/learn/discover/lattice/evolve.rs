@@ -25,6 +25,8 @@ const KEEP: usize = 20;
 /// The samples without a better candidate that end a run, and those that do once the best is perfect.
 const STALL: u64 = 200_000;
 const PERFECT_STALL: u64 = 150;
+/// Those that do once a formula in real inputs is conclusive too. Algebra has shortened it already.
+const CONCLUSIVE_STALL: u64 = 24;
 /// The rounds without progress after which an island starts again.
 const RESTART: usize = 40;
 
@@ -70,8 +72,12 @@ impl Lattice {
                     continue;
                 }
             }
-            let is_perfect = self.found.first().is_some_and(|best| best.is_perfect);
-            let is_stalled = budget.spent() - improved >= if is_perfect { PERFECT_STALL } else { STALL };
+            let patience = match self.found.first().filter(|best| best.is_perfect) {
+                Some(best) if best.is_conclusive && self.field.is_none() => CONCLUSIVE_STALL,
+                Some(_) => PERFECT_STALL,
+                None => STALL,
+            };
+            let is_stalled = budget.spent() - improved >= patience;
             if is_stalled || !budget.has_time() || !self.round(budget) {
                 break;
             }
@@ -225,6 +231,8 @@ impl Lattice {
             score: score(self.criterion)?,
             complexity: structure.complexity(),
             is_perfect: fitted.is_perfect,
+            // The numbers of levels are fitted too, and no formula's length counts them.
+            is_conclusive: fitted.is_conclusive && !self.inputs.has_learned_levels(),
             misfit: misfit(&fitted),
             fingerprint: fitted.fingerprint,
             evidence: -score(Criterion::DescriptionLength)?,

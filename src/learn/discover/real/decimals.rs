@@ -13,3 +13,10 @@ pub fn decimal(x: f64, exponent: i32) -> Option<Rational> {
     let (digits, own) = text.split_once('e')?;
     format!("{digits}e{}", own.parse::<i32>().ok()? + exponent).parse().ok()
 }
+
+/// The number of significant digits of `x`, up to the 15 that survive arithmetic, and the power of ten of the first.
+pub fn significant(x: f64) -> (i32, i32) {
+    let text = format!("{:.14e}", x.abs());
+    let (digits, power) = text.split_once('e').unwrap_or_default();
+    (digits.replace('.', "").trim_end_matches('0').len() as i32, power.parse().unwrap_or(0))
+}

@@ -9,7 +9,7 @@ use crate::learn::least_squares::{NormalEquations, centred, dot};
 use crate::learn::response::Observations;
 
 /// The share of a real target's variance below which a residual counts as rounding.
-const ROUNDING: f64 = 1e-11;
+pub const ROUNDING: f64 = 1e-11;
 /// The products in a line of the normal equations from which it is worth a look at the clock.
 const LONG: usize = 1 << 14;
 

@@ -4,17 +4,20 @@ mod algebra;
 mod columns;
 mod decimals;
 mod descent;
+mod digits;
 mod leaves;
+mod likelihood;
+mod measured;
 mod openings;
 mod round;
 mod shape;
 mod start;
 mod tape;
+mod written;
 
 #[cfg(test)]
 mod tests;
 
-use std::f64::consts::{E, LN_10, TAU};
 use std::hash::BuildHasher;
 
 use rand::SeedableRng;
@@ -34,6 +37,7 @@ use algebra::Solution;
 use decimals::decimal;
 use descent::{Descent, Goal, Point};
 use leaves::Leaves;
+use measured::Measured;
 use shape::output_shape;
 use tape::Tape;
 
@@ -42,7 +46,7 @@ const REFINED: usize = 4096;
 /// The rows to which a solution is fitted at the end.
 const POLISHED: usize = 1 << 16;
 /// The share of a time limit by which each stage ends.
-const BRIEF_ALGEBRA: f64 = 0.25;
+const BRIEF_ALGEBRA: f64 = 0.3;
 const OPENINGS: f64 = 0.5;
 const DEEP_ALGEBRA: f64 = 0.85;
 
@@ -51,6 +55,9 @@ pub(crate) struct RealFitter {
     /// Its rows are shuffled, as are those of the leaves, so that the first ones are a fair sample.
     goal: Goal,
     leaves: Leaves,
+    /// `None` for classes.
+    measured: Option<Measured>,
+    inputs: usize,
     /// The classes, if there are any.
     classes: Vec<String>,
     /// The power of ten by which a real target was divided.
@@ -70,7 +77,8 @@ impl RealFitter {
         class: bool,
         field: Option<&Qp>,
     ) -> Result<Self> {
-        let Response { target, classes, exponent } = Response::read(table.column(target)?, class)?;
+        let column = table.column(target)?;
+        let Response { target, classes, exponent } = Response::read(column, class)?;
         let mut order: Vec<_> = (0..table.rows()).collect();
         order.shuffle(&mut Random::seed_from_u64(0));
         let columns = 0..inputs.columns().len();
@@ -85,22 +93,30 @@ impl RealFitter {
             }
         };
         let goal = Goal::new(target.select(&order), field.is_some());
-        Ok(Self { goal, leaves, classes, exponent, cutoff: f64::MAX, solutions: Vec::new() })
+        let measured = if class { None } else { Some(Measured::new(shuffled(column.reals()?))) };
+        let inputs = inputs.columns().len();
+        Ok(Self {
+            goal,
+            leaves,
+            measured,
+            inputs,
+            classes,
+            exponent,
+            cutoff: f64::MAX,
+            solutions: Vec::new(),
+        })
     }
 
     /// The inputs and the target in its own unit, if all are real.
-    fn reals(&self) -> Option<(Vec<&[f64]>, Vec<f64>)> {
-        let (Observations::Real(y), unit) = (&self.goal.target, 10f64.powi(self.exponent)) else {
-            return None;
-        };
-        Some((self.leaves.columns()?, y.iter().map(|y| y * unit).collect()))
+    fn reals(&self) -> Option<(Vec<&[f64]>, &[f64])> {
+        Some((self.leaves.columns()?, &self.measured.as_ref()?.y))
     }
 
     /// What algebra finds, with one formula for each structure. The first is defined on every row.
     fn solve(&self, is_deep: bool, budget: &Budget) -> Vec<(Structure, Solution)> {
         let mut solutions: Vec<(Structure, Solution)> = Vec::new();
         let Some((columns, y)) = self.reals() else { return solutions };
-        for solution in algebra::solve(&columns, &y, is_deep, budget) {
+        for solution in algebra::solve(&columns, y, is_deep, budget) {
             let structure = algebra::graph(&solution.formula).as_ref().and_then(output_shape);
             let is_new = |new: &Structure| solutions.iter().all(|old| old.0 != *new);
             let structure = structure
@@ -124,7 +140,7 @@ impl RealFitter {
             best.filter(|_| has_algebra).and_then(|best| self.fitted(best, f64::MAX, REFINED, budget));
         // A rough solution would stand in for an opening of the same structure.
         self.solutions.retain(|known| !openings.contains(&known.0));
-        (openings, fitted.is_some_and(|fitted| fitted.is_perfect))
+        (openings, fitted.is_some_and(|fitted| fitted.is_perfect && fitted.is_conclusive))
     }
 
     fn solution(&self, structure: &Structure) -> Option<&Solution> {
@@ -139,9 +155,9 @@ impl RealFitter {
         scores.iter_mut().for_each(|score| *score /= unit);
         let n = y.len() as f64;
         let error = y.iter().zip(&scores).map(|(y, score)| (y - score).powi(2)).sum::<f64>() / n;
-        let loss = Some(n / 2.0 * (error / self.goal.floor).ln_1p()).filter(|loss| loss.is_finite())?;
+        error.is_finite().then_some(())?;
         let rule = Rule::RealGraph(algebra::graph(&solution.formula)?);
-        let fitted = self.summary(rule, solution.parameters, &scores, loss, error);
+        let fitted = self.summary(rule, solution.parameters, &scores, error);
         Some(Fitted { is_perfect: fitted.is_perfect || solution.is_final, ..fitted })
     }
 
@@ -164,28 +180,42 @@ impl RealFitter {
         let point = Some(all.at(self.weights(&tape, cutoff, rows, budget)?.weights))
             .filter(|point| point.loss.is_finite())?;
         let parameters = point.weights.iter().filter(|w| **w != 0.0).count();
-        Some(self.summary(
-            self.rule(&tape, &point.weights)?,
-            parameters,
-            &all.scores,
-            point.loss,
-            all.squared_error(),
-        ))
+        let loss = if self.classes.is_empty() { all.squared_error() } else { point.loss };
+        Some(self.summary(self.rule(&tape, &point.weights)?, parameters, &all.scores, loss))
     }
 
-    /// From the scores on every row, their loss in nats, and for a real target their mean squared error.
-    fn summary(&self, rule: Rule, parameters: usize, scores: &[f64], nats: f64, error: f64) -> Fitted {
-        let (n, floor) = (self.rows() as f64, self.goal.floor);
-        let (loss, surprisal, is_perfect, grain) = if self.classes.is_empty() {
-            let unit = 10f64.powi(self.exponent);
-            let least = (TAU * E * floor).ln() / 2.0 + f64::from(self.exponent) * LN_10;
-            (error * unit * unit, nats + n * least, error <= 10.0 * floor, 1e3 * floor.sqrt())
-        } else {
-            (nats / n, nats, nats < 1.0, 0.01)
+    /// From the scores on every row, with their mean squared error, or for classes their loss in nats.
+    fn summary(&self, rule: Rule, parameters: usize, scores: &[f64], loss: f64) -> Fitted {
+        let (floor, unit) = (self.goal.floor, 10f64.powi(self.exponent));
+        let fingerprint = |grain: f64| {
+            let scores = scores.chunks(self.rows()).flat_map(|scores| &scores[..self.goal.sample]);
+            FxBuildHasher.hash_one(Vec::from_iter(scores.map(|score| (score / grain).round() as i64)))
         };
-        let scores = scores.chunks(self.rows()).flat_map(|scores| &scores[..self.goal.sample]);
-        let scores: Vec<_> = scores.map(|score| (score / grain).round() as i64).collect();
-        Fitted { rule, loss, surprisal, parameters, fingerprint: FxBuildHasher.hash_one(scores), is_perfect }
+        let (Some(measured), Rule::RealGraph(formula)) = (&self.measured, &rule) else {
+            return Fitted {
+                rule,
+                loss: loss / self.rows() as f64,
+                surprisal: loss,
+                parameters,
+                constants: None,
+                fingerprint: fingerprint(0.01),
+                is_perfect: loss < 1.0,
+                is_conclusive: false,
+            };
+        };
+        let errors = Vec::from_iter(measured.y.iter().zip(scores).map(|(y, score)| y - score * unit));
+        let (constants, is_perfect) = (written::constants(formula), loss <= 10.0 * floor);
+        let length = constants + written::symbols(formula, self.inputs);
+        Fitted {
+            rule,
+            loss: loss * unit * unit,
+            surprisal: measured.likelihood.surprisal(&errors).0,
+            parameters,
+            constants: Some(constants),
+            fingerprint: fingerprint(1e3 * floor.sqrt()),
+            is_perfect,
+            is_conclusive: measured.is_settled_by(length, &errors, is_perfect),
+        }
     }
 
     fn rule(&self, tape: &Tape, weights: &[f64]) -> Option<Rule> {
@@ -250,6 +280,6 @@ impl Fitter for RealFitter {
             return self.fitted(structure, f64::MAX, self.rows(), budget);
         };
         let (columns, y) = self.reals().filter(|_| self.rows() > REFINED && solution.parameters > 0)?;
-        self.scored(&algebra::refit(&solution.formula, &columns, &y[..y.len().min(POLISHED)], budget)?)
+        self.scored(&algebra::refit(solution, &columns, &y[..y.len().min(POLISHED)], budget)?)
     }
 }

@@ -21,11 +21,12 @@ mod sparse;
 pub use graph::graph;
 pub use refine::Solution;
 
+use super::likelihood::{Likelihood, Scale};
 use crate::budget::Budget;
 use crate::parallel;
 use beam::BeamSearch;
 use form::Sum;
-use sample::{Fit, Sample};
+use sample::{Fit, ROUNDING, Sample};
 use screen::screen;
 
 /// The rows on which an exact formula is sought, on which a noisy one is, and on which the best are finished.
@@ -44,13 +45,17 @@ pub fn solve(columns: &[&[f64]], y: &[f64], is_deep: bool, budget: &Budget) -> V
     if y.len() < LEAST_ROWS || !budget.has_time() {
         return Vec::new();
     }
-    let [rough, fine, all] = [0, 1, 2].map(|stage| Sample::new(columns, y, ROWS[stage], stage == 0, budget));
-    if !(rough.floor < 1e-6 && all.floor < 1e-6) {
+    let sample = |stage: usize, scale| Sample::new(columns, y, ROWS[stage], scale, budget);
+    let (rough, plain) = (Sample::rough(columns, y, ROWS[0], budget), sample(1, Scale::Absolute));
+    if !(rough.floor < 1e-6 && sample(2, Scale::Absolute).floor < 1e-6) {
         return Vec::new();
     }
-    let inputs = screen(&fine, budget);
-    let rounds = if is_deep { ROUNDS } else { 1 };
-    let mut found = BeamSearch::new(&rough, &budget.share(0.6)).run(inputs.clone(), Vec::new(), rounds);
+    let inputs = screen(&plain, budget);
+    let (rounds, share) = if is_deep { (ROUNDS, 0.6) } else { (1, 0.9) };
+    let mut found = BeamSearch::new(&rough, &budget.share(share)).run(inputs.clone(), Vec::new(), rounds);
+    let is_exact = found.first().is_some_and(|fit| rough.is_exact(fit));
+    let scale = if is_exact { Scale::Absolute } else { likeliest_scale(&found, &rough, &plain) };
+    let (fine, all) = (sample(1, scale), sample(2, scale));
     if !is_deep || found.first().is_some_and(|fit| rough.leaves_only_rounding(fit)) {
         found.truncate(1);
     } else {
@@ -65,9 +70,19 @@ pub fn solve(columns: &[&[f64]], y: &[f64], is_deep: bool, budget: &Budget) -> V
     parallel::map_owned(found.into_iter().enumerate().collect(), finish).into_iter().flatten().collect()
 }
 
-/// A formula with its constants fitted again, to all these rows.
-pub fn refit(formula: &Sum, columns: &[&[f64]], y: &[f64], budget: &Budget) -> Option<Solution> {
-    Sample::new(columns, y, y.len(), false, budget).finish(formula.clone())
+/// The scale of errors that gives the shortest description of `rows`, by any of the formulas that fit `rough`.
+fn likeliest_scale(found: &[Fit], rough: &Sample, rows: &Sample) -> Scale {
+    let likelihood = Likelihood::new(rows.y, ROUNDING);
+    let description = |fit: &Fit| {
+        let (nats, scale) = likelihood.surprisal(&rows.errors(&fit.sum));
+        (nats + fit.sum.length(rough.price(fit.error)), scale)
+    };
+    found.iter().map(description).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Scale::Absolute, |best| best.1)
+}
+
+/// A solution with its constants fitted again, to all these rows.
+pub fn refit(solution: &Solution, columns: &[&[f64]], y: &[f64], budget: &Budget) -> Option<Solution> {
+    Sample::new(columns, y, y.len(), solution.scale, budget).finish(solution.formula.clone())
 }
 
 /// A formula's value on each row.
@@ -78,7 +93,8 @@ pub fn values(formula: &Sum, columns: &[&[f64]], y: &[f64]) -> Vec<f64> {
             .iter()
             .enumerate()
             .map(|(i, column)| if formula.reads(i) { &column[start..] } else { unused });
-        Sample::new(&Vec::from_iter(columns), unused, ROWS[2], false, &Budget::unlimited()).values(formula)
+        Sample::new(&Vec::from_iter(columns), unused, ROWS[2], Scale::Absolute, &Budget::unlimited())
+            .values(formula)
     };
     parallel::map(&Vec::from_iter((0..y.len()).step_by(ROWS[2])), batch).concat()
 }

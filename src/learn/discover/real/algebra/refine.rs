@@ -4,6 +4,8 @@ use super::form::{Number, Sum, fixed};
 use super::sample::{Fit, Sample};
 use super::simplify::simplify;
 use crate::learn::discover::real::columns::update;
+use crate::learn::discover::real::digits::Digits;
+use crate::learn::discover::real::likelihood::Scale;
 use crate::learn::least_squares::{centred, dot};
 
 /// The nats up to which an exact formula is not worth shortening.
@@ -16,6 +18,8 @@ pub const CLOSE: f64 = 1e-7;
 /// A formula whose numbers are all fixed.
 pub struct Solution {
     pub formula: Sum,
+    /// The scale of the errors that they were fitted by.
+    pub scale: Scale,
     /// The number of its constants. If it is final, closed forms count as part of its shape.
     pub parameters: usize,
     /// Whether it leaves only rounding, or slight noise with no pattern in it.
@@ -65,8 +69,8 @@ impl Sample<'_> {
         let mut sum = simplify(fit.sum.clone(), &self.is_positive);
         let residuals = self.linearise(&sum).0;
         let is_tested = self.rows() as f64 > sum.length(8.0) / 2.0;
-        let is_final =
-            is_tested && (self.is_exact(&fit) || fit.error < NOISE && self.is_noise(&sum, &residuals));
+        let is_final = self.gives_every_digit(&fit)
+            || is_tested && (self.is_exact(&fit) || fit.error < NOISE && self.is_noise(&sum, &residuals));
         let is_chosen = |number: &(&mut Number, bool)| ![0.5, 1.0, 2.0].contains(&number.0.value.abs());
         let parameters = if is_final {
             sum.unknowns().len()
@@ -75,6 +79,7 @@ impl Sample<'_> {
         };
         fit.cost.is_finite().then(|| Solution {
             formula: self.round(sum),
+            scale: self.scale,
             parameters,
             is_final,
             is_exact: is_final && fit.error < CLOSE,
@@ -83,8 +88,17 @@ impl Sample<'_> {
 
     /// Whether it is exact, or is short and leaves only what rounding to a file's digits would.
     pub fn leaves_only_rounding(&self, fit: &Fit) -> bool {
-        let is_rounding = || self.is_noise(&fit.sum, &self.linearise(&fit.sum).0);
+        let is_rounding =
+            || self.gives_every_digit(fit) || self.is_noise(&fit.sum, &self.linearise(&fit.sum).0);
         self.is_exact(fit) || fit.error < CLOSE && fit.sum.length(5.0) < 1.5 * SHORT && is_rounding()
+    }
+
+    /// Whether it is right to the last digit of a rounded target, and takes under half as long to write.
+    fn gives_every_digit(&self, fit: &Fit) -> bool {
+        let digits = Digits::of(self.y);
+        digits.are_rounded
+            && 2.0 * fit.sum.length(self.price(fit.error)) < digits.information(self.y)
+            && digits.account_for(self.y, &self.errors(&fit.sum))
     }
 
     /// Whether rows that are close in the formula's inputs have unrelated residuals.

@@ -62,7 +62,7 @@ fn pursue<'p>(
     } else {
         (PIECES_A_STEP * 192 / sample.rows().max(192) / pieces.len().max(1)).clamp(2, 64)
     };
-    let depth = (sample.rows() / 3).min(if given.len() > 1 { 6 } else { 14 });
+    let depth = (sample.rows() / 2).min(if given.len() > 1 { 6 } else { 14 });
     let pursuit = Pursuit { pieces, weights, effective_rows: sample.effective_rows };
     let mut sets = pursuit.sets(&span, width, depth, sample.floor * sample.rows() as f64, budget);
     let mut longer = sets.split_off(sets.len().min(4));

@@ -7,12 +7,13 @@ use fearless_simd::{Level, dispatch};
 use super::form::{Base, Number, Sum, Term};
 use crate::budget::Budget;
 use crate::learn::discover::real::columns::{apply, exp, slope, update};
+use crate::learn::discover::real::likelihood::{Scale, moments};
 use crate::learn::least_squares::{NormalEquations, dot};
 use crate::objective::Function;
 use crate::sort::Arrange;
 
 /// The share of the target's mean square below which an error is rounding.
-const ROUNDING: f64 = 1e-23;
+pub const ROUNDING: f64 = 1e-23;
 
 /// The nats against an exact quotient in one input, since `(x^6 - x)/(x - 1)` has a hole that its long form lacks.
 const HOLE: f64 = 40.0;
@@ -63,6 +64,7 @@ pub struct Sample<'a> {
     /// Whether each input is never negative, so that it has every real power.
     pub is_positive: Vec<bool>,
     pub y: &'a [f64],
+    pub scale: Scale,
     /// What each row's error is multiplied by. They give the target a variance of 1.
     pub weights: Column,
     /// The error that rounding accounts for.
@@ -74,36 +76,38 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// With `is_relative`, errors in large values count for less, so that a few rows do not decide everything.
+    /// The first `rows`, with errors on this scale.
     pub fn new(
         columns: &[&'a [f64]],
         y: &'a [f64],
         rows: usize,
-        is_relative: bool,
+        scale: Scale,
         budget: &'a Budget<'a>,
     ) -> Self {
         let y = &y[..rows.min(y.len())];
-        let (n, largest) = (y.len() as f64, y.iter().fold(0.0, |most, y| y.abs().max(most)));
-        let typical = median_size(y).max(1e-4 * largest);
-        let mut weights: Column =
-            y.iter().map(|y| if is_relative { y.hypot(typical) } else { largest }.recip()).collect();
-        let scaled = product(y, &weights);
-        let shares: Column = weights.iter().map(|w| w * largest).collect();
-        let mean = dot(&scaled, &shares) / dot(&shares, &shares);
-        let spread: Column = scaled.iter().zip(&shares).map(|(y, share)| y - mean * share).collect();
-        let variance = dot(&spread, &spread) / n;
+        let mut weights = scale.weights(y);
+        let (variance, square) = moments(y, &weights);
         weights.iter_mut().for_each(|w| *w /= variance.sqrt());
         let columns: Vec<_> = columns.iter().map(|column| &column[..y.len()]).collect();
         Self {
             logs: vec![OnceLock::new(); columns.len()],
             budget,
             is_positive: columns.iter().map(|column| column.iter().all(|x| *x >= 0.0)).collect(),
-            floor: ROUNDING * dot(&scaled, &scaled) / n / variance,
-            effective_rows: if is_relative { n.min(64.0) } else { n },
+            floor: ROUNDING * square / variance,
+            effective_rows: y.len() as f64,
             columns,
             y,
+            scale,
             weights,
         }
+    }
+
+    /// For a first look, in which errors in large values count for less, so that a few rows do not decide everything.
+    pub fn rough(columns: &[&'a [f64]], y: &'a [f64], rows: usize, budget: &'a Budget<'a>) -> Self {
+        let y = &y[..rows.min(y.len())];
+        let typical = median_size(y).max(1e-4 * y.iter().fold(0.0, |most, y| y.abs().max(most)));
+        let sample = Self::new(columns, y, rows, Scale::Relative(typical), budget);
+        Self { effective_rows: sample.effective_rows.min(64.0), ..sample }
     }
 
     pub fn rows(&self) -> usize {
@@ -191,6 +195,11 @@ impl<'a> Sample<'a> {
             slopes.append(&mut all);
         }
         value
+    }
+
+    /// The target less a formula, with no weights.
+    pub fn errors(&self, sum: &Sum) -> Column {
+        self.y.iter().zip(self.values(sum)).map(|(y, value)| y - value).collect()
     }
 
     fn residuals(&self, mut values: Column) -> Column {
