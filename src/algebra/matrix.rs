@@ -174,6 +174,12 @@ impl<R: Ring> Echelon<R> {
         self.substitute_back(zero, |row, known| choose(row, ring.sub(&row.entries[self.columns], known)))
     }
 
+    /// The solution that agrees with `x` off the pivot columns.
+    pub fn solution_near(&self, mut x: Vec<R::Elem>) -> Vec<R::Elem> {
+        self.rows.iter().for_each(|row| x[row.pivot] = self.ring.zero());
+        self.substitute_back(x, |row, known| self.ring.sub(&row.entries[self.columns], known))
+    }
+
     /// The vector of the kernel that is one in a column with no pivot, and zero in the other such columns.
     pub fn relation(&self, free: usize) -> Vec<R::Elem> {
         let mut x = vec![self.ring.zero(); self.columns];

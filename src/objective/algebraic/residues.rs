@@ -77,15 +77,7 @@ impl<K: LocalField, R: RingOf<K>> State<K, R> {
             }
             chosen.pop();
         }
-        for i in 0..n {
-            planes.insert(
-                (0..n)
-                    .map(|j| field.integer((i == j).into()))
-                    .chain([field.random(&mut split.rng)])
-                    .collect(),
-            );
-        }
-        planes.solution()
+        planes.solution_near((0..n).map(|_| field.random(&mut split.rng)).collect())
     }
 
     /// The children that matter along a coordinate: those that meet the zeros of a reduction, and one of the rest.
