@@ -141,7 +141,7 @@ fn every_limit_refuses_input_past_it() {
             "run input",
             format!(
                 r#"{{"task":"minimise","p":5,"objective":"{}"}}"#,
-                numbered(10_001, "+", |i| format!("|x{i}-{i}|"))
+                numbered(16_385, "+", |i| format!("|x{i}-{i}|"))
             ),
         ),
         (

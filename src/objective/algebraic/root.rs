@@ -21,8 +21,7 @@ const CONSTRAINTS: Limit = Limit { what: "the number of constraints on a minimum
 /// A point is found by dense elimination, which cannot be interrupted.
 const VARIABLES: Limit = Limit { what: "the number of variables in a search of points", most: 5000 };
 /// Each polynomial has a coefficient of about 50 bytes for every variable, whether or not it occurs.
-const COEFFICIENTS: Limit =
-    Limit { what: "the number of norms times variables in a search", most: 100_000_000 };
+const COEFFICIENTS: Limit = Limit { what: "the number of norms times variables in a search", most: 1 << 28 };
 
 /// A word with fewer digits than this would have to be filled again from the exact input at nearly every step.
 const FEWEST_WORD_DIGITS: u32 = 4;
