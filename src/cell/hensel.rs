@@ -43,12 +43,23 @@ pub fn lift<R: Truncated>(
     growth: u32,
 ) -> Option<u32> {
     let (mut reached, short) = (1, (SHORT / prime.log2()).clamp(2.0, 64.0) as u32);
+    let mut before: Option<(R, Vec<_>)> = None;
     for digits in Doubling::from(digits.min(short).div_ceil(2)).steps_within(digits, budget, growth) {
         let (ring, equations) = system(digits);
         let mut local: Vec<_> = point.iter().map(|x| ring.integral(x)).collect();
-        converge(&ring, &equations, &mut local, budget)?;
+        if let Some((half, shorter)) = &before {
+            // The values start at the digits reached, so the step needs only that many, and the Jacobian too.
+            let values = values(&ring, &equations, &local, budget)?;
+            let values = values.iter().map(|value| half.recast(&ring, &ring.shift_down(value, reached)));
+            let near = Vec::from_iter(point.iter().map(|x| half.integral(x)));
+            for (x, step) in local.iter_mut().zip(step(half, shorter, &near, values.collect(), budget)?) {
+                *x = ring.sub(x, &ring.shift_up(&ring.recast(half, &step), reached));
+            }
+        } else {
+            converge(&ring, &equations, &mut local, budget)?;
+        }
         point.iter_mut().zip(&local).for_each(|(x, local)| *x = ring.lift(local));
-        reached = digits;
+        (reached, before) = (digits, Some((ring, equations)));
     }
     Some(reached)
 }
@@ -60,19 +71,41 @@ fn converge<R: Truncated>(
     point: &mut [R::Elem],
     budget: &Budget,
 ) -> Option<()> {
-    let in_time = |f: &Sparse<_>| f.terms().len() * ring.element_size() < QUICK_BYTES || budget.has_time();
     for _ in Doubling::from(1).steps(ring.digits()) {
-        let values = equations.iter().map(|f| in_time(f).then(|| f.evaluate(ring, point)));
-        let values: Vec<_> = values.collect::<Option<_>>()?;
+        let values = values(ring, equations, point, budget)?;
         if values.iter().all(|value| ring.is_zero(value)) {
             break;
         }
-        let gradients = equations.iter().map(|f| in_time(f).then(|| gradient(ring, f, point)));
-        let rows = gradients.collect::<Option<Vec<_>>>()?.into_iter().zip(values);
-        let step = matrix::solve(ring, point.len(), rows).expect("the gradients are independent");
+        let step = step(ring, equations, point, values, budget)?;
         point.iter_mut().zip(&step).for_each(|(x, step)| *x = ring.sub(x, step));
     }
     Some(())
+}
+
+fn is_in_time<R: Truncated>(ring: &R, f: &Sparse<R::Elem>, budget: &Budget) -> bool {
+    f.terms().len() * ring.element_size() < QUICK_BYTES || budget.has_time()
+}
+
+fn values<R: Truncated>(
+    ring: &R,
+    equations: &[Sparse<R::Elem>],
+    point: &[R::Elem],
+    budget: &Budget,
+) -> Option<Vec<R::Elem>> {
+    equations.iter().map(|f| is_in_time(ring, f, budget).then(|| f.evaluate(ring, point))).collect()
+}
+
+/// A vector that the Jacobian at `point` takes to `values`.
+fn step<R: Truncated>(
+    ring: &R,
+    equations: &[Sparse<R::Elem>],
+    point: &[R::Elem],
+    values: Vec<R::Elem>,
+    budget: &Budget,
+) -> Option<Vec<R::Elem>> {
+    let gradients = equations.iter().map(|f| is_in_time(ring, f, budget).then(|| gradient(ring, f, point)));
+    let rows = gradients.collect::<Option<Vec<_>>>()?.into_iter().zip(values);
+    Some(matrix::solve(ring, point.len(), rows).expect("the gradients are independent"))
 }
 
 /// Moves `point` to a common zero in `ring` of as many affine functions as it can, earlier ones first, and says which
@@ -106,12 +139,40 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::arith::Rational;
     use crate::arith::testing::config;
+    use crate::arith::{Rational, Rationals};
     use crate::field::{LocalField, Qp};
 
     proptest! {
         #![proptest_config(config(200))]
+
+        /// Each ring has `spare` more digits than were asked, in which the equations are wrong.
+        #[test]
+        fn a_simple_zero_is_lifted_to_every_digit(
+            p in prop::sample::select(vec![2i64, 3, 10007, (1 << 61) - 1]),
+            digits in prop::sample::select(vec![1u32, 2, 3, 41, 64, 65, 129, 300]),
+            (spare, count) in (0..3u32, 1..4usize),
+            curved in prop::collection::vec((-9..9i64, 0..3usize, 0..3usize), 9),
+        ) {
+            let (field, q) = (Qp::new(p).unwrap(), &Rationals);
+            let equation = |i: usize| {
+                let product = |&(c, j, k): &(i64, _, _)| (Monomial::power(j, 1).times(&Monomial::power(k, 1)), c.into());
+                let own = [(Monomial::power(i, 1), Rational::ONE), (Monomial::default(), Rational::from(p) * (i as i64 + 1))];
+                Sparse::new(q, curved[3 * i..][..3].iter().map(product).chain(own))
+            };
+            let equations = Vec::from_iter((0..count).map(equation));
+            let system = |digits| {
+                let ring = field.wide(digits + spare);
+                let error = Sparse::constant(&ring, ring.shift_up(&ring.one(), digits));
+                let forms = equations.iter().map(|f| f.map(&ring, |c| ring.integral(c)).add(&ring, &error)).collect();
+                (ring, forms)
+            };
+            let mut point = vec![Rational::ZERO; 3];
+            prop_assert_eq!(lift(field.prime(), system, &mut point, digits, &Budget::unlimited(), 0), Some(digits));
+            for f in &equations {
+                prop_assert!(field.order(&f.evaluate(q, &point)).is_none_or(|order| order >= digits.into()));
+            }
+        }
 
         #[test]
         fn affine_systems_are_solved_whatever_their_rank_modulo_p(
