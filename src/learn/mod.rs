@@ -1,6 +1,7 @@
 //! Learning from tables: models, losses, classes and hierarchies.
 
 mod approximator;
+mod decimals;
 mod disc_learner;
 mod discover;
 mod discs;
@@ -17,7 +18,6 @@ mod predictor;
 mod regression;
 mod response;
 mod robust;
-mod rounding;
 mod spelling;
 
 pub use approximator::Approximator;

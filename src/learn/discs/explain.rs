@@ -5,7 +5,7 @@ use std::fmt;
 use super::DiscModel;
 use super::feature::Feature;
 use super::model::{Disc, Product, Shape};
-use crate::learn::rounding::rounded;
+use crate::learn::decimals::rounded;
 use crate::sort::Arrange;
 
 /// The strongest parts of a [`DiscModel`]. For classes, weights are on the scale of log-odds.

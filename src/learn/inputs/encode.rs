@@ -7,7 +7,7 @@ use super::factor::{Effects, Factor};
 use super::reading::Reading;
 use crate::arith::Rational;
 use crate::error::Result;
-use crate::learn::rounding::decimal;
+use crate::learn::decimals::exactly_rounded;
 use crate::sort::Arrange;
 use crate::table::{Column, Table};
 
@@ -55,7 +55,7 @@ impl<'a> Source<'a> {
 fn mean(values: &[f64]) -> Rational {
     let mean = values.iter().map(|x| x / values.len() as f64).sum::<f64>();
     let spread = values.iter().map(|x| (x - mean).abs()).fold(0.0, f64::max);
-    decimal(mean, 4 + (mean.abs() / spread).log10().clamp(0.0, 12.0) as usize)
+    exactly_rounded(mean, 4 + (mean.abs() / spread).log10().clamp(0.0, 12.0) as usize)
 }
 
 impl Inputs {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::reading::{Reading, level_of};
-use crate::learn::rounding::decimal;
+use crate::learn::decimals::exactly_rounded;
 use crate::table::{Column, is_missing};
 
 pub(super) struct Factor {
@@ -77,7 +77,7 @@ impl Factor {
     pub fn indicator(&self, level: usize) -> Reading {
         let mut others = self.levels.clone();
         let share = self.codes.iter().filter(|&&code| code == level).count() as f64 / self.codes.len() as f64;
-        Reading::Indicator { level: others.remove(level), others, share: decimal(share, 2) }
+        Reading::Indicator { level: others.remove(level), others, share: exactly_rounded(share, 2) }
     }
 
     /// These numbers for its levels, and their mean over the rows for any other, with these `digits` of their spread.
@@ -85,9 +85,10 @@ impl Factor {
         let other = self.codes.iter().map(|&level| numbers[level]).sum::<f64>() / self.codes.len() as f64;
         let spread = numbers.iter().map(|x| (x - other).abs()).fold(0.0, f64::max);
         let digits = ((digits + (other.abs() / spread).log10().max(0.0)).round() as usize).clamp(3, 14);
-        let mut numbers =
-            Vec::from_iter(self.levels.iter().cloned().zip(numbers.iter().map(|&x| decimal(x, digits))));
+        let mut numbers = Vec::from_iter(
+            self.levels.iter().cloned().zip(numbers.iter().map(|&x| exactly_rounded(x, digits))),
+        );
         numbers.sort_by_cached_key(|(level, _)| level_of(level));
-        Reading::Levels { numbers, other: decimal(other, digits) }
+        Reading::Levels { numbers, other: exactly_rounded(other, digits) }
     }
 }

@@ -6,7 +6,7 @@ use super::{Predictions, least_residue, most_probable};
 use crate::arith::Rational;
 use crate::error::{Error, Result};
 use crate::field::{LocalField, Padic};
-use crate::learn::rounding::rounded;
+use crate::learn::decimals::rounded;
 use crate::table::Column;
 
 /// How well one output of a [`Predictor`](crate::Predictor) matches its target.

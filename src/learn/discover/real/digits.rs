@@ -1,6 +1,6 @@
 //! The digits to which a column was written, and whether a formula gives them all.
 
-use super::decimals::significant;
+use crate::learn::decimals::significant;
 use crate::learn::least_squares::{centred, root_mean_square};
 
 /// The first rows, from which the digits are read.

@@ -2,7 +2,6 @@
 
 mod algebra;
 mod columns;
-mod decimals;
 mod descent;
 mod digits;
 mod leaves;
@@ -30,11 +29,11 @@ use crate::arith::Random;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::field::Qp;
+use crate::learn::decimals::decimal;
 use crate::learn::response::{Observations, Response};
 use crate::learn::{Graph, Inputs, Rule};
 use crate::table::Table;
 use algebra::Solution;
-use decimals::decimal;
 use descent::{Descent, Goal, Point};
 use leaves::Leaves;
 use measured::Measured;

@@ -1,8 +1,8 @@
 //! Rounding weights to the digits that the rows support.
 
 use super::columns::update;
-use super::decimals::rounded;
 use super::descent::{Descent, Point};
+use crate::learn::decimals::rounded;
 
 /// The most significant digits of a weight.
 const DIGITS: usize = 12;

@@ -2,9 +2,9 @@
 
 use std::f64::consts::LN_10;
 
-use super::decimals::significant;
 use crate::arith::Rational;
 use crate::learn::Graph;
+use crate::learn::decimals::significant;
 use crate::objective::Function;
 
 /// The nats that say that a constant comes next, and its sign.

@@ -3,7 +3,7 @@
 use super::closed_form::ClosedForm;
 use super::form::{Sum, fixed};
 use super::sample::{Fit, Sample};
-use crate::learn::discover::real::decimals::rounded;
+use crate::learn::decimals::rounded;
 
 /// With one free number fixed, and the others moved as far as a linear model says they should.
 fn pinned(sum: &Sum, place: usize, value: f64, covariance: &[f64]) -> Sum {

@@ -4,7 +4,7 @@ use super::closed_form::ClosedForm;
 use super::form::{Base, Sum, Term};
 use crate::arith::Rational;
 use crate::learn::Graph;
-use crate::learn::discover::real::decimals::{decimal, rounded};
+use crate::learn::decimals::{decimal, rounded};
 use crate::objective::Fold;
 use crate::sort::Arrange;
 

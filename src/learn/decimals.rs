@@ -7,6 +7,11 @@ pub fn rounded(x: f64, digits: usize) -> f64 {
     digits.checked_sub(1).map_or(0.0, |places| format!("{x:.places$e}").parse().unwrap_or(x))
 }
 
+/// As [`rounded`], but exactly that decimal. It is zero if `x` is not finite.
+pub fn exactly_rounded(x: f64, digits: usize) -> Rational {
+    decimal(rounded(x, digits), 0).unwrap_or(Rational::ZERO)
+}
+
 /// The shortest decimal that stands for `x`, times `10^exponent`.
 pub fn decimal(x: f64, exponent: i32) -> Option<Rational> {
     let text = format!("{x:e}");
