@@ -48,8 +48,7 @@ impl<E: Clone> Dense<E> {
         for ring in field.finite_rings() {
             budget.check()?;
             let reduced = |f: &Self| {
-                let images = f.coefficients().iter().map(|c| field.image(&ring, c));
-                let image = Dense::new(&ring, images.collect::<Option<_>>()?);
+                let image = f.try_map(&ring, |c| field.image(&ring, c))?;
                 (image.coefficients().len() == f.coefficients().len()).then_some(image)
             };
             let pair = reduced(self).zip(reduced(other));

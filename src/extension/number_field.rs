@@ -103,12 +103,12 @@ impl GlobalField for NumberField {
     type Known = Remainders;
 
     fn finite_rings(&self) -> impl Iterator<Item = Self::Finite> {
-        Rationals
-            .finite_rings()
-            .filter_map(|base| Some(Algebra { modulus: reduced(&base, &self.algebra.modulus)?, base }))
+        Rationals.finite_rings().filter_map(|base| {
+            Some(Algebra { modulus: self.algebra.modulus.try_map(&base, |c| base.rational(c))?, base })
+        })
     }
     fn image(&self, ring: &Self::Finite, x: &AlgebraicNumber) -> Option<Dense<u64>> {
-        reduced(&ring.base, &x.polynomial)
+        x.polynomial.try_map(&ring.base, |c| ring.base.rational(c))
     }
     fn unknown(&self, count: usize) -> Remainders {
         Remainders::new(count * self.algebra.modulus.degree())
@@ -124,10 +124,6 @@ impl GlobalField for NumberField {
     fn to_rational(&self, x: &AlgebraicNumber) -> Option<Rational> {
         (x.polynomial.degree() == 0).then(|| x.polynomial.evaluate(&Rationals, &Rational::ZERO))
     }
-}
-
-fn reduced(ring: &WordModulus, f: &Dense<Rational>) -> Option<Dense<u64>> {
-    Some(Dense::new(ring, f.coefficients().iter().map(|c| ring.rational(c)).collect::<Option<_>>()?))
 }
 
 impl From<Rational> for AlgebraicNumber {

@@ -154,8 +154,9 @@ impl<'a, K: LocalField> Lifter<'a, K> {
         // With fewer digits it might be a neighbour.
         (i64::from(digits) > i64::from(factor.loss) + field.order(f.last()?)?).then_some(())?;
         denominators.root(K::as_rational(&key[0])?)?;
-        let fraction = |c| field.rational(&denominators.coefficient(K::as_rational(c)?)?).ok();
-        let guess = Dense::new(exact, key.iter().map(fraction).collect::<Option<_>>()?);
+        let guess = factor
+            .key
+            .try_map(exact, |c| field.rational(&denominators.coefficient(K::as_rational(c)?)?).ok())?;
         (guess.coefficients().last() == Some(&exact.one())
             && self.f.div_rem_while(exact, &guess, self.budget)?.1.is_zero())
         .then_some(guess)

@@ -88,6 +88,15 @@ impl<E: Clone> Dense<E> {
         Dense::new(ring, self.0.iter().map(image).collect())
     }
 
+    /// As [`map`](Self::map), unless some coefficient has no image.
+    pub fn try_map<R: Ring>(
+        &self,
+        ring: &R,
+        image: impl FnMut(&E) -> Option<R::Elem>,
+    ) -> Option<Dense<R::Elem>> {
+        Some(Dense::new(ring, self.0.iter().map(image).collect::<Option<_>>()?))
+    }
+
     pub fn evaluate(&self, ring: &impl Ring<Elem = E>, x: &E) -> E {
         let Some((top, rest)) = self.0.split_last() else { return ring.zero() };
         rest.iter().rev().fold(top.clone(), |high, c| ring.mul_add(&high, x, c))

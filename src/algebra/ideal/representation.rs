@@ -59,7 +59,7 @@ fn find(system: &mut FiniteSystem, budget: &Budget) -> Option<Shape<Rational>> {
         let work = |field: &WordModulus, budget: &Budget| image(system, &products, &form, field, budget);
         let mut tries = (0..MOST_FAILURES).map_while(|_| primes.batch(1, budget, &work));
         let (field, first) = tries.find_map(|mut batch| batch.pop())?;
-        let (count_distinct, first) = match first {
+        let (zeros, first) = match first {
             Image::Shape { distinct, coefficients } => (distinct, coefficients),
             Image::TooFewValues { is_repeated: true } if attempt >= REPEATED_FORMS => return None,
             Image::TooFewValues { .. } => continue,
@@ -80,7 +80,7 @@ fn find(system: &mut FiniteSystem, budget: &Budget) -> Option<Shape<Rational>> {
             failures += count;
             for (field, image) in primes.batch(count, budget, &work)? {
                 if let Image::Shape { distinct, coefficients } = image
-                    && distinct == count_distinct
+                    && distinct == zeros
                 {
                     known.join(&field, &coefficients);
                     failures -= 1;

@@ -18,7 +18,8 @@ use crate::field::LocalField;
 /// The most zeros modulo p that may share their last coordinate.
 const MOST_ZEROS: usize = 1 << 16;
 
-/// `None` if the field is not Q_p, the system is not square, the solutions may not be integral, or a singular zero is left undecided.
+/// `None` if the field is not Q_p, the system is not square, the solutions may not be integral, or a singular zero
+/// is left undecided.
 pub fn solve<K: LocalField>(
     job: &Job<K>,
     system: &FiniteSystem,
